@@ -1,0 +1,121 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <span>
+
+#include "raykiln/accel/isa.h"
+#include "raykiln/accel/ray.h"
+
+namespace raykiln::accel {
+
+/// Which rays meet a face. Only faces that differ from the default cost extra time.
+struct FaceVisibility {
+    std::uint32_t front_mask = all_visible;
+    /// 0 makes the face one-sided.
+    std::uint32_t back_mask = all_visible;
+    /// Whether the query's hit filter is asked about this face.
+    bool filtered = false;
+
+    friend bool operator==(const FaceVisibility&, const FaceVisibility&) = default;
+};
+
+enum class BuildQuality {
+    /// Builds sooner, without spatial splits.
+    fast,
+    /// Traces faster, above all where triangles are long or uneven in size.
+    high
+};
+
+struct BuildOptions {
+    BuildQuality quality = BuildQuality::high;
+    /// One entry a face, or empty for all default.
+    std::span<const FaceVisibility> visibility{};
+    /// Refer to the caller's arrays in place of copying them. They must then stay alive and unchanged for as
+    /// long as the tree, a copy of it, or an instance of it is used.
+    bool borrow_arrays = false;
+};
+
+/// Decides whether a hit on a filtered face counts, given the ray's position in its batch. It must be a pure
+/// function of its arguments: it may be asked in any order, more than once, and about hidden faces.
+using HitFilter = std::function<bool(std::size_t ray_index, const Hit& hit)>;
+
+struct QueryOptions {
+    /// Says that each run of 64 rays is a narrow bundle, such as 8 x 8 pixels. It changes speed, never
+    /// results.
+    bool coherent = false;
+    /// Without a filter, every hit counts.
+    HitFilter filter{};
+    Isa isa = best_isa();
+};
+
+/// A mesh that several instances share is counted once.
+struct Statistics {
+    /// Faces that can be hit: those with finite corners and some area.
+    std::size_t triangles = 0;
+    std::size_t instances = 0;
+    std::size_t nodes = 0;
+    std::size_t leaves = 0;
+    /// The most nodes on a path from the root to a leaf.
+    std::size_t depth = 0;
+    /// The expected number of nodes and leaves met by a random line through the bounds.
+    double sah_cost = 0;
+    /// Every byte that a query needs, less borrowed arrays.
+    std::size_t bytes = 0;
+};
+
+struct Instance;
+struct Geometry;
+
+/// Triangles, or placed copies of other trees, ready for ray queries.
+///
+/// No ray passes between faces that share an edge, and a ray through that edge meets exactly one of them. A
+/// result depends only on the ray, the geometry and the instruction set; of two hits at one distance the
+/// lower instance wins, then the lower face.
+///
+/// A tree never changes, so any number of threads may query it, and copies share their data. Building runs in
+/// the caller's TBB arena, and a query on the calling thread. Bad arguments throw `std::invalid_argument`.
+class Bvh {
+public:
+    /// Builds over a mesh: three floats a vertex, three indices a face. Faces without area, or with a corner
+    /// that is not finite, are never hit; the others keep their numbers.
+    Bvh(std::span<const float> positions, std::span<const std::uint32_t> indices,
+        const BuildOptions& options = {});
+
+    /// Builds over instances, which hits number from 0. An instance of a tree of instances takes one number
+    /// for each mesh that it places, in order. No mesh is rebuilt or copied, so to move instances, change
+    /// their transforms and build this again.
+    explicit Bvh(std::span<const Instance> instances);
+
+    /// The nearest hit. A batch is several times faster for each ray.
+    [[nodiscard]] Hit intersect(const Ray& ray, const QueryOptions& options = {}) const;
+    void intersect(std::span<const Ray> rays, std::span<Hit> hits, const QueryOptions& options = {}) const;
+
+    /// Whether there is any hit. The batch form writes 1 or 0 for each ray.
+    [[nodiscard]] bool occluded(const Ray& ray, const QueryOptions& options = {}) const;
+    void occluded(std::span<const Ray> rays, std::span<std::uint8_t> blocked,
+                  const QueryOptions& options = {}) const;
+
+    [[nodiscard]] Statistics statistics() const;
+
+private:
+    std::shared_ptr<const Geometry> geometry_;
+};
+
+/// The rows of a 3 x 4 matrix for column vectors, with the translation last in each row.
+using Transform = std::array<std::array<float, 4>, 3>;
+
+inline constexpr Transform identity_transform{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 1, 0}}};
+
+struct Instance {
+    Bvh bvh;
+    /// May mirror, shear and scale unevenly, by factors between 2^-30 and 2^30.
+    Transform parent_from_object = identity_transform;
+    /// A ray enters the instance only if it shares a bit with this mask.
+    std::uint32_t mask = all_visible;
+};
+
+}  // namespace raykiln::accel

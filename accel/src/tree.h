@@ -1,0 +1,115 @@
+#pragma once
+
+// The built tree: what the builder writes and the kernels read.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "huge_array.h"
+#include "raykiln/accel/ray.h"
+
+namespace raykiln::accel {
+
+using Vec3d = std::array<double, 3>;
+
+inline constexpr std::size_t node_width = 8;
+inline constexpr std::size_t leaf_width = 4;
+
+/// What a `Ref` stands for. Both kinds of leaf are odd, and nothing else is.
+enum class Kind : std::uint32_t {
+    node = 0,
+    leaf = 1,
+    instance = 2,
+    /// A leaf with at least one face whose `FaceVisibility` is not the default.
+    guarded_leaf = 3,
+    /// Found only on traversal stacks: under all else, and under the entries of an instance.
+    finished = 4,
+    instance_exit = 6,
+};
+
+/// A block's index times 32, plus its `Kind`. Eight times a reference is a byte offset into the block's first
+/// cache line, so it can be prefetched without being decoded.
+using Ref = std::uint32_t;
+
+inline constexpr std::size_t max_blocks = std::size_t{1} << 27;
+
+constexpr Ref make_ref(std::size_t block, Kind kind) {
+    return static_cast<Ref>(block * 32) + static_cast<Ref>(kind);
+}
+constexpr std::size_t block_of(Ref ref) { return ref / 32; }
+constexpr Kind kind_of(Ref ref) { return static_cast<Kind>(ref % 8); }
+constexpr bool is_leaf(Ref ref) { return ref % 2 != 0; }
+
+/// How far each bound of a child is moved outwards, so that the kernels' rounding never loses a box: this
+/// much of the bound's own magnitude, plus `padding_floor` of the tree's radius for bounds at zero.
+inline constexpr float relative_padding = 0x1p-21F;
+inline constexpr float padding_floor = 0x1p-56F;
+
+struct Node {
+    /// Rows of lower x, upper x, lower y, upper y, lower z, upper z, relative to the tree's centre and
+    /// padded. An unused child has lower bounds of infinity and upper bounds of minus infinity.
+    std::array<std::array<float, node_width>, 6> bounds;
+    std::array<Ref, node_width> children;
+    /// Nibble `octant` of word `i` is the child that comes `i`th from far to near, for rays in that octant.
+    /// Bit `k` of an octant is set when the direction is negative along axis `k`. Unused children come first.
+    std::array<std::uint32_t, node_width> order;
+};
+
+/// Four 16-float triangle records, transposed. A record is four planes `v . p = d`, relative to the tree's
+/// centre, each computed in double precision and rounded once:
+///
+/// - plane 0 holds the triangle, and `v` is the unit normal `n`;
+/// - plane `1 + i` holds the edge opposite corner `i`, with `v = n x edge / (length of the longest edge)`
+///   pointing inwards. So `v . p - d` is proportional to the barycentric coordinate `i`, and `|v| <= 1`.
+///
+/// An unused record is all NaN, which no ray hits; these come last. A sliver whose normal is too uncertain
+/// even in double precision (`|edge x edge| < 2^-24 longest^2`) is all zero, which sends every ray to the
+/// exact test.
+struct Leaf {
+    /// Rows of x, y, z and d. Element `4 * plane + triangle` of each.
+    std::array<std::array<float, 4 * leaf_width>, 4> rows;
+};
+
+struct Geometry;
+
+/// One placement of a mesh. Matrices are 3 x 4, stored by columns.
+struct PlacedMesh {
+    /// Into the space of the mesh's tree, that is, relative to its centre. Padded to whole vectors.
+    std::array<std::array<double, 4>, 4> tree_from_world;
+    std::array<Vec3d, 4> world_from_object;
+    const Geometry* mesh;
+    std::uint32_t mask;
+    bool mirrored;
+};
+
+union alignas(256) Block {
+    Node node;
+    Leaf leaf;
+    PlacedMesh instance;
+};
+static_assert(sizeof(Block) == 256);
+
+struct Tree {
+    /// Leaves, or instances in the order of their numbers; then nodes.
+    HugeArray<Block> blocks;
+    /// Element `4 * block + triangle` is the face number of that record, or `no_id`.
+    HugeArray<std::uint32_t> faces;
+    /// Always a node, even if the tree is empty.
+    Ref root = 0;
+    /// Subtracted from every coordinate, so that a mesh far from the origin is as quick as one around it. It
+    /// is zero unless most of the geometry is several times farther from the origin than from its own middle.
+    Vec3 centre{};
+    /// The largest magnitude of a coordinate relative to the centre.
+    float radius = 0;
+    /// The most references that a traversal holds at once, if it pushes every child of each node it visits.
+    std::size_t stack_size = 0;
+
+    std::size_t primitives = 0;
+    std::size_t nodes = 0;
+    std::size_t leaves = 0;
+    std::size_t depth = 0;
+    double sah_cost = 0;
+};
+
+}  // namespace raykiln::accel

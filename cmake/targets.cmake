@@ -1,0 +1,25 @@
+# The compiler settings of every target of ours.
+function(raykiln_configure target)
+  target_compile_features(${target} PUBLIC cxx_std_20)
+  # A fused multiply-add rounds differently, so it happens only where the source asks for one: error bounds and
+  # the same-pixels promise rely on that.
+  target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno
+    -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${RAYKILN_WERROR}>:-Werror>)
+endfunction()
+
+# A layer is a library that exposes only its own include folder, so that an include against the grain fails.
+function(raykiln_add_layer name)
+  add_library(raykiln_${name} STATIC ${ARGN})
+  add_library(raykiln::${name} ALIAS raykiln_${name})
+  target_include_directories(raykiln_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
+  set_target_properties(raykiln_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  raykiln_configure(raykiln_${name})
+endfunction()
+
+# Marks sources that Highway compiles once for each instruction set: AVX-512, AVX2, and as the portable path
+# SSE4, NEON or plain C++ on four lanes. Such a source includes itself, so it cannot join a unity build.
+function(raykiln_simd_sources)
+  set(unused "HWY_AVX3_DL|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128")
+  set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
+    COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(${unused});HWY_BROKEN_EMU128=0")
+endfunction()

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+
+#include "raykiln/scene/film.h"
+#include "raykiln/scene/settings.h"
+
+namespace raykiln {
+
+/// A film, and how it came about.
+struct Rendering {
+    Film film;
+    RenderSettings settings{};
+    /// The samples that were asked of each pixel.
+    std::uint32_t samples = 0;
+    double render_seconds = 0;
+};
+
+/// Throws `Error` unless `write_image` knows the extension and can create the file. Changes nothing.
+void check_image_output(const std::filesystem::path& path);
+
+/// Writes by extension. EXR is linear and holds the whole rendering. PNG and JPEG are scaled by
+/// 2^`exposure_stops` and tone-mapped to sRGB. An existing file is replaced only once the new one is whole.
+void write_image(const Rendering& rendering, const std::filesystem::path& path, float exposure_stops = 0);
+
+/// Reads back, without loss, an EXR file that `write_image` wrote. Throws `Error` for any other file.
+[[nodiscard]] Rendering read_rendering(const std::filesystem::path& path);
+
+}  // namespace raykiln

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <iosfwd>
+#include <span>
+
+#include "raykiln/scene/diagnostics.h"
+#include "raykiln/scene/scene.h"
+
+namespace raykiln {
+
+/// Reads a scene in any supported format, chosen by content and then by extension. Throws `Error`.
+[[nodiscard]] Scene read_scene(const std::filesystem::path& path, Warnings& warnings);
+
+/// The same from memory or a stream. `path` is used in messages, and to find the files that the scene names.
+[[nodiscard]] Scene read_scene(std::span<const std::byte> bytes, const std::filesystem::path& path,
+                               Warnings& warnings);
+[[nodiscard]] Scene read_scene(std::istream& stream, const std::filesystem::path& path, Warnings& warnings);
+
+/// Writes a scene as BMT. What the format cannot hold is a warning. A file is replaced only once it is whole.
+void write_bmt(const Scene& scene, std::ostream& stream, Warnings& warnings);
+void write_bmt(const Scene& scene, const std::filesystem::path& path, Warnings& warnings);
+
+}  // namespace raykiln

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "raykiln/scene/vectors.h"
+
+namespace raykiln {
+
+/// A thin-lens or orthographic camera, in world space. Image right is forward x up. Pixels are square, so an
+/// image of another shape keeps the vertical extent.
+struct Camera {
+    std::string name{};
+    V3f eye{0, 0, 1};
+    V3f look_at{0};
+    /// Not parallel to the view, but not necessarily at right angles to it.
+    V3f up{0, 1, 0};
+    /// The full vertical angle.
+    float fov_degrees = 40;
+    /// Makes the camera orthographic, with a view this high.
+    std::optional<float> ortho_height{};
+    /// Width over height of the default image.
+    float aspect = 4.0F / 3;
+    /// 0 is a pinhole.
+    float lens_radius = 0;
+    /// The distance from the eye to the plane of focus. By default that plane passes through `look_at`.
+    std::optional<float> focus_distance{};
+};
+
+}  // namespace raykiln

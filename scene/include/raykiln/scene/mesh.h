@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "raykiln/scene/vectors.h"
+
+namespace raykiln {
+
+/// Vertex numbers, counter-clockwise as seen from the front.
+using Triangle = std::array<std::uint32_t, 3>;
+
+struct Mesh {
+    std::vector<V3f> positions{};
+    /// One a vertex, or none. Of any length but zero.
+    std::vector<V3f> normals{};
+    /// One a vertex, or none. (0, 0) is the bottom left of an image.
+    std::vector<V2f> uvs{};
+    std::vector<Triangle> triangles{};
+    /// For each triangle, an index into `Scene::materials`.
+    std::vector<std::uint32_t> materials{};
+};
+
+}  // namespace raykiln

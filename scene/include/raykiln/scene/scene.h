@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "raykiln/scene/camera.h"
+#include "raykiln/scene/light.h"
+#include "raykiln/scene/material.h"
+#include "raykiln/scene/mesh.h"
+
+namespace raykiln {
+
+struct Placement {
+    /// An index into `Scene::groups`.
+    std::uint32_t group = 0;
+    /// A mirroring matrix does not swap the front and back of a surface.
+    M44f parent_from_group{};
+};
+
+/// What one placement repeats.
+struct Group {
+    /// Indices into `Scene::meshes`.
+    std::vector<std::uint32_t> meshes{};
+    std::vector<Light> lights{};
+    /// A group places only groups before it, so there are no cycles.
+    std::vector<Placement> placements{};
+};
+
+enum class UpAxis { y, z };
+
+struct Scene {
+    /// The kind of file that the scene came from, such as "bmt".
+    std::string format{};
+    UpAxis up_axis = UpAxis::y;
+    std::vector<Mesh> meshes{};
+    std::vector<Material> materials{};
+    std::vector<Texture> textures{};
+    std::vector<Group> groups{};
+    /// The world, which may place any group.
+    Group root{};
+    /// The first is the default.
+    std::vector<Camera> cameras{};
+};
+
+}  // namespace raykiln

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+
+#include "raykiln/scene/camera.h"
+
+namespace raykiln {
+
+enum class PixelFilter { box, tent, gaussian };
+
+/// Everything beside the scene that decides the value of a sample.
+struct RenderSettings {
+    /// Of the whole image, in pixels.
+    V2i size{1280, 960};
+    Camera camera{};
+    std::uint32_t seed = 0;
+    /// The most scatterings on a path: 1 is direct light only.
+    std::optional<std::uint32_t> max_depth{};
+    PixelFilter filter = PixelFilter::gaussian;
+    /// Premultiplied coverage in alpha, and no sky behind the scene.
+    bool transparent = false;
+    /// The name of the instruction set. Empty means the best that the processor has.
+    std::string isa{};
+};
+
+}  // namespace raykiln

@@ -1,0 +1,24 @@
+find_package(Catch2 REQUIRED)
+
+set(RAYKILN_DATA_DIR "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
+  "Sample files that are not part of the project; the tests that need them are skipped without it")
+
+if(Catch2_VERSION VERSION_LESS 3)
+  add_library(raykiln_test_main STATIC support/main.cpp)
+  target_link_libraries(raykiln_test_main PUBLIC Catch2::Catch2)
+  target_compile_options(raykiln_test_main PRIVATE -O0)
+else()
+  add_library(raykiln_test_main INTERFACE)
+  target_link_libraries(raykiln_test_main INTERFACE Catch2::Catch2WithMain)
+endif()
+
+# One program, `<name>_tests`, for each folder. It may include the private headers of the layer of that name.
+function(raykiln_add_tests name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(${name}_tests ${arg_SOURCES})
+  raykiln_configure(${name}_tests)
+  target_compile_options(${name}_tests PRIVATE -O1)  # Catch2's macros are slow to optimise further.
+  target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/${name}/src)
+  target_link_libraries(${name}_tests PRIVATE raykiln_test_main ${arg_LIBRARIES})
+  add_test(NAME ${name} COMMAND ${name}_tests)
+endfunction()
