@@ -2,5 +2,8 @@ find_package(Imath REQUIRED)
 
 raykiln_add_layer(scene
   src/diagnostics.cpp
+  src/placed_area.cpp
+  src/placed_bounds.cpp
+  src/placement.cpp
 )
 target_link_libraries(raykiln_scene PUBLIC Imath::Imath)

@@ -19,6 +19,7 @@ function(raykiln_add_tests name)
   raykiln_configure(${name}_tests)
   target_compile_options(${name}_tests PRIVATE -O1)  # Catch2's macros are slow to optimise further.
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/${name}/src)
+  target_compile_definitions(${name}_tests PRIVATE RAYKILN_DATA_DIR="${RAYKILN_DATA_DIR}")
   target_link_libraries(${name}_tests PRIVATE raykiln_test_main ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name}_tests)
 endfunction()
