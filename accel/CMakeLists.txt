@@ -2,7 +2,13 @@ find_package(TBB REQUIRED)
 find_package(hwy REQUIRED)
 
 raykiln_add_layer(accel
+  src/build/binary_tree.cpp
+  src/build/builder.cpp
+  src/build/collapse.cpp
+  src/build/records.cpp
+  src/build/references.cpp
   src/huge_array.cpp
   src/isa.cpp
+  src/mesh_view.cpp
 )
 target_link_libraries(raykiln_accel PRIVATE TBB::tbb hwy::hwy)

@@ -23,3 +23,5 @@ function(raykiln_add_tests name)
   target_link_libraries(${name}_tests PRIVATE raykiln_test_main ${arg_LIBRARIES})
   add_test(NAME ${name} COMMAND ${name}_tests)
 endfunction()
+
+add_subdirectory(accel)

@@ -1,0 +1,39 @@
+#pragma once
+
+// Four lanes in the compiler's own vector types: SSE2 on x86 and NEON on ARM. Every operation here is exactly
+// rounded on both, so a tree does not depend on the processor that built it.
+
+#include <bit>
+#include <cstdint>
+
+#include "raykiln/accel/ray.h"
+
+namespace raykiln::accel::build {
+
+using Float4 = float __attribute__((vector_size(16)));
+/// Also the result of a comparison: -1 where it holds, and 0 elsewhere.
+using Int4 = std::int32_t __attribute__((vector_size(16)));
+
+constexpr Float4 splat(float x) { return Float4{x, x, x, x}; }
+inline Float4 to_float4(const Vec3& v) { return Float4{v[0], v[1], v[2], 0}; }
+inline Float4 to_float4(Int4 v) { return __builtin_convertvector(v, Float4); }
+inline Int4 truncate(Float4 v) { return __builtin_convertvector(v, Int4); }
+
+inline Float4 min(Float4 a, Float4 b) { return a < b ? a : b; }
+inline Float4 max(Float4 a, Float4 b) { return a > b ? a : b; }
+inline Float4 abs(Float4 v) { return std::bit_cast<Float4>(std::bit_cast<Int4>(v) & 0x7FFFFFFF); }
+
+template <int A, int B, int C, int D>
+Float4 shuffle(Float4 v) {
+    return __builtin_shufflevector(v, v, A, B, C, D);
+}
+
+/// The axis whose lane is the largest of the first three.
+inline int largest_axis(Float4 v) {
+    const int of_two = v[1] > v[0] ? 1 : 0;
+    return v[2] > v[of_two] ? 2 : of_two;
+}
+
+inline float largest_of_three(Float4 v) { return v[largest_axis(v)]; }
+
+}  // namespace raykiln::accel::build

@@ -1,0 +1,50 @@
+#pragma once
+
+// Loops that go to TBB only when there is enough work, so that a tiny mesh costs no tasks.
+
+#include <tbb/parallel_for.h>
+#include <tbb/parallel_invoke.h>
+
+#include <algorithm>
+#include <cstddef>
+
+namespace raykiln::accel::build {
+
+/// Fewer primitives than this are not worth a task.
+inline constexpr std::size_t task_size = 2048;
+
+/// Long arrays are processed in chunks of a fixed size, so that no result depends on the number of threads.
+inline constexpr std::size_t chunk_size = 8192;
+
+constexpr std::size_t chunk_count(std::size_t size) { return (size + chunk_size - 1) / chunk_size; }
+
+template <class Body>
+void for_each_index(std::size_t count, bool in_parallel, const Body& body) {
+    if (in_parallel) {
+        tbb::parallel_for(std::size_t{0}, count, body);
+        return;
+    }
+    for (std::size_t i = 0; i < count; ++i) {
+        body(i);
+    }
+}
+
+/// Calls `body(chunk, begin, end)` for the chunks of `[0, size)`.
+template <class Body>
+void for_each_chunk(std::size_t size, const Body& body) {
+    for_each_index(chunk_count(size), size > chunk_size, [&](std::size_t chunk) {
+        body(chunk, chunk * chunk_size, std::min(size, (chunk + 1) * chunk_size));
+    });
+}
+
+template <class First, class Second>
+void invoke_both(bool in_parallel, const First& first, const Second& second) {
+    if (in_parallel) {
+        tbb::parallel_invoke(first, second);
+        return;
+    }
+    first();
+    second();
+}
+
+}  // namespace raykiln::accel::build
