@@ -25,3 +25,6 @@ function(raykiln_add_tests name)
 endfunction()
 
 add_subdirectory(accel)
+if(NOT RAYKILN_ACCEL_ONLY)
+  add_subdirectory(renderer)
+endif()

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <string>
+
+#include "raykiln/scene/film.h"
+
+namespace raykiln {
+
+/// How one channel of two films compares over a block of pixels.
+struct BlockDifference {
+    PixelWindow block{};
+    /// An index into `FilmPixel::mean`.
+    std::size_t channel = 0;
+    double mean_a = 0;
+    double mean_b = 0;
+    /// The distance between the means, in standard errors.
+    double score = 0;
+    /// The highest score that noise explains in a block of this size.
+    double limit = 1;
+};
+
+struct Comparison {
+    /// Of the blocks past their limit, the one with the highest score; if none is, the closest.
+    BlockDifference worst{};
+    /// Over all pixels.
+    std::array<double, 4> mean_a{};
+    std::array<double, 4> mean_b{};
+    /// Whether every pixel has the same colour and alpha, to the last bit.
+    bool identical = false;
+    /// About the least change of overall brightness that would be found, as a share. Infinite for black.
+    double sensitivity = 0;
+
+    [[nodiscard]] bool differs() const { return worst.score > worst.limit; }
+};
+
+/// Tests whether two films differ by more than their noise, in blocks of every size from one pixel to all.
+/// Renders of one picture are meant to fail less than once in 1,000 times, whatever their seeds and sample
+/// counts. Throws `Error` if the windows differ, or if a pixel has no samples or is not finite.
+[[nodiscard]] Comparison compare(const Film& a, const Film& b);
+
+/// A few lines for a person: the verdict, the worst block, and the overall means.
+[[nodiscard]] std::string describe(const Comparison& comparison);
+
+}  // namespace raykiln

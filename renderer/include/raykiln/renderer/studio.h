@@ -1,0 +1,14 @@
+#pragma once
+
+#include "raykiln/scene/scene.h"
+
+namespace raykiln {
+
+/// Whether the scene places any light, or any triangle that emits.
+[[nodiscard]] bool has_lighting(const Scene& scene);
+
+/// Adds neutral lighting that suits any model: a grey sky, and broad key, fill and rim lights that stand
+/// around the camera's view. They are distant, so the scene's size does not matter.
+void add_studio_lights(Scene& scene, const Camera& camera);
+
+}  // namespace raykiln

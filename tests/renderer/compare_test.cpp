@@ -1,0 +1,146 @@
+#include "raykiln/renderer/compare.h"
+
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <random>
+
+#include "raykiln/scene/diagnostics.h"
+#include "support/catch.h"
+
+namespace raykiln {
+namespace {
+
+/// Makes a pixel's sample from a uniform number.
+using GreyEstimator = std::function<float(float u)>;
+
+constexpr PixelWindow odd_window{5, 3, 38, 20};
+
+Film noisy_film(const GreyEstimator& estimator, int samples, unsigned seed) {
+    std::mt19937 random(seed);
+    Film film(odd_window);
+    for (FilmPixel& pixel : film.pixels()) {
+        for (int i = 0; i < samples; ++i) {
+            const float value = estimator(static_cast<float>(random() >> 8U) * 0x1p-24F);
+            pixel.add({value, value, value, 1});
+        }
+    }
+    return film;
+}
+
+// Each of these has the mean 1.
+float exactly_one(float /*u*/) { return 1; }
+float even_noise(float u) { return 2 * u; }
+float rare_light(float u) { return u < 1.0F / 256 ? 256 : 0; }
+float fireflies(float u) { return u < 1.0F / 4096 ? 1024.75F : 0.75F; }
+
+TEST_CASE("Noise is not a difference, whatever its shape and the sample counts", "[compare]") {
+    const auto [samples_a, samples_b] =
+        GENERATE(table<int, int>({{1, 1}, {2, 2}, {64, 64}, {1, 256}, {256, 4}, {16, 512}}));
+    for (const auto estimator : {even_noise, rare_light, fireflies}) {
+        for (unsigned seed = 0; seed < 20; seed += 2) {
+            CAPTURE(samples_a, samples_b, estimator(0), seed);
+            CHECK_FALSE(
+                compare(noisy_film(estimator, samples_a, seed), noisy_film(estimator, samples_b, seed + 1))
+                    .differs());
+        }
+    }
+}
+
+TEST_CASE("Two estimators of one picture agree, however unlike their noise", "[compare]") {
+    CHECK_FALSE(compare(noisy_film(exactly_one, 256, 0), noisy_film(even_noise, 256, 1)).differs());
+    const auto one_in_16 = [](float u) { return u < 1.0F / 16 ? 16.0F : 0.0F; };
+    CHECK_FALSE(compare(noisy_film(one_in_16, 1024, 0), noisy_film(even_noise, 1024, 1)).differs());
+}
+
+TEST_CASE("A change far below a pixel's noise is found in a larger block", "[compare]") {
+    const Film plain = noisy_film(even_noise, 256, 0);
+    const Comparison comparison = compare(plain, noisy_film([](float u) { return 2.04F * u; }, 256, 1));
+    CHECK(comparison.differs());
+    CHECK(comparison.worst.block == odd_window);
+    CHECK(comparison.mean_b[0] / comparison.mean_a[0] == Approx(1.02).margin(0.005));
+
+    // A sample's variance is 1/3, and the difference has two of them.
+    const double standard_error = std::sqrt(2.0 / 3 / 256 / static_cast<double>(odd_window.area()));
+    const double gap = comparison.mean_b[0] - comparison.mean_a[0];
+    CHECK(comparison.worst.score == Approx(gap / standard_error).epsilon(0.03));
+    CHECK(comparison.sensitivity == Approx(comparison.worst.limit * standard_error).epsilon(0.03));
+}
+
+TEST_CASE("One wrong pixel is found and named, in any channel", "[compare]") {
+    const auto channel = GENERATE(as<std::size_t>{}, 0, 1, 2, 3);
+    const Film a = noisy_film(even_noise, 256, 0);
+    Film b = noisy_film(even_noise, 256, 1);
+    b.at(37, 3).mean[channel] = 0.4F;
+
+    const Comparison comparison = compare(a, b);
+    CHECK(comparison.differs());
+    CHECK(comparison.worst.block == PixelWindow{37, 3, 38, 4});
+    CHECK(comparison.worst.channel == channel);
+    CHECK(comparison.worst.mean_b == 0.4F);
+}
+
+TEST_CASE("A firefly does not hide a difference elsewhere", "[compare]") {
+    Film brighter = noisy_film([](float u) { return 2.1F * u; }, 256, 1);
+    brighter.at(10, 10).add({1e9F, 1e9F, 1e9F, 1});
+    CHECK(compare(noisy_film(even_noise, 256, 0), brighter).differs());
+}
+
+TEST_CASE("Without noise, rounding is forgiven and little more", "[compare]") {
+    const int samples = GENERATE(1, 64);
+    const auto flat = [&](float value) { return noisy_film([=](float) { return value; }, samples, 0); };
+    CHECK(compare(flat(0), flat(0)).identical);
+    CHECK_FALSE(compare(flat(0), flat(0)).differs());
+    CHECK_FALSE(compare(flat(1), flat(1.00001F)).identical);
+    CHECK_FALSE(compare(flat(1), flat(1.00001F)).differs());
+    CHECK(compare(flat(1), flat(1.001F)).differs());
+    CHECK(compare(flat(1e-30F), flat(0)).differs());
+}
+
+TEST_CASE("Partial coverage has noise too", "[compare]") {
+    const auto covered = [](unsigned percent, unsigned seed) {
+        std::mt19937 random(seed);
+        Film film(odd_window);
+        for (FilmPixel& pixel : film.pixels()) {
+            for (int i = 0; i < 64; ++i) {
+                pixel.add({0, 0, 0, random() % 100 < percent ? 1.0F : 0.0F});
+            }
+        }
+        return film;
+    };
+    CHECK_FALSE(compare(covered(50, 0), covered(50, 1)).differs());
+    CHECK(compare(covered(50, 0), covered(54, 1)).differs());
+}
+
+TEST_CASE("A description says where and how much", "[compare]") {
+    const Film a = noisy_film(exactly_one, 41, 0);
+    CHECK(describe(compare(a, a)) == "The renders are identical.\n");
+
+    // With no variance of their own, n samples a side are sqrt(2n - 1) standard errors apart.
+    Film b = a;
+    b.at(5, 3).mean[1] = 2;
+    CHECK(describe(compare(a, b)) == R"(The renders differ by more than their noise.
+Most in pixels 5,3,6,4: 9.0 standard errors, where noise explains 5.9.
+  green 1 to 2 (+100.00%)
+Over all pixels:
+  red   1 to 1 (+0.00%)
+  green 1 to 1.0018 (+0.18%)
+  blue  1 to 1 (+0.00%)
+  alpha 1 to 1 (+0.00%)
+)");
+}
+
+TEST_CASE("Films that cannot be compared are refused", "[compare]") {
+    const Film good = noisy_film(even_noise, 2, 0);
+    CHECK_THROWS_WITH(
+        compare(good, Film({0, 0, 33, 17})),
+        "the renders must cover the same pixels, but one is 33x17 at 5,3 and the other 33x17 at 0,0");
+    CHECK_THROWS_WITH(compare(good, Film(odd_window)), "pixel 5,3 of the second render has 0 samples");
+
+    Film spoilt = good;
+    spoilt.at(7, 8).mean[1] = std::numeric_limits<float>::quiet_NaN();
+    CHECK_THROWS_WITH(compare(spoilt, good), "pixel 7,8 of the first render has no finite mean and variance");
+}
+
+}  // namespace
+}  // namespace raykiln
