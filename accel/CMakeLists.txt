@@ -7,8 +7,16 @@ raykiln_add_layer(accel
   src/build/collapse.cpp
   src/build/records.cpp
   src/build/references.cpp
+  src/bvh.cpp
   src/huge_array.cpp
+  src/instancing.cpp
   src/isa.cpp
   src/mesh_view.cpp
+  src/trace/exact_triangle.cpp
+  src/trace/kernels.cpp
+  src/trace/query.cpp
+  src/trace/results.cpp
+  src/trace/settle.cpp
 )
+raykiln_simd_sources(src/trace/kernels.cpp)
 target_link_libraries(raykiln_accel PRIVATE TBB::tbb hwy::hwy)

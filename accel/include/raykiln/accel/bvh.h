@@ -114,7 +114,7 @@ struct Instance {
     Bvh bvh;
     /// May mirror, shear and scale unevenly, by factors between 2^-30 and 2^30.
     Transform parent_from_object = identity_transform;
-    /// A ray enters the instance only if it shares a bit with this mask.
+    /// A ray enters the instance only if it shares a bit with this mask. Nested masks are intersected.
     std::uint32_t mask = all_visible;
 };
 

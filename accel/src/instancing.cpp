@@ -1,0 +1,159 @@
+#include "instancing.h"
+
+#include <algorithm>
+#include <limits>
+#include <stdexcept>
+#include <string>
+#include <unordered_set>
+
+#include "build/builder.h"
+#include "vec3d.h"
+
+namespace raykiln::accel {
+namespace {
+
+using vec::Affine;
+
+/// Leaves the other half of the block numbers to the nodes above them.
+constexpr std::size_t max_placements = max_blocks / 2;
+
+/// Keeps a transformed ray's direction, and the squares that the kernels take of it, well inside float range.
+constexpr double max_scale = 0x1p31;
+
+[[noreturn]] void refuse_instance(std::size_t index, const std::string& cause) {
+    throw std::invalid_argument("instance " + std::to_string(index) + ": " + cause);
+}
+
+Affine to_columns(const Transform& rows) {
+    Affine columns;
+    for (std::size_t c = 0; c < columns.size(); ++c) {
+        columns[c] = {rows[0][c], rows[1][c], rows[2][c]};
+    }
+    return columns;
+}
+
+Affine compose(const Affine& outer, const Affine& inner) {
+    return {vec::map_vector(outer, inner[0]), vec::map_vector(outer, inner[1]),
+            vec::map_vector(outer, inner[2]), vec::map_point(outer, inner[3])};
+}
+
+PlacedMesh place(const Geometry& mesh, const Affine& m, std::uint32_t mask, std::size_t index) {
+    const double determinant = vec::dot(m[0], vec::cross(m[1], m[2]));
+    PlacedMesh placed{{}, m, &mesh, mask, determinant < 0};
+    for (std::size_t row = 0; row < 3; ++row) {
+        const Vec3d inverse = vec::times(vec::cross(m[(row + 1) % 3], m[(row + 2) % 3]), 1 / determinant);
+        for (std::size_t column = 0; column < 3; ++column) {
+            // Written so that a NaN fails.
+            if (!(std::abs(m[column][row]) <= max_scale && std::abs(inverse[column]) <= max_scale &&
+                  std::isfinite(m[3][row]))) {
+                refuse_instance(index, "the transform is singular, not finite, or scales by more than 2^30");
+            }
+            placed.tree_from_world[column][row] = inverse[column];
+        }
+        placed.tree_from_world[3][row] = -vec::dot(inverse, m[3]) - mesh.tree.centre[row];
+    }
+    return placed;
+}
+
+/// Bounds the root's children one by one, which is much tighter under rotation than the mesh's own box.
+InstanceBounds world_bounds(const PlacedMesh& placed, std::size_t index) {
+    constexpr double infinity = std::numeric_limits<double>::infinity();
+    InstanceBounds bounds{{infinity, infinity, infinity}, {-infinity, -infinity, -infinity}};
+    const Tree& tree = placed.mesh->tree;
+    const auto& rows = tree.blocks[block_of(tree.root)].node.bounds;
+    const Affine& m = placed.world_from_object;
+    const Affine magnitudes{vec::absolute(m[0]), vec::absolute(m[1]), vec::absolute(m[2])};
+    for (std::size_t child = 0; child < node_width; ++child) {
+        const Vec3d lower{rows[0][child], rows[2][child], rows[4][child]};
+        const Vec3d upper{rows[1][child], rows[3][child], rows[5][child]};
+        if (lower[0] > upper[0] || placed.mask == 0) {
+            continue;
+        }
+        const Vec3d middle =
+            vec::map_point(m, vec::plus(vec::times(vec::plus(lower, upper), 0.5), vec::widen(tree.centre)));
+        const Vec3d reach = vec::map_vector(magnitudes, vec::times(vec::minus(upper, lower), 0.5));
+        for (std::size_t k = 0; k < 3; ++k) {
+            // The children's padding allows a little past the limit itself.
+            if (std::abs(middle[k]) + reach[k] > 1.001 * max_coordinate) {
+                refuse_instance(index, "it reaches past the largest coordinate, 2^60");
+            }
+            bounds.lower[k] = std::min(bounds.lower[k], middle[k] - reach[k]);
+            bounds.upper[k] = std::max(bounds.upper[k], middle[k] + reach[k]);
+        }
+    }
+    return bounds;
+}
+
+std::size_t count_placements(std::span<const GeometryInstance> instances) {
+    std::size_t count = 0;
+    for (const GeometryInstance& item : instances) {
+        const Geometry& geometry = **item.geometry;
+        count += geometry.instanced ? geometry.instance_count : 1;
+    }
+    if (count > max_placements) {
+        throw std::invalid_argument("the instances place " + std::to_string(count) +
+                                    " meshes; the limit is " + std::to_string(max_placements));
+    }
+    return count;
+}
+
+/// Calls `visit(placed mesh, index of its instance)` in the order of the placements' numbers.
+template <class Visit>
+void for_each_placement(std::span<const GeometryInstance> instances, const Visit& visit) {
+    for (std::size_t i = 0; i < instances.size(); ++i) {
+        const Geometry& geometry = **instances[i].geometry;
+        const Affine outer = to_columns(instances[i].instance->parent_from_object);
+        const std::uint32_t mask = instances[i].instance->mask;
+        if (!geometry.instanced) {
+            visit(place(geometry, outer, mask, i), i);
+        }
+        for (std::size_t k = 0; k < geometry.instance_count; ++k) {
+            const PlacedMesh& inner = geometry.instance(k);
+            visit(place(*inner.mesh, compose(outer, inner.world_from_object), mask & inner.mask, i), i);
+        }
+    }
+}
+
+std::vector<std::shared_ptr<const Geometry>> distinct_meshes(std::span<const GeometryInstance> instances) {
+    std::vector<std::shared_ptr<const Geometry>> meshes;
+    std::unordered_set<const Geometry*> seen;
+    for (const GeometryInstance& item : instances) {
+        const Geometry& geometry = **item.geometry;
+        for (const auto& mesh :
+             geometry.instanced ? std::span(geometry.meshes) : std::span(item.geometry, 1)) {
+            if (seen.insert(mesh.get()).second) {
+                meshes.push_back(mesh);
+            }
+        }
+    }
+    return meshes;
+}
+
+}  // namespace
+
+Geometry place_instances(std::span<const GeometryInstance> instances) {
+    Geometry top;
+    top.instanced = true;
+    top.instance_count = count_placements(instances);
+    top.meshes = distinct_meshes(instances);
+
+    std::vector<InstanceBounds> bounds;
+    bounds.reserve(top.instance_count);
+    for_each_placement(instances, [&](const PlacedMesh& placed, std::size_t i) {
+        bounds.push_back(world_bounds(placed, i));
+    });
+    top.tree = build_instance_tree(bounds);
+
+    // Placing twice costs less than keeping a second copy of every placement.
+    Block* block = top.tree.blocks.data();
+    for_each_placement(instances,
+                       [&](const PlacedMesh& placed, std::size_t) { (block++)->instance = placed; });
+
+    for (const auto& mesh : top.meshes) {
+        top.stack_size = std::max(top.stack_size, mesh->stack_size);
+    }
+    top.stack_size += top.tree.stack_size + 1;  // One for the marker between the levels.
+    return top;
+}
+
+}  // namespace raykiln::accel

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "geometry.h"
+
+namespace raykiln::accel {
+
+/// An `Instance`, with its tree unwrapped.
+struct GeometryInstance {
+    const std::shared_ptr<const Geometry>* geometry;
+    const Instance* instance;
+};
+
+/// Builds the top level. Nested instances become placements of their meshes, so there are never more than two
+/// levels. Throws `std::invalid_argument` for a transform out of range, or too many placements.
+[[nodiscard]] Geometry place_instances(std::span<const GeometryInstance> instances);
+
+}  // namespace raykiln::accel

@@ -1,0 +1,100 @@
+#include "trace/exact_triangle.h"
+
+#include <algorithm>
+
+#include "trace/exact_sum.h"
+
+namespace raykiln::accel {
+namespace {
+
+using vec::Vec3d;
+
+/// Eight roundings of 2^-53 bound the error of a triple product of differences, relative to the sum of its
+/// terms' magnitudes. Well above that, the value is also precise enough to weigh a corner with.
+constexpr double trusted_share = 0x1p-36;
+
+struct Line {
+    Vec3d origin;
+    Vec3d direction;
+};
+
+double sum_of_magnitudes(const Vec3d& v) { return std::abs(v[0]) + std::abs(v[1]) + std::abs(v[2]); }
+
+/// `direction . ((a - origin) x (b - origin))`, of the right sign. It tells on which side the line passes an
+/// edge.
+double edge_function(const Line& line, const Vec3d& a, const Vec3d& b) {
+    const Vec3d to_a = vec::minus(a, line.origin);
+    const Vec3d along = vec::minus(b, a);
+    const double value = vec::dot(line.direction, vec::cross(to_a, along));
+    if (std::abs(value) > trusted_share * sum_of_magnitudes(line.direction) * sum_of_magnitudes(to_a) *
+                              sum_of_magnitudes(along)) {
+        return value;
+    }
+    // The same as direction . (a x b + b x origin + origin x a): 18 products of four parts each.
+    ExactSum<72> sum;
+    const std::array<const Vec3d*, 4> ring{&a, &b, &line.origin, &a};
+    for (std::size_t pair = 0; pair < 3; ++pair) {
+        const Vec3d& p = *ring[pair];
+        const Vec3d& q = *ring[pair + 1];
+        for (std::size_t k = 0; k < 3; ++k) {
+            sum.add_product(p[(k + 1) % 3], q[(k + 2) % 3], line.direction[k]);
+            sum.add_product(-p[(k + 2) % 3], q[(k + 1) % 3], line.direction[k]);
+        }
+    }
+    return sum.estimate();
+}
+
+/// The sign that a zero edge function takes when the origin moves by (e, e^2, e^3): that of the first
+/// non-zero component of its gradient, `direction x (b - a)`. Zero only for an edge along the line.
+double tie_break(const Line& line, const Vec3d& a, const Vec3d& b) {
+    for (std::size_t k = 0; k < 3; ++k) {
+        const std::size_t i = (k + 1) % 3;
+        const std::size_t j = (k + 2) % 3;
+        ExactSum<8> sum;
+        sum.add_product(line.direction[i], b[j]);
+        sum.add_product(-line.direction[i], a[j]);
+        sum.add_product(-line.direction[j], b[i]);
+        sum.add_product(line.direction[j], a[i]);
+        if (const double component = sum.estimate(); component != 0) {
+            return component;
+        }
+    }
+    return 0;
+}
+
+double distance_to(const Line& line, const std::array<Vec3d, 3>& corners) {
+    const Vec3d normal = vec::cross(vec::minus(corners[1], corners[0]), vec::minus(corners[2], corners[0]));
+    const double t = vec::dot(normal, vec::minus(corners[0], line.origin)) / vec::dot(normal, line.direction);
+    // For a line that all but lies in the plane the quotient is arbitrary, so keep it within the triangle.
+    const auto along = [&](const Vec3d& corner) {
+        return vec::dot(vec::minus(corner, line.origin), line.direction) /
+               vec::dot(line.direction, line.direction);
+    };
+    const auto [first, last] = std::minmax({along(corners[0]), along(corners[1]), along(corners[2])});
+    return t >= first ? std::min(t, last) : first;
+}
+
+}  // namespace
+
+std::optional<ExactCrossing> cross_exactly(const Vec3d& origin, const Vec3d& direction,
+                                           const std::array<Vec3d, 3>& corners) {
+    const Line line{origin, direction};
+    Vec3d weights{};
+    bool from_front = false;
+    for (std::size_t i = 0; i < 3; ++i) {
+        const Vec3d& a = corners[(i + 1) % 3];
+        const Vec3d& b = corners[(i + 2) % 3];
+        weights[i] = edge_function(line, a, b);
+        const double side = weights[i] != 0 ? weights[i] : tie_break(line, a, b);
+        if (side == 0 || (i > 0 && (side < 0) != from_front)) {
+            return std::nullopt;
+        }
+        from_front = side < 0;
+    }
+    // Not zero: a line in the triangle's plane passes two of its edges on different sides once it is moved.
+    const double total = weights[0] + weights[1] + weights[2];
+    return ExactCrossing{distance_to(line, corners), std::abs(weights[1] / total),
+                         std::abs(weights[2] / total), from_front};
+}
+
+}  // namespace raykiln::accel

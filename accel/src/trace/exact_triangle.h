@@ -1,0 +1,25 @@
+#pragma once
+
+#include <array>
+#include <optional>
+
+#include "vec3d.h"
+
+namespace raykiln::accel {
+
+struct ExactCrossing {
+    /// May be negative.
+    double t;
+    double u;
+    double v;
+    bool from_front;
+};
+
+/// Where a line crosses a triangle. Whether it does is decided without any rounding error. A line through an
+/// edge or a corner counts as moved aside by the same infinitesimal step for every triangle, so that it
+/// crosses exactly one of those that meet there (Edelsbrunner and Muecke 1990, "Simulation of simplicity").
+[[nodiscard]] std::optional<ExactCrossing> cross_exactly(const vec::Vec3d& origin,
+                                                         const vec::Vec3d& direction,
+                                                         const std::array<vec::Vec3d, 3>& corners);
+
+}  // namespace raykiln::accel

@@ -1,0 +1,214 @@
+// The batch kernel. One ray waits on a mispredicted branch or a cache miss at almost every node. Here a few
+// dozen take one step each in turn: they are queued by the kind of step that they need, so no step branches,
+// and each block is prefetched a whole round before it is read.
+
+#if defined(RAYKILN_TRACE_FLIGHT_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef RAYKILN_TRACE_FLIGHT_INL_H
+#undef RAYKILN_TRACE_FLIGHT_INL_H
+#else
+#define RAYKILN_TRACE_FLIGHT_INL_H
+#endif
+
+#include <algorithm>
+#include <utility>
+
+#include "trace/steps-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace raykiln::accel::HWY_NAMESPACE {
+
+#ifndef RK_FLIGHT
+#define RK_FLIGHT 48
+#endif
+inline constexpr std::size_t rays_in_flight = RK_FLIGHT;
+
+/// A queue of rays for each `Kind`.
+struct Queues {
+    static constexpr std::size_t kinds = 8;
+    static constexpr std::size_t capacity = 128;
+    /// Room to fill up the last group of a vector step.
+    static_assert(rays_in_flight + 4 <= capacity);
+
+    std::array<RayState*, kinds * capacity> rays;
+
+    RayState** of(Kind kind) { return &rays[static_cast<std::size_t>(kind) * capacity]; }
+};
+
+/// The lengths of all queues, a byte each. In one register, they let a ray join any queue without a branch.
+class QueueLengths {
+public:
+    [[nodiscard]] HWY_INLINE std::size_t of(Kind kind) const { return (bytes_ >> shift(kind)) % 256; }
+    [[nodiscard]] HWY_INLINE bool all_empty() const { return bytes_ == 0; }
+
+    HWY_INLINE void append(Queues& queues, Kind kind, RayState* ray) {
+        queues.of(kind)[of(kind)] = ray;
+        bytes_ += std::uint64_t{1} << shift(kind);
+    }
+
+private:
+    static HWY_INLINE unsigned shift(Kind kind) { return 8 * static_cast<unsigned>(kind); }
+
+    std::uint64_t bytes_ = 0;
+};
+
+template <Goal goal, bool instanced>
+class Flight {
+public:
+    explicit Flight(const Query& query) : stacks_(rays_in_flight, query.geometry.stack_size), query_(query) {
+        for (std::size_t i = 0; i < rays_in_flight; ++i) {
+            states_[i].bottom = stacks_.bottom(i);
+            idle_[i] = &states_[i];
+        }
+    }
+
+    /// Starts the rays numbered [first, end), and steps for as long as that takes to make room.
+    void add(std::size_t first, std::size_t end) {
+        for (; first < end; first += lanes<Wide>) {
+            while (idle_count_ < lanes<Wide>) {
+                step_all();
+            }
+            start(first, std::min(lanes<Wide>, end - first));
+        }
+    }
+
+    void finish() {
+        while (!lengths_.all_empty()) {
+            step_all();
+        }
+    }
+
+private:
+    using Queue = std::span<RayState*>;
+
+    /// Fills the next round's queues. It is a local copy, so that the compiler keeps it in registers.
+    class Router {
+    public:
+        explicit HWY_INLINE Router(Flight& flight)
+            : steps(flight.query_, flight.stacks_),
+              flight_(flight),
+              queues_(*flight.filling_),
+              lengths_(flight.lengths_) {}
+        HWY_INLINE ~Router() { flight_.lengths_ = lengths_; }
+
+        /// Pops a ray's next reference from below `top`, and queues the ray for it.
+        HWY_INLINE void route(RayState* ray, std::uint32_t* top) {
+            const Ref ref = top[-1];
+            ray->top = top - 1;
+            ray->current = ref;
+            const char* block = steps.address(*ray, ref);
+            HWY_UNROLL(4)
+            for (std::size_t line = 0; line < sizeof(Block); line += 64) {
+                __builtin_prefetch(block + line);
+            }
+            enqueue(ray, kind_of(ref));
+        }
+
+        HWY_INLINE void enqueue(RayState* ray, Kind kind) { lengths_.append(queues_, kind, ray); }
+
+        const Steps<goal, instanced> steps;
+
+    private:
+        Flight& flight_;
+        Queues& queues_;
+        QueueLengths lengths_;
+    };
+
+    HWY_NOINLINE void start(std::size_t first, std::size_t count) {
+        // Vector lanes past `count` write to states that stay idle.
+        RayState** states = &idle_[idle_count_ - lanes<Wide>];
+        start_rays<instanced>(Wide(), query_, first, count, states);
+        Router router(*this);
+        for (std::size_t i = 0; i < count; ++i) {
+            router.enqueue(states[i], kind_of(states[i]->current));
+        }
+        std::copy(states + count, states + lanes<Wide>, states);
+        idle_count_ -= count;
+    }
+
+    HWY_NOINLINE void step_all() {
+        Queues& queues = *filling_;
+        filling_ = &queues_[filling_ == queues_.data() ? 1 : 0];
+        const QueueLengths lengths = std::exchange(lengths_, {});
+        const auto queued = [&](Kind kind) { return Queue(queues.of(kind), lengths.of(kind)); };
+
+        step_nodes(queued(Kind::node));
+        step_leaves<Kind::leaf>(queued(Kind::leaf));
+        if (lengths.of(Kind::guarded_leaf) != 0) {
+            step_leaves<Kind::guarded_leaf>(queued(Kind::guarded_leaf));
+        }
+        if constexpr (instanced) {
+            step_instances(queued(Kind::instance), queued(Kind::instance_exit));
+        }
+        retire(queued(Kind::finished));
+    }
+
+    HWY_NOINLINE void step_nodes(Queue queue) {
+        Router router(*this);
+#ifdef RK_SPLIT
+        for (RayState* ray : queue) {
+            ray->top = router.steps.node(*ray);
+        }
+        for (RayState* ray : queue) {
+            router.route(ray, ray->top);
+        }
+#else
+        for (RayState* ray : queue) {
+            router.route(ray, router.steps.node(*ray));
+        }
+#endif
+    }
+
+    template <Kind kind>
+    HWY_NOINLINE void step_leaves(Queue queue) {
+        Router router(*this);
+        fill_up(queue);
+        for (std::size_t i = 0; i < queue.size(); i += quads<Wide>) {
+            router.steps.template leaves<kind>(Wide(), &queue[i], queue.size() - i);
+        }
+        for (RayState* ray : queue) {
+            router.route(ray, router.steps.after_leaf(*ray));
+        }
+    }
+
+    HWY_NOINLINE void step_instances(Queue entering, Queue leaving) {
+        Router router(*this);
+        fill_up(entering);
+        for (std::size_t i = 0; i < entering.size(); i += 4) {
+            router.steps.enter_instances(&entering[i], std::min<std::size_t>(4, entering.size() - i));
+        }
+        for (RayState* ray : entering) {
+            router.route(ray, ray->top);
+        }
+        for (RayState* ray : leaving) {
+            router.route(ray, router.steps.exit_instance(*ray));
+        }
+    }
+
+    HWY_NOINLINE void retire(Queue queue) {
+        for (RayState* ray : queue) {
+            write_result<goal>(query_, *ray);
+            idle_[idle_count_++] = ray;
+        }
+    }
+
+    /// Repeats a queue's last ray past its end, for the steps that take up to four rays at once.
+    static HWY_INLINE void fill_up(Queue queue) {
+        if (!queue.empty()) {
+            std::fill_n(queue.data() + queue.size(), 3, queue.back());
+        }
+    }
+
+    std::array<RayState, rays_in_flight> states_;
+    Stacks stacks_;
+    const Query& query_;
+    std::array<RayState*, rays_in_flight> idle_;
+    std::size_t idle_count_ = rays_in_flight;
+    std::array<Queues, 2> queues_;
+    Queues* filling_ = queues_.data();
+    QueueLengths lengths_;
+};
+
+}  // namespace raykiln::accel::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

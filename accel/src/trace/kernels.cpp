@@ -1,0 +1,77 @@
+#include "trace/kernels.h"
+
+#include <stdexcept>
+#include <string>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "trace/kernels.cpp"
+#include <hwy/foreach_target.h>
+#include <hwy/highway.h>
+
+#include "trace/flight-inl.h"
+#include "trace/single-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace raykiln::accel::HWY_NAMESPACE {
+
+/// Below this many rays, too few are in flight to pay for the queues.
+constexpr std::size_t smallest_batch = 4;
+
+template <Goal goal, bool instanced>
+void trace_as(const Query& query) {
+    if (query.rays.size() < smallest_batch) {
+        for (std::size_t i = 0; i < query.rays.size(); ++i) {
+            trace_single<goal, instanced>(query, i);
+        }
+    } else {
+        Flight<goal, instanced> flight(query);
+        flight.add(0, query.rays.size());
+        flight.finish();
+    }
+}
+
+void trace_on_target(const Query& query) {
+    if (query.hits != nullptr) {
+        query.geometry.instanced ? trace_as<Goal::nearest, true>(query)
+                                 : trace_as<Goal::nearest, false>(query);
+    } else {
+        query.geometry.instanced ? trace_as<Goal::any, true>(query) : trace_as<Goal::any, false>(query);
+    }
+}
+
+}  // namespace raykiln::accel::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace raykiln::accel {
+namespace {
+
+using Kernel = void (*)(const Query&);
+
+/// Indexed by `Isa`; null for what this processor lacks.
+std::array<Kernel, 3> supported_kernels() {
+    const std::int64_t targets = hwy::SupportedTargets();
+    const auto choose = [&](std::int64_t target, Kernel kernel, Kernel otherwise) {
+        return (targets & target) != 0 && kernel != nullptr ? kernel : otherwise;
+    };
+    const Kernel plain = HWY_CHOOSE_FALLBACK(trace_on_target);
+    return {choose(HWY_SSE4, HWY_CHOOSE_SSE4(trace_on_target),
+                   choose(HWY_NEON, HWY_CHOOSE_NEON(trace_on_target), plain)),
+            choose(HWY_AVX2, HWY_CHOOSE_AVX2(trace_on_target), nullptr),
+            choose(HWY_AVX3, HWY_CHOOSE_AVX3(trace_on_target), nullptr)};
+}
+
+}  // namespace
+
+void trace(const Query& query) {
+    static const auto kernels = supported_kernels();
+    const auto index = static_cast<std::size_t>(query.options.isa);
+    if (index >= kernels.size() || kernels[index] == nullptr) {
+        throw std::invalid_argument("this processor lacks the instruction set " +
+                                    std::string(name(query.options.isa)));
+    }
+    kernels[index](query);
+}
+
+}  // namespace raykiln::accel
+#endif

@@ -1,0 +1,143 @@
+// Rays as the kernels want them, one to a lane. Every kernel sets up its rays here, so that all round alike.
+
+#if defined(RAYKILN_TRACE_RAYS_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef RAYKILN_TRACE_RAYS_INL_H
+#undef RAYKILN_TRACE_RAYS_INL_H
+#else
+#define RAYKILN_TRACE_RAYS_INL_H
+#endif
+
+#include <limits>
+
+#include "trace/query.h"
+#include "trace/simd-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace raykiln::accel::HWY_NAMESPACE {
+
+/// The relative error of one rounding to float.
+inline constexpr float roundoff = 0x1p-24F;
+
+template <class D>
+using Vec3x = std::array<hn::Vec<D>, 3>;
+
+template <class V>
+HWY_INLINE V dot(const std::array<V, 3>& a, const std::array<V, 3>& b) {
+    return hn::MulAdd(a[0], b[0], hn::MulAdd(a[1], b[1], a[2] * b[2]));
+}
+
+/// The caller's rays, with each direction scaled to about unit length. The factor is a power of two, so
+/// nothing is rounded.
+template <class D>
+struct WorldRays {
+    Vec3x<D> origin;
+    Vec3x<D> direction;
+    hn::Vec<D> t_min;
+    hn::Vec<D> t_max;
+    /// A distance here, over the caller's.
+    hn::Vec<D> t_scale;
+    /// A bit for each ray that can hit something.
+    unsigned live;
+};
+
+/// Loads `count` rays, from 1 to a full vector.
+template <class D>
+HWY_INLINE WorldRays<D> load_rays(D d, const Query& query, std::size_t first, std::size_t count) {
+    const Ray* rays = &query.rays[first];
+    const auto ray = [&](std::size_t i) { return rays + (i < count ? i : 0); };
+    const auto [ox, oy, oz, t_min] = load_transposed(d, [&](std::size_t i) { return &ray(i)->origin; });
+    const auto [rx, ry, rz, t_max] = load_transposed(d, [&](std::size_t i) { return &ray(i)->direction; });
+
+    // One cheap test clears ordinary rays. Sums keep a NaN, where a maximum might drop it.
+    const auto reach = hn::Abs(rx) + hn::Abs(ry) + hn::Abs(rz);
+    const auto sound_origin = hn::Abs(ox) + hn::Abs(oy) + hn::Abs(oz) <= hn::Set(d, max_coordinate);
+    const auto sound_direction =
+        hn::And(reach > hn::Zero(d), reach <= hn::Set(d, std::numeric_limits<float>::max()));
+    const auto sound_range = hn::And(t_min >= hn::Zero(d), t_min < t_max);
+    const unsigned ordinary = bits_of(d, hn::And(hn::And(sound_origin, sound_direction), sound_range));
+    unsigned live = 0;
+    for (std::size_t i = 0; i < count; ++i) {
+        live |= (rays[i].mask != 0 ? 1U : 0U) << i;
+    }
+    for_each_bit(live & ~ordinary,
+                 [&](std::size_t i) { live ^= (can_hit(query, first + i) ? 0U : 1U) << i; });
+
+    const Ints<D> ints;
+    const auto exponent = as_floats(as_ints(reach) & hn::Set(ints, 0x7F800000));
+    const auto t_scale = hn::Min(hn::Max(exponent, hn::Set(d, 0x1p-126F)), hn::Set(d, 0x1p126F));
+    const auto shrink = as_floats(hn::Set(ints, 0x7F000000) - as_ints(t_scale));  // Negates the exponent.
+    // Distances are compared as integers, for which -0 is no use.
+    return {{ox, oy, oz},
+            {rx * shrink, ry * shrink, rz * shrink},
+            hn::Abs(t_min) * t_scale,
+            t_max * t_scale,
+            t_scale,
+            live};
+}
+
+/// Rays in the space of one tree.
+template <class D>
+struct TreeRays {
+    Vec3x<D> origin;
+    Vec3x<D> direction;
+    /// A ray reaches the plane at `x` on an axis when `t = x * inverse + bias`.
+    Vec3x<D> inverse;
+    Vec3x<D> bias;
+    /// The part of a plane distance's rounding error that comes from the origin; see `test_triangles`.
+    hn::Vec<D> origin_error;
+    /// Of the direction.
+    hn::Vec<D> length;
+};
+
+/// `origin` is relative to the centre of a tree with that `radius`.
+template <class D>
+HWY_INLINE TreeRays<D> aim(D d, const Vec3x<D>& origin, const Vec3x<D>& direction, hn::Vec<D> radius) {
+    // Below this, squares underflow and bounds relative to the operands no longer hold.
+    constexpr float error_floor = 0x1p-80F;
+    const auto distance = hn::Sqrt(dot(origin, origin));
+    TreeRays<D> rays{origin,
+                     direction,
+                     {},
+                     {},
+                     hn::MulAdd(distance, hn::Set(d, 9 * roundoff), hn::Set(d, error_floor)),
+                     hn::Sqrt(dot(direction, direction))};
+    // A zero component becomes the smallest that overflows no product. `padding_floor` covers the drift.
+    const auto least = (distance + radius + hn::Set(d, 1)) * hn::Set(d, 0x1p-122F);
+    HWY_UNROLL(3)
+    for (std::size_t k = 0; k < 3; ++k) {
+        rays.inverse[k] =
+            hn::Set(d, 1) / hn::CopySignToAbs(hn::Max(hn::Abs(direction[k]), least), direction[k]);
+        rays.bias[k] = hn::Neg(origin[k] * rays.inverse[k]);
+    }
+    return rays;
+}
+
+template <class D>
+HWY_INLINE TreeRays<D> aim_at_top(D d, const Tree& tree, const WorldRays<D>& rays) {
+    const auto relative = [&](std::size_t k) { return rays.origin[k] - hn::Set(d, tree.centre[k]); };
+    return aim(d, {relative(0), relative(1), relative(2)}, rays.direction, hn::Set(d, tree.radius));
+}
+
+/// A ray's origin and scaled direction in the space of a placed mesh's tree. Working in double precision
+/// leaves each with one rounding, which is all that the error bounds allow for.
+HWY_INLINE void transform_ray(const PlacedMesh& placed, const Ray& ray, float t_scale, Quad& origin,
+                              Quad& direction) {
+    const hn::CappedTag<double, 4> d;
+    const hn::Rebind<float, decltype(d)> floats;
+    for (std::size_t row = 0; row < 4; row += hn::MaxLanes(d)) {
+        const auto column = [&](std::size_t c) { return hn::LoadU(d, &placed.tree_from_world[c][row]); };
+        const auto times = [&](const Vec3& v, auto sum) {
+            return hn::MulAdd(
+                column(0), hn::Set(d, v[0]),
+                hn::MulAdd(column(1), hn::Set(d, v[1]), hn::MulAdd(column(2), hn::Set(d, v[2]), sum)));
+        };
+        hn::StoreU(hn::DemoteTo(floats, times(ray.origin, column(3))), floats, &origin[row]);
+        hn::StoreU(hn::DemoteTo(floats, times(ray.direction, hn::Zero(d)) * hn::Set(d, 1.0 / t_scale)),
+                   floats, &direction[row]);
+    }
+}
+
+}  // namespace raykiln::accel::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,138 @@
+// The float test of rays against triangle records, lane by lane. It is a filter: it proves a miss, or proves
+// a hit, or leaves the case to `settle`. Every kernel calls it, so all agree to the last bit.
+
+#if defined(RAYKILN_TRACE_TRIANGLE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef RAYKILN_TRACE_TRIANGLE_INL_H
+#undef RAYKILN_TRACE_TRIANGLE_INL_H
+#else
+#define RAYKILN_TRACE_TRIANGLE_INL_H
+#endif
+
+#include "trace/rays-inl.h"
+#include "trace/settle.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace raykiln::accel::HWY_NAMESPACE {
+
+/// The most that a proven distance is off, relative to itself.
+inline constexpr float distance_tolerance = 0x1p-10F;
+
+/// Boxes are entered up to this multiple of the nearest hit's distance. Otherwise a hit whose distance rounds
+/// low would be found or not depending on the order of traversal.
+inline constexpr float cull_slack = 1 + 1.25F * distance_tolerance;
+
+/// Distances along rays flatter than this are left to double precision.
+inline constexpr float least_cosine = 1.0F / 64;
+
+/// For the four planes `v . p = d` of a record and a ray `o + t r`.
+template <class D>
+struct PlaneTerms {
+    /// `d - v . o`
+    Vec4<D> gap;
+    /// `v . r`
+    Vec4<D> rate;
+};
+
+template <class V>
+HWY_INLINE V plane_gap(const std::array<V, 3>& v, V d, const std::array<V, 3>& origin) {
+    return hn::NegMulAdd(v[0], origin[0], hn::NegMulAdd(v[1], origin[1], hn::NegMulAdd(v[2], origin[2], d)));
+}
+
+/// Positive if three values have one sign, and then the least magnitude. A NaN in all three stays.
+template <class V>
+HWY_INLINE V least_on_one_side(const std::array<V, 3>& v) {
+    return hn::Max(hn::Min(hn::Min(v[0], v[1]), v[2]), hn::Neg(hn::Max(hn::Max(v[0], v[1]), v[2])));
+}
+
+template <class D>
+struct TriangleRays {
+    hn::Vec<D> origin_error;
+    hn::Vec<D> length;
+    hn::Vec<D> t_min;
+    hn::Vec<D> t_max;
+    hn::Vec<D> t_nearest;
+};
+
+template <class D>
+struct Crossing {
+    /// May be a hit that comes no later than the nearest so far.
+    hn::Mask<D> possible;
+    /// Is a hit in the ray's range; for `Goal::nearest`, at a distance within the tolerance.
+    hn::Mask<D> certain;
+    hn::Vec<D> t;
+    /// Proportional to the barycentric coordinates.
+    Vec3x<D> weights;
+    /// Negative from the front.
+    hn::Vec<D> slope;
+
+    [[nodiscard]] HWY_INLINE std::array<hn::Vec<D>, 2> uv() const {
+        const auto share = hn::Set(D(), 1) / (weights[0] + weights[1] + weights[2]);
+        return {weights[1] * share, weights[2] * share};
+    }
+};
+
+/// With u the roundoff, and counting the rounding of the record and of the ray itself, a gap is off by at
+/// most u (6 |o| + 4 |gap|) and a rate by 5 u |r|. An edge's weight, `gap_n rate_e - gap_e rate_n`, is
+/// therefore off by less than |r| (9 u |o| + 12 u (|gap_n| + |gap_e|)), and `t = gap_n / rate_n` by less than
+/// (9 u |o| + 12 u |r| |t|) / |rate_n|. Both bounds are local: nothing else in the scene loosens them.
+template <Goal goal, class D>
+HWY_INLINE Crossing<D> test_triangles(D d, const PlaneTerms<D>& planes, const TriangleRays<D>& rays) {
+    const auto& [gap, rate] = planes;
+    const auto relative_error = hn::Set(d, 12 * roundoff);
+
+    const auto weight = [&](std::size_t e) { return hn::NegMulAdd(gap[e], rate[0], gap[0] * rate[e]); };
+    const Vec3x<D> weights{weight(1), weight(2), weight(3)};
+    const auto inside = least_on_one_side(weights);
+    const auto gaps = hn::Abs(gap[0]) + hn::Max(hn::Max(hn::Abs(gap[1]), hn::Abs(gap[2])), hn::Abs(gap[3]));
+    const auto margin = rays.length * hn::MulAdd(gaps, relative_error, rays.origin_error);
+
+    // Distances are compared times the slope. When that is zero, infinities and NaNs prove nothing either
+    // way.
+    const auto t = gap[0] / rate[0];
+    const auto slope = hn::Abs(rate[0]);
+    const auto t_margin = hn::MulAdd(rays.length * relative_error, hn::Abs(t), rays.origin_error);
+    const auto out_of_range = hn::Max(rays.t_min - t, t - rays.t_nearest) * slope > t_margin;
+    auto room = hn::Min(t - rays.t_min, rays.t_max - t);
+    auto certain = inside > margin;
+    if constexpr (goal == Goal::nearest) {
+        room = hn::Min(room, t * hn::Set(d, distance_tolerance));
+        certain = hn::And(certain, slope >= rays.length * hn::Set(d, least_cosine));
+    }
+    return {hn::AndNot(out_of_range, inside >= hn::Neg(margin)), hn::And(certain, room * slope > t_margin), t,
+            weights, rate[0]};
+}
+
+/// A `Crossing` spilled to memory, for the rare path.
+template <class D>
+class CrossingLanes {
+public:
+    explicit HWY_INLINE CrossingLanes(const Crossing<D>& crossing)
+        : certain_(bits_of(D(), crossing.certain)),
+          from_front_(bits_of(D(), crossing.slope < hn::Zero(D()))) {
+        const auto [u, v] = crossing.uv();
+        hn::StoreU(crossing.t, D(), t_.data());
+        hn::StoreU(u, D(), u_.data());
+        hn::StoreU(v, D(), v_.data());
+    }
+
+    [[nodiscard]] Candidate candidate(std::size_t lane, std::size_t ray_index, float t_scale,
+                                      std::uint32_t record, std::uint32_t instance) const {
+        return {ray_index,
+                t_scale,
+                {t_[lane], u_[lane], v_[lane], record, instance},
+                (certain_ >> lane & 1) != 0,
+                (from_front_ >> lane & 1) != 0};
+    }
+
+private:
+    std::array<float, lanes<D>> t_;
+    std::array<float, lanes<D>> u_;
+    std::array<float, lanes<D>> v_;
+    unsigned certain_;
+    unsigned from_front_;
+};
+
+}  // namespace raykiln::accel::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

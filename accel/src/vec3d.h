@@ -1,0 +1,39 @@
+#pragma once
+
+// Double-precision vector algebra, for the few places where floats are not enough.
+
+#include <array>
+#include <cmath>
+
+#include "raykiln/accel/ray.h"
+
+namespace raykiln::accel::vec {
+
+using Vec3d = std::array<double, 3>;
+
+/// A 3 x 4 matrix by columns.
+using Affine = std::array<Vec3d, 4>;
+
+inline Vec3d widen(const Vec3& v) { return {v[0], v[1], v[2]}; }
+inline Vec3d plus(const Vec3d& a, const Vec3d& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
+inline Vec3d minus(const Vec3d& a, const Vec3d& b) { return {a[0] - b[0], a[1] - b[1], a[2] - b[2]}; }
+inline Vec3d times(const Vec3d& v, double s) { return {v[0] * s, v[1] * s, v[2] * s}; }
+inline Vec3d absolute(const Vec3d& v) { return {std::abs(v[0]), std::abs(v[1]), std::abs(v[2])}; }
+inline double dot(const Vec3d& a, const Vec3d& b) { return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]; }
+
+inline Vec3d cross(const Vec3d& a, const Vec3d& b) {
+    return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
+}
+
+inline Vec3 unit(const Vec3d& v) {
+    const Vec3d u = times(v, 1 / std::sqrt(dot(v, v)));
+    return {static_cast<float>(u[0]), static_cast<float>(u[1]), static_cast<float>(u[2])};
+}
+
+inline Vec3d map_vector(const Affine& m, const Vec3d& v) {
+    return plus(plus(times(m[0], v[0]), times(m[1], v[1])), times(m[2], v[2]));
+}
+
+inline Vec3d map_point(const Affine& m, const Vec3d& p) { return plus(map_vector(m, p), m[3]); }
+
+}  // namespace raykiln::accel::vec
