@@ -16,6 +16,7 @@ include(cmake/targets.cmake)
 add_subdirectory(accel)
 if(NOT RAYKILN_ACCEL_ONLY)
   add_subdirectory(scene)
+  add_subdirectory(io)
   add_subdirectory(renderer)
 endif()
 

@@ -1,0 +1,27 @@
+find_package(assimp REQUIRED)
+find_package(fmt REQUIRED)
+include(${PROJECT_SOURCE_DIR}/cmake/openimageio.cmake)
+
+raykiln_add_layer(io
+  src/bmt/material_reader.cpp
+  src/bmt/material_writer.cpp
+  src/bmt/reader.cpp
+  src/bmt/stage_reader.cpp
+  src/bmt/writer.cpp
+  src/image/encoder.cpp
+  src/image/exr.cpp
+  src/image/exr_metadata.cpp
+  src/image/image_file.cpp
+  src/image/picture.cpp
+  src/image/texture_files.cpp
+  src/mesh/repair.cpp
+  src/mesh/triangulate.cpp
+  src/output_file.cpp
+  src/ply/header.cpp
+  src/ply/reader.cpp
+  src/ply/subset.cpp
+  src/report.cpp
+  src/scene_file.cpp
+)
+target_compile_definitions(raykiln_io PRIVATE RAYKILN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(raykiln_io PUBLIC raykiln::scene PRIVATE assimp::assimp fmt::fmt raykiln_openimageio)

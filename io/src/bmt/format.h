@@ -1,0 +1,67 @@
+#pragma once
+
+// What the BMT reader and writer share. docs/bmt.md describes the format.
+
+#include <cmath>
+#include <cstdint>
+#include <string_view>
+
+#include "raykiln/scene/material.h"
+
+namespace raykiln::io::bmt {
+
+inline constexpr std::string_view magic = "BMT";
+
+enum class Tag : char {
+    camera = 'c',
+    polygon = 'p',
+    mesh = 'm',
+    define_material = 'b',
+    select_material = 'B',
+    light = 'l',
+    define_instance = 'i',
+    place_instance = 'I',
+    extension = 'x',
+};
+
+/// The bits of a vertex format.
+inline constexpr std::uint8_t has_normals = 1;
+inline constexpr std::uint8_t has_uvs = 2;
+
+enum class LightType : std::uint16_t { ambient = 1, directional, point, spot, sun };
+enum class MaterialType : std::uint16_t { diffuse = 1, coupled, super, cook_torrance, pbr = 256 };
+enum class TextureType : std::uint16_t { checker = 1, ramp, file };
+
+/// The letters that lead a value of type `T` and a texture of such values.
+template <class T>
+inline constexpr char value_letter = std::is_same_v<T, float> ? 'f'
+                                     : std::is_same_v<T, V2f> ? 'u'
+                                                              : 'c';
+template <class T>
+inline constexpr char texture_letter = std::is_same_v<T, float> ? 'F' : 'C';
+
+/// Of a coat with the default index of refraction, at normal incidence: ((1.5 - 1) / (1.5 + 1))^2.
+inline constexpr float default_reflectance = 0.04F;
+
+/// The strongest light or emission, which leaves room for sums and products in floats.
+inline constexpr float max_strength = 1e30F;
+
+/// Whether an image that gives values of type `T` is sRGB-encoded.
+template <class T>
+[[nodiscard]] bool is_srgb(const Image* image) {
+    return std::is_same_v<T, Rgb> && image != nullptr &&
+           !std::holds_alternative<std::vector<float>>(image->texels);
+}
+
+/// The up vector of a camera that looks along `forward`, which the format does not store.
+[[nodiscard]] inline V3d implied_up(const V3d& forward) {
+    const V3d right = forward.cross(V3d(0, 1, 0));
+    if (right == V3d(0)) {
+        return {0, 0, forward.y < 0 ? -1.0 : 1.0};
+    }
+    // Close to the vertical, +Y is spelled as its part across the view, so that it never counts as parallel.
+    constexpr double steep = 0.01;
+    return right.length() < steep * forward.length() ? right.cross(forward).normalized() : V3d(0, 1, 0);
+}
+
+}  // namespace raykiln::io::bmt

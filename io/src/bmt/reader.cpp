@@ -1,0 +1,300 @@
+#include "bmt/reader.h"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <limits>
+#include <numeric>
+#include <optional>
+
+#include "bmt/format.h"
+#include "bmt/material_reader.h"
+#include "bmt/stage_reader.h"
+#include "mesh/triangulate.h"
+
+namespace raykiln::io::bmt {
+namespace {
+
+constexpr std::uint8_t newest_version = 1;
+
+/// The root, or an instance whose definition has not ended yet.
+struct OpenGroup {
+    Group group{};
+    std::uint32_t id = 0;
+    std::size_t offset = 0;
+    M44f parent_from_group{};
+    M44d world_from_group{};
+    /// An index into `Scene::materials`; none before the first material.
+    std::optional<std::uint32_t> material{};
+    /// For each vertex format, the index into `Scene::meshes` of the mesh that collects it.
+    std::array<std::optional<std::uint32_t>, 4> meshes{};
+};
+
+template <class T>
+std::uint32_t append(std::vector<T>& list, T item) {
+    list.push_back(std::move(item));
+    return static_cast<std::uint32_t>(list.size() - 1);
+}
+
+std::uint64_t vertex_bytes(std::uint8_t format) {
+    return sizeof(V3f) + ((format & has_normals) != 0 ? sizeof(V3f) : 0) +
+           ((format & has_uvs) != 0 ? sizeof(V2f) : 0);
+}
+
+class SceneReader {
+public:
+    SceneReader(std::string_view bytes, Report& report)
+        : in_(bytes, std::endian::big), report_(report), files_(report) {}
+
+    Scene read() {
+        read_header();
+        while (in_.remaining() > 0) {
+            read_record();
+        }
+        if (open_.size() > 1) {
+            throw FormatError(in_.offset(),
+                              fmt::format("truncated: instance {}, opened at byte {}, is never closed",
+                                          open_.back().id, open_.back().offset));
+        }
+        scene_.root = std::move(open_.back().group);
+        return std::move(scene_);
+    }
+
+private:
+    void read_header() {
+        if (!magic.starts_with(ByteReader(in_).take(std::min(magic.size(), in_.remaining())))) {
+            throw FormatError(0, "not a BMT file: it does not start with 'BMT'");
+        }
+        in_.take(magic.size());
+        version_ = in_.read<std::uint8_t>();
+        if (version_ > newest_version) {
+            throw FormatError(magic.size(),
+                              fmt::format("BMT version {} is not supported; the newest known is {}", version_,
+                                          newest_version));
+        }
+    }
+
+    void read_record() {
+        record_offset_ = in_.offset();
+        const auto tag = in_.read<Tag>();
+        switch (tag) {
+            case Tag::camera:
+                in_.expect("a camera");
+                return scene_.cameras.push_back(read_camera(in_, open_.back().world_from_group));
+            case Tag::light:
+                in_.expect("a light");
+                return open_.back().group.lights.push_back(read_light(in_, report_));
+            case Tag::polygon:
+                return read_polygon();
+            case Tag::mesh:
+                return read_mesh();
+            case Tag::define_material:
+                return define_material();
+            case Tag::select_material:
+                return select_material();
+            case Tag::define_instance:
+                return open_or_close_instance();
+            case Tag::place_instance:
+                return place_instance();
+            case Tag::extension:
+                return skip_extension();
+        }
+        const auto code = static_cast<unsigned char>(tag);
+        const bool is_printable = code >= ' ' && code <= '~';
+        fail(is_printable ? fmt::format("unknown record tag '{:c}'", code)
+                          : fmt::format("unknown record tag 0x{:02x}", code));
+    }
+
+    [[noreturn]] void fail(const std::string& cause) const { throw FormatError(record_offset_, cause); }
+
+    void read_polygon() {
+        in_.expect("a polygon");
+        const std::uint8_t format = read_vertex_format();
+        corners_.resize(in_.read<std::uint16_t>());
+        Mesh& mesh = mesh_for(format);
+        std::iota(corners_.begin(), corners_.end(), read_vertices(mesh, format, corners_.size()));
+        add_polygon(mesh, corners_, current_material(), report_);
+    }
+
+    void read_mesh() {
+        in_.expect("a mesh");
+        const std::uint8_t format = read_vertex_format();
+        const auto vertex_count = in_.read<std::uint32_t>();
+        const auto triangle_count = in_.read<std::uint32_t>();
+        const std::uint64_t size = vertex_count * vertex_bytes(format) + triangle_count * sizeof(Triangle);
+        if (size > in_.remaining()) {
+            fail(fmt::format("truncated: a mesh of {} vertices and {} triangles needs {} bytes, with {} left",
+                             vertex_count, triangle_count, size, in_.remaining()));
+        }
+        Mesh& mesh = mesh_for(format);
+        const std::uint32_t first_vertex = read_vertices(mesh, format, vertex_count);
+        mesh.triangles.resize(mesh.triangles.size() + triangle_count);
+        for (Triangle& triangle : std::span(mesh.triangles).last(triangle_count)) {
+            for (std::uint32_t& corner : triangle) {
+                const std::size_t offset = in_.offset();
+                const auto index = in_.read<std::uint32_t>();
+                if (index >= vertex_count) {
+                    throw FormatError(offset,
+                                      fmt::format("vertex index {} is out of range: the mesh has {} vertices",
+                                                  index, vertex_count));
+                }
+                corner = first_vertex + index;
+            }
+        }
+        mesh.materials.resize(mesh.triangles.size(), current_material());
+    }
+
+    std::uint8_t read_vertex_format() {
+        const std::size_t offset = in_.offset();
+        const auto format = in_.read<std::uint8_t>();
+        if (format > (has_normals | has_uvs)) {
+            throw FormatError(offset, fmt::format("unknown vertex format {}", format));
+        }
+        return format;
+    }
+
+    /// Returns the number that the first of them has in `mesh`.
+    std::uint32_t read_vertices(Mesh& mesh, std::uint8_t format, std::size_t count) {
+        in_.require(count * vertex_bytes(format));
+        const std::size_t first = mesh.positions.size();
+        const std::size_t end = first + count;
+        if (end > std::numeric_limits<std::uint32_t>::max()) {
+            fail("more vertices than the limit of 2^32 - 1 in one instance");
+        }
+        mesh.positions.resize(end);
+        mesh.normals.resize((format & has_normals) != 0 ? end : 0);
+        mesh.uvs.resize((format & has_uvs) != 0 ? end : 0);
+        for (std::size_t i = first; i < end; ++i) {
+            mesh.positions[i] = in_.read_vector<V3f>();
+            if (!mesh.normals.empty()) {
+                mesh.normals[i] = in_.read_vector<V3f>();
+            }
+            if (!mesh.uvs.empty()) {
+                mesh.uvs[i] = in_.read_vector<V2f>();
+            }
+        }
+        return static_cast<std::uint32_t>(first);
+    }
+
+    Mesh& mesh_for(std::uint8_t format) {
+        std::optional<std::uint32_t>& index = open_.back().meshes[format];
+        if (!index) {
+            index = append(scene_.meshes, {});
+            open_.back().group.meshes.push_back(*index);
+        }
+        return scene_.meshes[*index];
+    }
+
+    std::uint32_t current_material() {
+        if (!open_.back().material && !default_material_) {
+            default_material_ = append(scene_.materials, {});
+        }
+        return open_.back().material ? *open_.back().material : *default_material_;
+    }
+
+    void define_material() {
+        in_.expect("a material");
+        if (const auto id = in_.read<std::uint32_t>(); id != material_of_id_.size()) {
+            fail(fmt::format("material id {} is out of order: the next is {}", id, material_of_id_.size()));
+        }
+        const auto length = in_.read<std::uint32_t>();
+        const std::size_t offset = in_.offset();
+        const ByteReader data(in_.take(length), std::endian::big, offset);
+        material_of_id_.push_back(
+            append(scene_.materials, read_material(data, scene_.textures, files_, report_)));
+        open_.back().material = material_of_id_.back();
+    }
+
+    void select_material() {
+        in_.expect("a material selection");
+        const auto id = in_.read<std::uint32_t>();
+        if (id >= material_of_id_.size()) {
+            fail(fmt::format("material {} is selected before it is defined", id));
+        }
+        open_.back().material = material_of_id_[id];
+    }
+
+    void open_or_close_instance() {
+        in_.expect("an instance");
+        const auto id = in_.read<std::uint32_t>();
+        const bool is_nested = open_.size() > 1;
+        if (is_nested && id == open_.back().id) {
+            close_instance();
+        } else if (id == group_of_id_.size()) {
+            open_instance(id);
+        } else {
+            fail(fmt::format("instance id {} is out of order: the next is {}{}", id, group_of_id_.size(),
+                             is_nested ? fmt::format(", or {} to close the open one", open_.back().id) : ""));
+        }
+    }
+
+    void open_instance(std::uint32_t id) {
+        const M44f matrix = read_matrix(in_);
+        group_of_id_.emplace_back();
+        open_.push_back({.id = id,
+                         .offset = record_offset_,
+                         .parent_from_group = matrix,
+                         .world_from_group = M44d(matrix) * open_.back().world_from_group,
+                         .material = open_.back().material});
+    }
+
+    void close_instance() {
+        OpenGroup closed = std::move(open_.back());
+        open_.pop_back();
+        const std::uint32_t group = append(scene_.groups, std::move(closed.group));
+        group_of_id_[closed.id] = group;
+        place({group, closed.parent_from_group}, closed.offset);
+    }
+
+    void place_instance() {
+        in_.expect("a placement");
+        const auto id = in_.read<std::uint32_t>();
+        if (id >= group_of_id_.size()) {
+            fail(fmt::format("instance {} is placed before it is defined", id));
+        }
+        if (!group_of_id_[id]) {
+            fail(fmt::format("instance {} is placed inside its own definition", id));
+        }
+        place({*group_of_id_[id], read_matrix(in_)}, record_offset_);
+    }
+
+    void place(const Placement& placement, std::size_t offset) {
+        if (M44d(placement.parent_from_group).determinant() == 0) {
+            report_.warn_at(offset, "dropped a placement whose matrix is singular");
+        } else {
+            open_.back().group.placements.push_back(placement);
+        }
+    }
+
+    void skip_extension() {
+        if (version_ == 0) {
+            fail("unknown record tag 'x': extensions need version 1");
+        }
+        in_.expect("an extension");
+        const std::string_view name = in_.take(4);
+        in_.take(in_.read<std::uint32_t>());
+        report_.warn_at(record_offset_, "skipped the unknown extension " + quote(name));
+    }
+
+    ByteReader in_;
+    Report& report_;
+    TextureFiles files_;
+    Scene scene_;
+    std::uint8_t version_ = 0;
+    std::size_t record_offset_ = 0;
+    /// The root first.
+    std::vector<OpenGroup> open_{1};
+    /// Indices into `Scene::groups`, which is in the order of closing; none while the definition is open.
+    std::vector<std::optional<std::uint32_t>> group_of_id_;
+    std::vector<std::uint32_t> material_of_id_;
+    std::optional<std::uint32_t> default_material_;
+    std::vector<std::uint32_t> corners_;
+};
+
+}  // namespace
+
+bool recognises(std::string_view bytes) { return bytes.starts_with(magic); }
+
+Scene read(std::string_view bytes, Report& report) { return SceneReader(bytes, report).read(); }
+
+}  // namespace raykiln::io::bmt

@@ -1,0 +1,217 @@
+#include "bmt/writer.h"
+
+#include <algorithm>
+#include <optional>
+#include <ostream>
+#include <span>
+
+#include "bmt/byte_writer.h"
+#include "bmt/format.h"
+#include "bmt/material_writer.h"
+#include "image/texture_files.h"
+#include "raykiln/scene/placement.h"
+
+namespace raykiln::io::bmt {
+namespace {
+
+bool is_consistent(const Mesh& mesh, std::size_t material_count) {
+    const std::size_t vertices = mesh.positions.size();
+    const auto has_vertices = [&](const Triangle& t) { return std::max({t[0], t[1], t[2]}) < vertices; };
+    const auto is_material = [&](std::uint32_t material) { return material < material_count; };
+    return (mesh.normals.empty() || mesh.normals.size() == vertices) &&
+           (mesh.uvs.empty() || mesh.uvs.size() == vertices) &&
+           mesh.materials.size() == mesh.triangles.size() &&
+           std::all_of(mesh.triangles.begin(), mesh.triangles.end(), has_vertices) &&
+           std::all_of(mesh.materials.begin(), mesh.materials.end(), is_material);
+}
+
+bool has_implied_up(const Camera& camera) {
+    constexpr double tolerance = 1e-5;  // Radians: a hundredth of a pixel at the edge of an HD image.
+    const V3d forward = V3d(camera.look_at) - V3d(camera.eye);
+    const V3d right = forward.cross(V3d(camera.up)).normalized();
+    return (right - forward.cross(implied_up(forward)).normalized()).length() < tolerance;
+}
+
+class SceneWriter {
+public:
+    SceneWriter(const Scene& scene, std::ostream& stream, Report& report)
+        : scene_(scene), stream_(stream), report_(report), id_of_group_(scene.groups.size()) {}
+
+    void write() {
+        check_placements(scene_);
+        if (scene_.up_axis != UpAxis::y) {
+            report_.warn("BMT cannot record that Z is up");
+        }
+        stream_ << magic;
+        record(std::uint8_t{0});
+        for (const Camera& camera : scene_.cameras) {
+            write_camera(camera);
+        }
+        for (std::uint32_t id = 0; id < scene_.materials.size(); ++id) {
+            const std::string data = encode_material(scene_.materials[id], scene_.textures, report_);
+            record(Tag::define_material, id, static_cast<std::uint32_t>(data.size()));
+            stream_ << data;
+        }
+        write_groups();
+    }
+
+private:
+    template <class... Values>
+    void record(const Values&... values) {
+        buffer_.clear();
+        put(buffer_, values...);
+        stream_.write(buffer_.data(), static_cast<std::streamsize>(buffer_.size()));
+    }
+
+    void write_camera(const Camera& camera) {
+        report_.warn("left out a camera's name, which BMT cannot hold", camera.name.empty() ? 0 : 1);
+        report_.warn("left out a camera's up vector, which BMT cannot hold", has_implied_up(camera) ? 0 : 1);
+        report_.warn("wrote an orthographic camera as a perspective one", camera.ortho_height ? 1 : 0);
+        V3f look_at = camera.look_at;
+        if (camera.focus_distance) {
+            const V3d forward = (V3d(camera.look_at) - V3d(camera.eye)).normalized();
+            look_at = V3f(V3d(camera.eye) + forward * *camera.focus_distance);
+        }
+        record(Tag::camera, std::uint8_t{0}, camera.eye, look_at, camera.fov_degrees, camera.aspect,
+               camera.lens_radius);
+    }
+
+    /// A group is defined where it is first placed, because a definition is also a placement.
+    void write_groups() {
+        struct Level {
+            std::span<const Placement> remaining;
+            std::optional<std::uint32_t> id;
+        };
+        std::uint32_t next_id = 0;
+        write_contents(scene_.root);
+        std::vector<Level> levels{{scene_.root.placements, std::nullopt}};
+        while (!levels.empty()) {
+            Level& level = levels.back();
+            if (level.remaining.empty()) {
+                if (level.id) {
+                    record(Tag::define_instance, *level.id);
+                }
+                levels.pop_back();
+                continue;
+            }
+            const Placement& placement = level.remaining.front();
+            level.remaining = level.remaining.subspan(1);
+            if (std::optional<std::uint32_t>& id = id_of_group_[placement.group]) {
+                write_placement(Tag::place_instance, *id, placement.parent_from_group);
+            } else {
+                id = next_id++;
+                write_placement(Tag::define_instance, *id, placement.parent_from_group);
+                write_contents(scene_.groups[placement.group]);
+                levels.push_back({scene_.groups[placement.group].placements, id});
+            }
+        }
+    }
+
+    void write_placement(Tag tag, std::uint32_t id, const M44f& m) {
+        record(tag, id);
+        for (int row = 0; row < 3; ++row) {
+            record(m[0][row], m[1][row], m[2][row], m[3][row]);
+        }
+    }
+
+    void write_contents(const Group& group) {
+        for (const Light& light : group.lights) {
+            std::visit([this](const auto& kind) { this->write_light(kind); }, light);
+        }
+        for (const std::uint32_t mesh : group.meshes) {
+            write_mesh(scene_.meshes[mesh]);
+        }
+    }
+
+    void write_light(const AmbientLight& light) { record(Tag::light, LightType::ambient, light.radiance); }
+
+    void write_light(const PointLight& light) {
+        record(Tag::light, LightType::point, light.intensity, light.position);
+    }
+
+    void write_light(const SpotLight& light) {
+        record(Tag::light, LightType::spot, light.intensity, light.position, light.direction,
+               light.inner_degrees, light.outer_degrees);
+    }
+
+    void write_light(const SunLight& light) {
+        if (light.diameter_degrees == 0) {
+            record(Tag::light, LightType::directional, light.irradiance, light.direction);
+        } else {
+            record(Tag::light, LightType::sun, light.irradiance, light.direction, light.diameter_degrees);
+        }
+    }
+
+    /// One record for each run of faces with the same material, which keeps the faces in order.
+    void write_mesh(const Mesh& mesh) {
+        if (!is_consistent(mesh, scene_.materials.size())) {
+            report_.fail("a mesh has an index out of range or an array of the wrong length");
+        }
+        number_in_run_.assign(mesh.positions.size(), unused);
+        for (std::size_t begin = 0, end = 0; begin < mesh.triangles.size(); begin = end) {
+            while (end < mesh.triangles.size() && mesh.materials[end] == mesh.materials[begin]) {
+                ++end;
+            }
+            record(Tag::select_material, mesh.materials[begin]);
+            write_run(mesh, std::span(mesh.triangles).subspan(begin, end - begin));
+        }
+    }
+
+    void write_run(const Mesh& mesh, std::span<const Triangle> triangles) {
+        std::vector<std::uint32_t> vertices;
+        for (const Triangle& triangle : triangles) {
+            for (const std::uint32_t vertex : triangle) {
+                if (number_in_run_[vertex] == unused) {
+                    number_in_run_[vertex] = static_cast<std::uint32_t>(vertices.size());
+                    vertices.push_back(vertex);
+                }
+            }
+        }
+        const int format = (mesh.normals.empty() ? 0 : has_normals) | (mesh.uvs.empty() ? 0 : has_uvs);
+        record(Tag::mesh, static_cast<std::uint8_t>(format), static_cast<std::uint32_t>(vertices.size()),
+               static_cast<std::uint32_t>(triangles.size()));
+        for (const std::uint32_t vertex : vertices) {
+            record(mesh.positions[vertex]);
+            if (!mesh.normals.empty()) {
+                record(mesh.normals[vertex]);
+            }
+            if (!mesh.uvs.empty()) {
+                record(mesh.uvs[vertex]);
+            }
+        }
+        for (const auto& [a, b, c] : triangles) {
+            record(number_in_run_[a], number_in_run_[b], number_in_run_[c]);
+        }
+        for (const std::uint32_t vertex : vertices) {
+            number_in_run_[vertex] = unused;
+        }
+    }
+
+    static constexpr std::uint32_t unused = 0xFFFFFFFF;
+
+    const Scene& scene_;
+    std::ostream& stream_;
+    Report& report_;
+    std::vector<std::optional<std::uint32_t>> id_of_group_;
+    /// For each vertex of the mesh, its number in the record that is being written.
+    std::vector<std::uint32_t> number_in_run_;
+    std::string buffer_;
+};
+
+}  // namespace
+
+void write(const Scene& scene, std::ostream& stream, Report& report) {
+    SceneWriter(scene, stream, report).write();
+}
+
+void warn_of_absent_images(const Scene& scene, Report& report) {
+    for (const Texture& texture : scene.textures) {
+        const auto* file = std::get_if<ImageTexture>(&texture);
+        if (file != nullptr && !find_named_file(report.path(), file->path)) {
+            report.warn("the image " + quote(file->path) +
+                        " is not stored in the file, and not found from it");
+        }
+    }
+}
+
+}  // namespace raykiln::io::bmt

@@ -1,0 +1,198 @@
+#include "image/exr_metadata.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <numbers>
+
+#include "raykiln/scene/diagnostics.h"
+
+namespace raykiln::io {
+namespace {
+
+/// Rises only when an older reader would misread a newer file.
+constexpr int exr_format_version = 1;
+constexpr const char* format_version_attribute = "raykiln/formatVersion";
+
+/// In the order of `PixelFilter`.
+constexpr std::array<std::string_view, 3> stored_filter_names{"box", "tent", "gaussian"};
+
+/// Calls `field(name, member)` for all that is stored, so that writing and reading cannot disagree.
+template <class MaybeConstRendering, class Field>
+void for_each_field(MaybeConstRendering& rendering, Field field) {
+    auto& settings = rendering.settings;
+    field("raykiln/samples", rendering.samples);
+    field("raykiln/renderSeconds", rendering.render_seconds);
+    field("raykiln/seed", settings.seed);
+    field("raykiln/maxDepth", settings.max_depth);
+    field("raykiln/filter", settings.filter);
+    field("raykiln/transparent", settings.transparent);
+    field("raykiln/isa", settings.isa);
+    field("raykiln/camera/name", settings.camera.name);
+    field("raykiln/camera/eye", settings.camera.eye);
+    field("raykiln/camera/lookAt", settings.camera.look_at);
+    field("raykiln/camera/up", settings.camera.up);
+    field("raykiln/camera/fovDegrees", settings.camera.fov_degrees);
+    field("raykiln/camera/orthoHeight", settings.camera.ortho_height);
+    field("raykiln/camera/aspect", settings.camera.aspect);
+    field("raykiln/camera/lensRadius", settings.camera.lens_radius);
+    field("raykiln/camera/focusDistance", settings.camera.focus_distance);
+}
+
+/// OpenEXR has no unsigned attribute, and a double holds every `uint32_t`.
+class FieldWriter {
+public:
+    explicit FieldWriter(OIIO::ImageSpec& spec) : spec_(spec) {}
+
+    void operator()(const char* name, float value) { spec_.attribute(name, value); }
+    void operator()(const char* name, double value) { spec_.attribute(name, OIIO::TypeDesc::DOUBLE, &value); }
+    void operator()(const char* name, std::uint32_t value) { (*this)(name, static_cast<double>(value)); }
+    void operator()(const char* name, bool value) { spec_.attribute(name, value ? 1 : 0); }
+    void operator()(const char* name, const V3f& value) {
+        spec_.attribute(name, OIIO::TypeVector, value.getValue());
+    }
+    void operator()(const char* name, const std::string& value) {
+        if (!value.empty()) {
+            spec_.attribute(name, value);
+        }
+    }
+    void operator()(const char* name, PixelFilter value) {
+        (*this)(name, std::string(stored_filter_names.at(static_cast<std::size_t>(value))));
+    }
+    template <class T>
+    void operator()(const char* name, const std::optional<T>& value) {
+        if (value) {
+            (*this)(name, *value);
+        }
+    }
+
+private:
+    OIIO::ImageSpec& spec_;
+};
+
+class FieldReader {
+public:
+    explicit FieldReader(const OIIO::ImageSpec& spec) : spec_(spec) {}
+
+    void operator()(const char* name, float& value) const { value = numbers<float>(name)[0]; }
+    void operator()(const char* name, double& value) const { value = numbers<double>(name)[0]; }
+    void operator()(const char* name, std::uint32_t& value) const {
+        const double number = numbers<double>(name)[0];
+        check(name, number >= 0 && number <= std::numeric_limits<std::uint32_t>::max() &&
+                        number == std::floor(number));
+        value = static_cast<std::uint32_t>(number);
+    }
+    void operator()(const char* name, bool& value) const { value = numbers<int>(name)[0] != 0; }
+    void operator()(const char* name, V3f& value) const {
+        const auto [x, y, z] = numbers<float, 3>(name);
+        value = {x, y, z};
+    }
+    void operator()(const char* name, std::string& value) const { value = spec_.get_string_attribute(name); }
+    void operator()(const char* name, PixelFilter& value) const {
+        const std::string text = spec_.get_string_attribute(name);
+        const auto* found = std::find(stored_filter_names.begin(), stored_filter_names.end(), text);
+        check(name, found != stored_filter_names.end());
+        value = static_cast<PixelFilter>(found - stored_filter_names.begin());
+    }
+    template <class T>
+    void operator()(const char* name, std::optional<T>& value) const {
+        if (spec_.find_attribute(name) != nullptr) {
+            (*this)(name, value.emplace());
+        }
+    }
+
+private:
+    static void check(const char* name, bool is_valid) {
+        if (!is_valid) {
+            throw Error(fmt::format("the attribute {} is missing or not valid", name));
+        }
+    }
+
+    template <class T, std::size_t Count = 1>
+    std::array<T, Count> numbers(const char* name) const {
+        const OIIO::ParamValue* attribute = spec_.find_attribute(name);
+        check(name, attribute != nullptr && attribute->type().basetype == OIIO::BaseTypeFromC<T>::value &&
+                        attribute->type().basevalues() == Count);
+        std::array<T, Count> values{};
+        std::copy_n(static_cast<const T*>(attribute->data()), Count, values.begin());
+        return values;
+    }
+
+    const OIIO::ImageSpec& spec_;
+};
+
+/// OpenEXR's camera space is left-handed: x to the right, y up and z forward.
+M44d camera_from_world(const Camera& camera) {
+    const V3d eye(camera.eye);
+    const V3d forward = (V3d(camera.look_at) - eye).normalized();
+    const V3d right = forward.cross(V3d(camera.up)).normalized();
+    const std::array<V3d, 3> axes{right, right.cross(forward), forward};
+    M44d matrix;
+    for (int column = 0; column < 3; ++column) {
+        const V3d& axis = axes[static_cast<std::size_t>(column)];
+        for (int row = 0; row < 3; ++row) {
+            matrix[row][column] = axis[row];
+        }
+        matrix[3][column] = -axis.dot(eye);
+    }
+    return matrix;
+}
+
+/// OpenEXR's device coordinates run from (0, 0) at the top left of the image to (1, 1) at the bottom right.
+M44d ndc_from_camera(const Camera& camera, const V2i& size) {
+    const double height = camera.ortho_height ? *camera.ortho_height
+                                              : 2 * std::tan(camera.fov_degrees * std::numbers::pi / 360);
+    M44d matrix;
+    matrix[0][0] = size.y / (height * size.x);
+    matrix[1][1] = -1 / height;
+    const int divisor = camera.ortho_height ? 3 : 2;  // The row that gives w: 1 or z.
+    matrix[divisor][0] = 0.5;
+    matrix[divisor][1] = 0.5;
+    if (!camera.ortho_height) {
+        matrix[2][3] = 1;
+        matrix[3][3] = 0;
+        matrix[3][2] = -1;  // Depth becomes 1 - 1 / z, which keeps the matrix invertible.
+    }
+    return matrix;
+}
+
+void store_standard_attributes(const RenderSettings& settings, OIIO::ImageSpec& spec) {
+    // Red, green, blue and white of ITU-R BT.709.
+    constexpr std::array<float, 8> chromaticities{0.64F, 0.33F, 0.3F, 0.6F, 0.15F, 0.06F, 0.3127F, 0.329F};
+    spec.attribute("chromaticities", OIIO::TypeDesc(OIIO::TypeDesc::FLOAT, chromaticities.size()),
+                   chromaticities.data());
+    spec.attribute("software", "raykiln " RAYKILN_VERSION);
+    const M44d view = camera_from_world(settings.camera);
+    spec.attribute("worldToCamera", OIIO::TypeMatrix44, M44f(view).getValue());
+    spec.attribute("worldToNDC", OIIO::TypeMatrix44,
+                   M44f(view * ndc_from_camera(settings.camera, settings.size)).getValue());
+}
+
+}  // namespace
+
+void store_metadata(const Rendering& rendering, OIIO::ImageSpec& spec) {
+    spec.full_width = rendering.settings.size.x;
+    spec.full_height = rendering.settings.size.y;
+    store_standard_attributes(rendering.settings, spec);
+    spec.attribute(format_version_attribute, exr_format_version);
+    for_each_field(rendering, FieldWriter(spec));
+}
+
+Rendering load_metadata(const OIIO::ImageSpec& spec) {
+    const int version = spec.get_int_attribute(format_version_attribute);
+    if (version < 1) {
+        throw Error("not a rendering by raykiln, so it holds no variance or settings");
+    }
+    if (version > exr_format_version) {
+        throw Error(fmt::format("written by a newer raykiln, in format {}; this one reads up to {}", version,
+                                exr_format_version));
+    }
+    Rendering rendering{.film = Film({}), .settings = {.size = {spec.full_width, spec.full_height}}};
+    for_each_field(rendering, FieldReader(spec));
+    return rendering;
+}
+
+}  // namespace raykiln::io

@@ -1,0 +1,98 @@
+#include "image/picture.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "image/encoder.h"
+#include "raykiln/scene/diagnostics.h"
+
+namespace raykiln::io {
+namespace {
+
+/// Khronos PBR Neutral (github.com/KhronosGroup/ToneMapping): colours keep their hue and, up to a peak of
+/// 0.8, their value less the 4% that a dielectric's coat reflects; brighter ones are compressed and fade to
+/// white.
+V3d pbr_neutral(V3d color) {
+    constexpr double coat = 0.04;
+    constexpr double compression_start = 0.8 - coat;
+    constexpr double desaturation = 0.15;
+
+    const double least = std::min({color.x, color.y, color.z});
+    color -= V3d(least < 2 * coat ? least - least * least / (4 * coat) : coat);
+    const double peak = std::max({color.x, color.y, color.z});
+    if (peak <= compression_start) {
+        return color;
+    }
+    constexpr double headroom = 1 - compression_start;
+    const double new_peak = 1 - headroom * headroom / (peak + headroom - compression_start);
+    const double kept = 1 / (desaturation * (peak - new_peak) + 1);
+    return color * (new_peak / peak * kept) + V3d(new_peak * (1 - kept));
+}
+
+/// IEC 61966-2-1.
+double srgb_from_linear(double value) {
+    return value <= 0.0031308 ? 12.92 * value : 1.055 * std::pow(value, 1 / 2.4) - 0.055;
+}
+
+std::uint8_t to_byte(double value) {
+    return static_cast<std::uint8_t>(std::lround(255 * std::clamp(value, 0.0, 1.0)));
+}
+
+/// Not negative, not infinite and not NaN.
+double displayable(double value) {
+    return value > 0 ? std::min<double>(value, std::numeric_limits<float>::max()) : 0;
+}
+
+std::vector<std::uint8_t> develop(const Film& film, float exposure_stops, bool with_alpha) {
+    const double gain = std::exp2(double{exposure_stops});
+    std::vector<std::uint8_t> bytes;
+    bytes.reserve(film.pixels().size() * (with_alpha ? 4 : 3));
+    for (const FilmPixel& pixel : film.pixels()) {
+        // The curve is not linear, so it takes the surface's own colour, not the one thinned by coverage.
+        const double alpha = pixel.mean[3];
+        const double scale = alpha > 0 ? gain / alpha : 0;
+        const V3d color = pbr_neutral({displayable(scale * pixel.mean[0]), displayable(scale * pixel.mean[1]),
+                                       displayable(scale * pixel.mean[2])});
+        const double coverage = displayable(alpha);
+        for (int c = 0; c < 3; ++c) {
+            bytes.push_back(to_byte(srgb_from_linear(with_alpha ? color[c] : color[c] * coverage)));
+        }
+        if (with_alpha) {
+            bytes.push_back(to_byte(coverage));
+        }
+    }
+    return bytes;
+}
+
+OIIO::ImageSpec picture_spec(const Film& film, bool with_alpha) {
+    OIIO::ImageSpec spec(film.window().width(), film.window().height(), with_alpha ? 4 : 3,
+                         OIIO::TypeDesc::UINT8);
+    spec.attribute("oiio:ColorSpace", "sRGB");
+    spec.attribute("oiio:UnassociatedAlpha", 1);
+    return spec;
+}
+
+}  // namespace
+
+void write_png(const Rendering& rendering, const std::filesystem::path& path, float exposure_stops) {
+    const bool with_alpha = rendering.settings.transparent;
+    encode_image("png", picture_spec(rendering.film, with_alpha),
+                 develop(rendering.film, exposure_stops, with_alpha).data(), path);
+}
+
+void write_jpeg(const Rendering& rendering, const std::filesystem::path& path, float exposure_stops) {
+    constexpr int longest_side = 65500;  // Beyond it libjpeg ends the process.
+    OIIO::ImageSpec spec = picture_spec(rendering.film, false);
+    if (std::max(spec.width, spec.height) > longest_side) {
+        throw Error(
+            fmt::format("{}: cannot write: a JPEG is at most {} pixels a side", path.string(), longest_side));
+    }
+    spec.attribute("compression", "jpeg:95");
+    spec.attribute("jpeg:subsampling", "4:4:4");
+    encode_image("jpeg", spec, develop(rendering.film, exposure_stops, false).data(), path);
+}
+
+}  // namespace raykiln::io

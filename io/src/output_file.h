@@ -1,0 +1,16 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <iosfwd>
+
+namespace raykiln::io {
+
+/// Throws `Error` unless `replace_file` could write to `path` now. Changes nothing.
+void check_replaceable(const std::filesystem::path& path);
+
+/// Has `write` fill a new file beside `path`, flushes that to the disk and renames it to `path`. After a
+/// failure, which throws `Error`, or a crash, `path` is as it was.
+void replace_file(const std::filesystem::path& path, const std::function<void(std::ostream&)>& write);
+
+}  // namespace raykiln::io

@@ -1,0 +1,260 @@
+#include "ply/subset.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+
+#include "ply/header.h"
+
+namespace raykiln::io::ply {
+namespace {
+
+/// Assimp refuses a face with more.
+constexpr std::uint32_t max_face_corners = 32767;
+
+/// The numbers of a file's body, in either encoding.
+class Body {
+public:
+    Body(std::string_view bytes, const Header& header)
+        : is_binary_(header.byte_order.has_value()),
+          binary_(bytes.substr(header.size), header.byte_order.value_or(std::endian::native), header.size),
+          text_(bytes, header.size) {}
+
+    /// Calls `read_row()` for each row.
+    template <class ReadRow>
+    void read_rows(const Element& element, ReadRow read_row) {
+        subject_ = fmt::format("the element {} of {} rows", quote(element.name), element.count);
+        binary_.expect(subject_);
+        for (std::uint64_t row = 0; row < element.count && !element.properties.empty(); ++row) {
+            if (!is_binary_ && !text_.next_line()) {
+                throw FormatError(text_.end(), fmt::format("truncated: {} ends after {}", subject_, row));
+            }
+            read_row();
+            if (const std::string_view extra = is_binary_ ? "" : text_.next_word(); !extra.empty()) {
+                throw FormatError(text_.offset_of(extra),
+                                  fmt::format("a line of {} has too many values", subject_));
+            }
+        }
+    }
+
+    double number(const NumberType& type) {
+        if (is_binary_) {
+            offset_ = binary_.offset();
+            return type.read(binary_);
+        }
+        const std::string_view word = text_.next_word();
+        offset_ = text_.offset_of(word);
+        if (word.empty()) {
+            throw FormatError(offset_, fmt::format("truncated: a line of {} has too few values", subject_));
+        }
+        double value = 0;
+        const char* const end = word.data() + word.size();
+        const std::from_chars_result result =
+            std::from_chars(word.data() + (word[0] == '+' ? 1 : 0), end, value);
+        if (result.ec != std::errc{} || result.ptr != end) {
+            throw FormatError(offset_, quote(word) + " is not a number");
+        }
+        return value;
+    }
+
+    std::uint32_t whole_number(const NumberType& type, std::string_view what, std::uint64_t end) {
+        const double value = number(type);
+        if (!(value >= 0 && value < static_cast<double>(end) && value == std::floor(value))) {
+            throw FormatError(
+                offset_,
+                fmt::format("{} {} is out of range: it must be a whole number below {}", what, value, end));
+        }
+        return static_cast<std::uint32_t>(value);
+    }
+
+    void skip(const Property& property) {
+        const std::uint32_t count = property.count_type != nullptr
+                                        ? whole_number(*property.count_type, "list length", 1ULL << 32)
+                                        : 1;
+        for (std::uint32_t i = 0; i < count; ++i) {
+            number(*property.type);
+        }
+    }
+
+    /// Whether more follows than the end of a line.
+    [[nodiscard]] bool has_more() {
+        if (is_binary_) {
+            return binary_.take(binary_.remaining()).find_first_not_of("\r\n") != std::string_view::npos;
+        }
+        return text_.next_line();
+    }
+
+private:
+    bool is_binary_;
+    ByteReader binary_;
+    Lines text_;
+    std::size_t offset_ = 0;
+    std::string subject_;
+};
+
+template <class T>
+void append_native(std::string& bytes, T value) {
+    bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
+}
+
+const Element* find_element(const Header& header, std::string_view name) {
+    const auto found = std::find_if(header.elements.begin(), header.elements.end(),
+                                    [&](const Element& element) { return element.name == name; });
+    return found != header.elements.end() && found->count > 0 ? &*found : nullptr;
+}
+
+const Property* find_property(const Element& element, std::string_view name, bool is_list) {
+    const auto found =
+        std::find_if(element.properties.begin(), element.properties.end(), [&](const Property& property) {
+            return property.name == name && (property.count_type != nullptr) == is_list;
+        });
+    return found != element.properties.end() ? &*found : nullptr;
+}
+
+/// A property of the vertices, and what the subset calls it.
+struct Column {
+    const Property* source;
+    std::string_view name;
+};
+
+/// Adds the properties `names` as `new_names` if the vertices have them all.
+bool add_columns(std::vector<Column>& columns, const Element& vertices,
+                 const std::vector<std::string_view>& names, const std::vector<std::string_view>& new_names) {
+    const auto find = [&](std::string_view name) { return find_property(vertices, name, false); };
+    if (!std::all_of(names.begin(), names.end(), find)) {
+        return false;
+    }
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        columns.push_back({find(names[i]), new_names[i]});
+    }
+    return true;
+}
+
+std::vector<Column> choose_columns(const Element& vertices, const Header& header) {
+    std::vector<Column> columns;
+    if (!add_columns(columns, vertices, {"x", "y", "z"}, {"x", "y", "z"})) {
+        throw FormatError(header.size, "the vertices lack the property x, y or z");
+    }
+    add_columns(columns, vertices, {"nx", "ny", "nz"}, {"nx", "ny", "nz"});
+    for (const auto& [u, v] : {std::pair{"u", "v"}, {"s", "t"}, {"texture_u", "texture_v"}}) {
+        if (add_columns(columns, vertices, {u, v}, {"u", "v"})) {
+            break;
+        }
+    }
+    return columns;
+}
+
+std::string copy_vertices(Body& body, const Element& vertices, const std::vector<Column>& columns) {
+    std::string bytes;
+    std::vector<float> row(vertices.properties.size());
+    body.read_rows(vertices, [&] {
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            if (const Property& property = vertices.properties[i]; property.count_type == nullptr) {
+                row[i] = static_cast<float>(body.number(*property.type));
+            } else {
+                body.skip(property);
+            }
+        }
+        for (const Column& column : columns) {
+            append_native(bytes, row[static_cast<std::size_t>(column.source - vertices.properties.data())]);
+        }
+    });
+    return bytes;
+}
+
+std::string copy_faces(Body& body, const Element& faces, const Property& corners,
+                       std::uint64_t vertex_count) {
+    std::string bytes;
+    body.read_rows(faces, [&] {
+        for (const Property& property : faces.properties) {
+            if (&property != &corners) {
+                body.skip(property);
+                continue;
+            }
+            const std::uint32_t count =
+                body.whole_number(*corners.count_type, "corner count", max_face_corners + 1);
+            append_native(bytes, static_cast<std::uint16_t>(count));
+            for (std::uint32_t i = 0; i < count; ++i) {
+                append_native(bytes, body.whole_number(*corners.type, "vertex index", vertex_count));
+            }
+        }
+    });
+    return bytes;
+}
+
+const Property& corner_list(const Element& faces, const Header& header) {
+    for (const std::string_view name : {"vertex_indices", "vertex_index"}) {
+        if (const Property* property = find_property(faces, name, true)) {
+            return *property;
+        }
+    }
+    throw FormatError(header.size, "the faces lack the list vertex_indices");
+}
+
+void check_is_mesh(const Header& header, const Element* vertices, const Element* faces) {
+    constexpr std::uint64_t max_rows = (1ULL << 31) - 1;
+    if (vertices == nullptr) {
+        throw FormatError(header.size, "the file has no vertices");
+    }
+    if (faces == nullptr) {
+        throw FormatError(header.size,
+                          find_element(header, "tristrips") != nullptr
+                              ? "triangle strips are not supported; save the mesh with plain faces"
+                              : "the file is a point cloud: it has no faces to render");
+    }
+    if (std::max(vertices->count, faces->count) > max_rows) {
+        throw FormatError(header.size, fmt::format("more vertices or faces than the limit of {}", max_rows));
+    }
+}
+
+std::string subset_header(const Subset& subset, const std::vector<Column>& columns) {
+    std::string text =
+        fmt::format("ply\nformat binary_{}_endian 1.0\nelement vertex {}\n",
+                    std::endian::native == std::endian::big ? "big" : "little", subset.vertex_count);
+    for (const Column& column : columns) {
+        text += fmt::format("property float {}\n", column.name);
+    }
+    return text + fmt::format("element face {}\nproperty list ushort uint vertex_indices\nend_header\n",
+                              subset.face_count);
+}
+
+}  // namespace
+
+Subset checked_subset(std::string_view bytes, Report& report) {
+    const Header header = read_header(bytes);
+    const Element* vertices = find_element(header, "vertex");
+    const Element* faces = find_element(header, "face");
+    check_is_mesh(header, vertices, faces);
+    const std::vector<Column> columns = choose_columns(*vertices, header);
+    if (find_property(*vertices, "red", false) != nullptr || find_property(*faces, "red", false) != nullptr) {
+        report.warn("ignored the colours of the vertices or faces");
+    }
+
+    Body body(bytes, header);
+    std::string vertex_bytes;
+    std::string face_bytes;
+    for (const Element& element : header.elements) {
+        if (&element == vertices) {
+            vertex_bytes = copy_vertices(body, element, columns);
+        } else if (&element == faces) {
+            face_bytes = copy_faces(body, element, corner_list(element, header), vertices->count);
+        } else {
+            body.read_rows(element, [&] {
+                for (const Property& property : element.properties) {
+                    body.skip(property);
+                }
+            });
+        }
+    }
+    if (body.has_more()) {
+        report.warn("ignored data after the last element that the header counts");
+    }
+    Subset subset{.file = {}, .vertex_count = vertices->count, .face_count = faces->count};
+    subset.file = subset_header(subset, columns) + vertex_bytes + face_bytes;
+    return subset;
+}
+
+}  // namespace raykiln::io::ply

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+#include "report.h"
+
+namespace raykiln::io::ply {
+
+struct Subset {
+    /// A binary PLY file of vertices, with any normals and texture coordinates, and faces.
+    std::string file;
+    std::uint64_t vertex_count = 0;
+    std::uint64_t face_count = 0;
+};
+
+/// Checks every count, number and index of a PLY file, and restates its mesh in the plainest form of the
+/// format. Assimp trusts its input: it makes up what a truncated file lacks, allocates whatever a header asks
+/// for, and misreads blank lines and unusual elements. Throws `FormatError`.
+[[nodiscard]] Subset checked_subset(std::string_view bytes, Report& report);
+
+}  // namespace raykiln::io::ply

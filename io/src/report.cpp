@@ -1,0 +1,42 @@
+#include "report.h"
+
+#include <fmt/core.h>
+
+#include <utility>
+
+namespace raykiln::io {
+
+Report::Report(std::filesystem::path path, Warnings& warnings)
+    : path_(std::move(path)), warnings_(warnings) {}
+
+void Report::fail(std::string_view cause) const { throw Error(fmt::format("{}: {}", path_.string(), cause)); }
+
+void Report::fail_at(std::size_t offset, std::string_view cause) const {
+    fail(fmt::format("byte {}: {}", offset, cause));
+}
+
+void Report::warn(std::string_view cause, std::size_t count) {
+    if (count > 0) {
+        warnings_.add(fmt::format("{}: {}", path_.string(), cause), count);
+    }
+}
+
+void Report::warn_at(std::size_t offset, const std::string& cause) {
+    const auto [entry, is_new] = message_of_cause_.try_emplace(cause);
+    if (is_new) {
+        entry->second = fmt::format("{}: byte {}: {}", path_.string(), offset, cause);
+    }
+    warnings_.add(entry->second);
+}
+
+std::string quote(std::string_view text) {
+    constexpr std::size_t longest = 200;
+    std::string result = "'";
+    for (const char c : text.substr(0, longest)) {
+        const auto code = static_cast<unsigned char>(c);
+        result += code < ' ' || code == 0x7F ? fmt::format("\\x{:02x}", code) : std::string(1, c);
+    }
+    return result + (text.size() > longest ? "...'" : "'");
+}
+
+}  // namespace raykiln::io

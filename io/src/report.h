@@ -1,0 +1,36 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <unordered_map>
+
+#include "raykiln/scene/diagnostics.h"
+
+namespace raykiln::io {
+
+/// Errors and warnings about one file, each led by the file's name.
+class Report {
+public:
+    Report(std::filesystem::path path, Warnings& warnings);
+
+    [[nodiscard]] const std::filesystem::path& path() const { return path_; }
+
+    [[noreturn]] void fail(std::string_view cause) const;
+    [[noreturn]] void fail_at(std::size_t offset, std::string_view cause) const;
+
+    void warn(std::string_view cause, std::size_t count = 1);
+    /// A cause that recurs is counted under the offset where it first occurred.
+    void warn_at(std::size_t offset, const std::string& cause);
+
+private:
+    std::filesystem::path path_;
+    Warnings& warnings_;
+    std::unordered_map<std::string, std::string> message_of_cause_;
+};
+
+/// Text from a file, in quotes and fit for a one-line message: cut short, with control characters escaped.
+[[nodiscard]] std::string quote(std::string_view text);
+
+}  // namespace raykiln::io
