@@ -4,10 +4,14 @@ find_package(hwy REQUIRED)
 raykiln_add_layer(accel
   src/build/binary_tree.cpp
   src/build/builder.cpp
+  src/build/clip.cpp
   src/build/collapse.cpp
+  src/build/object_split.cpp
   src/build/records.cpp
   src/build/references.cpp
   src/bvh.cpp
+  src/build/spatial_split.cpp
+  src/build/sweep.cpp
   src/huge_array.cpp
   src/instancing.cpp
   src/isa.cpp

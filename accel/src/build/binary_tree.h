@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <span>
@@ -11,6 +12,11 @@ namespace raykiln::accel::build {
 
 /// No leaf lies deeper, which bounds every recursion and the traversal stack.
 inline constexpr std::size_t max_binary_depth = 56;
+
+/// Whether only halving the primitives from here on keeps within that depth.
+constexpr bool must_halve(std::size_t depth, std::size_t count) {
+    return depth + std::bit_width(count) >= max_binary_depth;
+}
 
 struct BinaryNode {
     Box box;
@@ -24,6 +30,12 @@ struct BinaryNode {
     std::uint32_t shares;
 
     [[nodiscard]] bool is_leaf() const { return children == nullptr; }
+
+    /// Updates an inner node from its children.
+    void refit() {
+        box = merge(children[0].box, children[1].box);
+        leaves = children[0].leaves + children[1].leaves;
+    }
 };
 
 /// A binary tree with boxes in the build space of `References`.

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <limits>
 
 #include "build/float4.h"
@@ -28,8 +29,7 @@ struct Box {
 
     /// Half the surface area of a box that is not empty.
     [[nodiscard]] float area() const {
-        const Float4 sides = shuffle<0, 1, 2, 0>(extent()) * shuffle<1, 2, 0, 1>(extent());
-        return sides[0] + sides[1] + sides[2];
+        return sum_of_three(shuffle<0, 1, 2, 0>(extent()) * shuffle<1, 2, 0, 1>(extent()));
     }
 };
 
@@ -38,15 +38,26 @@ inline Box merge(Box a, const Box& b) {
     return a;
 }
 
+inline Box intersection(const Box& a, const Box& b) { return {max(a.lower, b.lower), min(a.upper, b.upper)}; }
+
+/// One box for each axis along which a split is tried.
+using AxisBoxes = std::array<Box, 3>;
+
+/// `Box::area` of three boxes at once.
+inline Float4 areas(const AxisBoxes& boxes) {
+    const auto [x, y, z] = transpose(boxes[0].extent(), boxes[1].extent(), boxes[2].extent());
+    return x * (y + z) + y * z;
+}
+
 /// Moves every bound outwards by `relative` times its magnitude, plus `absolute`.
 inline Box widen(const Box& box, float relative, float absolute) {
     return {box.lower - (abs(box.lower) * relative + absolute),
             box.upper + (abs(box.upper) * relative + absolute)};
 }
 
-/// A box that holds the exact one from which `box` was rounded.
-inline Box round_outwards(const Box& box) {
-    return widen(box, std::numeric_limits<float>::epsilon(), std::numeric_limits<float>::min());
+/// A box that holds the exact one from which `box` came by so many roundings.
+inline Box round_outwards(const Box& box, float roundings = 1) {
+    return widen(box, roundings * std::numeric_limits<float>::epsilon(), std::numeric_limits<float>::min());
 }
 
 }  // namespace raykiln::accel::build

@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <cstddef>
+#include <optional>
 
 namespace raykiln::accel::build {
 
@@ -14,7 +15,7 @@ namespace raykiln::accel::build {
 inline constexpr std::size_t task_size = 2048;
 
 /// Long arrays are processed in chunks of a fixed size, so that no result depends on the number of threads.
-inline constexpr std::size_t chunk_size = 8192;
+inline constexpr std::size_t chunk_size = 16384;
 
 constexpr std::size_t chunk_count(std::size_t size) { return (size + chunk_size - 1) / chunk_size; }
 
@@ -35,6 +36,22 @@ void for_each_chunk(std::size_t size, const Body& body) {
     for_each_index(chunk_count(size), size > chunk_size, [&](std::size_t chunk) {
         body(chunk, chunk * chunk_size, std::min(size, (chunk + 1) * chunk_size));
     });
+}
+
+/// Combines the results of `body(begin, end)` for the chunks of `[0, size)` in a fixed order, with their
+/// `extend`.
+template <class Body>
+auto reduce_chunks(std::size_t size, const Body& body, std::size_t begin = 0) -> decltype(body(size, size)) {
+    if (size <= chunk_size) {
+        return body(begin, begin + size);
+    }
+    const std::size_t half = chunk_count(size) / 2 * chunk_size;
+    std::optional<decltype(body(size, size))> first;
+    std::optional<decltype(body(size, size))> second;
+    tbb::parallel_invoke([&] { first = reduce_chunks(half, body, begin); },
+                         [&] { second = reduce_chunks(size - half, body, begin + half); });
+    first->extend(*second);
+    return *first;
 }
 
 template <class First, class Second>

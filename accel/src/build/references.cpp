@@ -129,18 +129,18 @@ References gather_references(std::size_t count, const Vec3& centre, std::size_t 
         }
         chunks[index] = chunk;
     });
+    Box bounds;
     for (Chunk& chunk : chunks) {
         chunk.destination = result.count;
         result.count += chunk.count;
-        result.bounds.extend(chunk.bounds);
+        bounds.extend(chunk.bounds);
     }
     if (result.count == 0) {
         return result;
     }
 
-    result.radius = magnitude(result.bounds);
+    result.radius = magnitude(bounds);
     result.scale = build_scale(result.radius);
-    result.bounds = scale_outwards(result.bounds, result.scale);
     for_each_chunk(count, [&](std::size_t index, std::size_t begin, std::size_t /*end*/) {
         const Chunk chunk = chunks[index];
         const float scale = result.scale;

@@ -38,7 +38,6 @@ struct References {
     float scale = 1;
     /// The largest magnitude of a coordinate relative to the centre, before scaling.
     float radius = 0;
-    Box bounds;
     std::size_t count = 0;
     /// Two arrays of one size, between which partitions go back and forth. The first starts with the `count`
     /// references; the room behind them is for the duplicates of spatial splits.

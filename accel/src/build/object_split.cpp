@@ -1,0 +1,51 @@
+#include "build/object_split.h"
+
+namespace raykiln::accel::build {
+namespace {
+
+Bins bin_centroids(std::span<const Reference> items, const BinGrid grid) {
+    Bins bins(grid.bins());
+    for (const Reference& item : items) {
+        const Box box = item.box();
+        const Int4 index = grid.bin_of(box.centroid());
+#pragma GCC unroll 3
+        for (int axis = 0; axis < 3; ++axis) {
+            Bins::Bin& bin = bins[index[axis]];
+            bin.boxes[axis].extend(box);
+            ++bin.entries[axis];
+        }
+    }
+    bins.copy_entries_to_exits();
+    return bins;
+}
+
+template <int Axis>
+std::array<Range, 2> partition_by_centroid(const Range& range, const BinGrid& grid, int position) {
+    return partition(range, [grid, position](const Reference& item, auto& sorter) {
+        sorter.put(item, grid.bin_of(item.box().centroid())[Axis] >= position);
+    });
+}
+
+}  // namespace
+
+ObjectSplit find_object_split(const Range& range, const CostModel& model, int bin_count) {
+    const BinGrid grid(range.extents.centroids, bin_count);
+    const Bins bins = reduce_chunks(range.items.size(), [&](std::size_t begin, std::size_t end) {
+        return bin_centroids(range.items.subspan(begin, end - begin), grid);
+    });
+    const Split split = bins.cheapest_split(model, static_cast<int>(range.room.size()));
+    return {split, grid, bins.sides_of(split)};
+}
+
+std::array<Range, 2> apply(const ObjectSplit& split, const Range& range) {
+    constexpr std::array along{partition_by_centroid<0>, partition_by_centroid<1>, partition_by_centroid<2>};
+    return along[split.split.axis](range, split.grid, split.split.position);
+}
+
+std::array<Range, 2> split_in_half(const Range& range, const CostModel& model) {
+    const Reference* middle = &range.items[model.leaves_for(range.items.size()) / 2 * model.leaf_size()];
+    return partition(range,
+                     [middle](const Reference& item, auto& sorter) { sorter.put(item, &item >= middle); });
+}
+
+}  // namespace raykiln::accel::build
