@@ -1,0 +1,28 @@
+find_package(TBB REQUIRED)
+find_package(fmt REQUIRED)
+
+add_executable(scaling scaling.cpp)
+raykiln_configure(scaling)
+target_link_libraries(scaling PRIVATE raykiln::accel TBB::tbb fmt::fmt)
+
+find_package(embree 4 QUIET)
+if(NOT embree_FOUND)
+  find_package(embree 3 QUIET)
+endif()
+if(NOT embree_FOUND)
+  message(STATUS "Embree was not found, so bench/trace is not built")
+  return()
+endif()
+message(STATUS "bench/trace compares with Embree ${embree_VERSION}")
+
+find_package(CLI11 REQUIRED)
+find_package(nlohmann_json REQUIRED)
+
+add_executable(trace contest.cpp embree_scene.cpp embree_tracer.cpp our_tracer.cpp ray_sets.cpp report.cpp
+  trace.cpp workload.cpp)
+raykiln_configure(trace)
+target_link_libraries(trace PRIVATE
+  raykiln::accel raykiln::io raykiln::scene embree TBB::tbb fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(trace PRIVATE EMBREE_MAJOR=${embree_VERSION_MAJOR})
+# An Embree from conda-forge needs the newer TBB and libstdc++ that stand beside it, and finds them at run time.
+target_link_options(trace PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--allow-shlib-undefined>)
