@@ -18,8 +18,10 @@ endfunction()
 
 # Marks sources that Highway compiles once for each instruction set: AVX-512, AVX2, and as the portable path
 # SSE4, NEON or plain C++ on four lanes. Such a source includes itself, so it cannot join a unity build.
+# RAYKILN_SIMD_LEFT_OUT lists further targets to skip, which saves the linter time.
 function(raykiln_simd_sources)
-  set(unused "HWY_AVX3_DL|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128")
+  set(unused HWY_AVX3_DL HWY_SSSE3 HWY_SVE HWY_SVE2 HWY_SVE_256 HWY_SVE2_128 ${RAYKILN_SIMD_LEFT_OUT})
+  list(JOIN unused "|" unused)
   set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
     COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(${unused});HWY_BROKEN_EMU128=0")
 endfunction()

@@ -15,7 +15,7 @@ inline std::optional<std::filesystem::path> data_file(const std::filesystem::pat
     if (std::filesystem::exists(path)) {
         return path;
     }
-    // Catch2 2 has no skipped state. `./dev test` lists the lines that start like this one.
+    // Catch2 2 has no skipped state of its own.
     std::cout << "SKIPPED: " << Catch::getResultCapture().getCurrentTestName() << " (no " << relative.string()
               << " in RAYKILN_DATA_DIR)\n";
     return std::nullopt;
