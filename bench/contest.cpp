@@ -5,6 +5,8 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
+#include <numeric>
 
 #include "embree_tracer.h"
 #include "our_tracer.h"
@@ -15,6 +17,8 @@ namespace {
 
 /// The rays that one round of a trial casts, shared among its entrants.
 constexpr std::size_t trial_rays = 1 << 18;
+/// Enough rays that refilling the caches after the other side's turn is a small part of the time.
+constexpr std::size_t slice_rays = 1 << 18;
 constexpr std::size_t single_call_rays = 1 << 16;
 constexpr std::size_t quick_camera_rays = 1 << 18;
 
@@ -72,47 +76,45 @@ private:
     const Rules& rules_;
 };
 
+/// The seconds that each tracer takes for the set. They take turns on each slice, so that whatever disturbs
+/// the machine meets them alike, and each slice counts with its best repeat.
+std::vector<double> race(const std::vector<Tracer>& tracers, const RaySet& set, int repeats) {
+    std::vector<RaySet> slices;
+    for (auto rest = std::span(set.rays); !rest.empty(); rest = rest.subspan(slices.back().rays.size())) {
+        const auto part = rest.first(rest.size() < 2 * slice_rays ? rest.size() : slice_rays);
+        slices.push_back({set.kind, {part.begin(), part.end()}});
+    }
+    std::vector least(tracers.size(), std::vector(slices.size(), HUGE_VAL));
+    for (int repeat = 0; repeat < repeats; ++repeat) {
+        for (std::size_t slice = 0; slice < slices.size(); ++slice) {
+            for (std::size_t i = 0; i < tracers.size(); ++i) {
+                keep_least(least[i][slice], tracers[i].trace(slices[slice], {}));
+            }
+        }
+    }
+    std::vector<double> seconds;
+    std::ranges::transform(least, std::back_inserter(seconds),
+                           [](const auto& times) { return std::reduce(times.begin(), times.end()); });
+    return seconds;
+}
+
 /// The `count` fastest tracers. Each round keeps the fastest third, which then get thrice the rays.
 std::vector<Tracer> hold_trial(std::vector<Tracer> tracers, const RaySet& set, std::size_t count,
                                std::size_t rays_a_round) {
     while (tracers.size() > count) {
         const RaySet sample{set.kind,
                             thin_out(set.rays, std::max(batch_size, rays_a_round / tracers.size()))};
-        std::vector<std::pair<double, Tracer>> ranking;
-        for (Tracer& tracer : tracers) {
-            // The first run also brings this tracer's tree into the cache.
-            const double first = tracer.trace(sample, {});
-            const double seconds = std::min(first, tracer.trace(sample, {}));
-            ranking.emplace_back(seconds, std::move(tracer));
+        std::multimap<double, Tracer> ranking;
+        for (const Tracer& tracer : tracers) {
+            // Twice in a row, because the first run has to bring this tracer's tree into the cache.
+            ranking.emplace(race({tracer}, sample, 2).front(), tracer);
         }
-        std::ranges::sort(ranking, {}, &std::pair<double, Tracer>::first);
         tracers.resize(std::max(count, tracers.size() / 3));
-        for (std::size_t i = 0; i < tracers.size(); ++i) {
-            tracers[i] = std::move(ranking[i].second);
+        for (auto ranked = ranking.begin(); Tracer & tracer : tracers) {
+            tracer = (ranked++)->second;
         }
     }
     return tracers;
-}
-
-struct Race {
-    Costs seconds;
-    Tracer best_of_embree;
-};
-
-/// Alternates the sides. Embree's finalists all run once, and the fastest goes on.
-Race race(const Tracer& ours, std::vector<Tracer> finalists, const RaySet& set, int repeats) {
-    Race result;
-    for (int repeat = 0; repeat < repeats; ++repeat) {
-        keep_least(result.seconds.ours, ours.trace(set, {}));
-        for (const Tracer& finalist : finalists) {
-            if (const double seconds = finalist.trace(set, {}); seconds < result.seconds.embree) {
-                result.seconds.embree = seconds;
-                result.best_of_embree = finalist;
-            }
-        }
-        finalists = {result.best_of_embree};
-    }
-    return result;
 }
 
 Agreement compare(const Tracer& ours, const Tracer& embree, const RaySet& set) {
@@ -144,23 +146,24 @@ Costs race_single_calls(const Builds& builds, const RaySet& set, const Rules& ru
     std::vector<Tracer> modes;
     std::ranges::copy_if(builds.embree_modes, std::back_inserter(modes), &Tracer::one_ray_a_call);
     const RaySet sample{set.kind, thin_out(set.rays, single_call_rays)};
-    const Costs seconds = race(our_tracer(*builds.ours, rules.isa, true),
-                               hold_trial(modes, sample, 1, single_call_rays / 2), sample, 2)
-                              .seconds;
+    const Tracer embree = hold_trial(modes, sample, 1, single_call_rays / 2).front();
+    const std::vector<double> seconds = race({our_tracer(*builds.ours, rules.isa, true), embree}, sample, 2);
     const auto rays = static_cast<double>(sample.rays.size());
-    return {.ours = seconds.ours / rays, .embree = seconds.embree / rays};
+    return {.ours = seconds[0] / rays, .embree = seconds[1] / rays};
 }
 
 RayResult measure(const Builds& builds, const RaySet& set, const Rules& rules) {
     const Tracer ours = our_tracer(*builds.ours, rules.isa, false);
     // Two of Embree's modes go through to the timed runs, in case the trial was misled by noise.
-    const std::vector<Tracer> finalists = rules.quick
-                                              ? hold_trial(builds.embree_modes, set, 1, trial_rays / 4)
+    std::vector<Tracer> tracers = rules.quick ? hold_trial(builds.embree_modes, set, 1, trial_rays / 4)
                                               : hold_trial(builds.embree_modes, set, 2, trial_rays);
-    const auto [seconds, embree] = race(ours, finalists, set, rules.repeats);
+    tracers.push_back(ours);
+    const std::vector<double> seconds = race(tracers, set, rules.repeats);
+    const auto best_of_embree = std::min_element(seconds.begin(), seconds.end() - 1);
+    const Tracer& embree = tracers[best_of_embree - seconds.begin()];
     return {.kind = std::string(set.kind.name),
             .rays = set.rays.size(),
-            .seconds = seconds,
+            .seconds = {.ours = seconds.back(), .embree = *best_of_embree},
             .embree_mode = embree.description,
             .agreement = compare(ours, embree, set),
             .single_ray_seconds =
