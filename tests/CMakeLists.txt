@@ -26,5 +26,7 @@ endfunction()
 
 add_subdirectory(accel)
 if(NOT RAYKILN_ACCEL_ONLY)
+  add_subdirectory(scene)
+  add_subdirectory(io)
   add_subdirectory(renderer)
 endif()

@@ -87,12 +87,12 @@ Scene parse_scene(std::string_view bytes, io::Report& report) {
 
 Scene parse_stream(std::istream& stream, std::size_t expected_size, io::Report& report) {
     std::string bytes;
-    bytes.reserve(expected_size);
     std::array<char, 1 << 16> block{};
     while (stream.read(block.data(), block.size()) || stream.gcount() > 0) {
         bytes.append(block.data(), static_cast<std::size_t>(stream.gcount()));
         if (bytes.size() == block.size()) {
             choose_format(bytes, report);  // Refuses a huge foreign file without reading it all.
+            bytes.reserve(expected_size);
         }
     }
     if (stream.bad()) {

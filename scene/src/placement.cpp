@@ -1,5 +1,6 @@
 #include "raykiln/scene/placement.h"
 
+#include <cmath>
 #include <span>
 #include <string>
 
@@ -63,11 +64,17 @@ template <class Kind>
 Light moved_light(Kind light, const M44d& world_from_group) {
     if constexpr (requires { light.position; }) {
         light.position = V3f(V3d(light.position) * world_from_group);
+        if (!std::isfinite(V3d(light.position).length2())) {
+            throw Error("an instance moves a light further than a float can hold");
+        }
     }
     if constexpr (requires { light.direction; }) {
         V3d direction;
         world_from_group.multDirMatrix(V3d(light.direction), direction);
         light.direction = V3f(direction.normalized());  // Nested scales could take it out of a float's range.
+        if (light.direction == V3f(0)) {
+            throw Error("an instance shrinks the direction of a light to zero");
+        }
     }
     return light;
 }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <cstddef>
 #include <cstdint>
 #include <span>
 
@@ -8,8 +7,6 @@
 #include "report.h"
 
 namespace raykiln::io {
-
-inline constexpr std::size_t max_polygon_corners = 65535;
 
 /// Adds a flat polygon, which may be concave or reach holes through doubled edges, to `mesh` as n - 2
 /// triangles of the same winding. `corners` are valid vertex numbers. Every corner is used, even one in line

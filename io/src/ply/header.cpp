@@ -10,7 +10,7 @@
 namespace raykiln::io::ply {
 namespace {
 
-constexpr std::string_view blanks = " \t\r";
+constexpr std::string_view blanks = " \t";
 
 template <class T>
 double read_as_double(ByteReader& in) {
@@ -87,9 +87,9 @@ Property read_property(Lines& lines) {
 
 bool Lines::next_line() {
     while (end_ < bytes_.size()) {
-        const std::size_t line_end = std::min(bytes_.find('\n', end_), bytes_.size());
+        const std::size_t line_end = std::min(bytes_.find_first_of("\r\n", end_), bytes_.size());
         rest_of_line_ = bytes_.substr(end_, line_end - end_);
-        end_ = std::min(line_end + 1, bytes_.size());
+        end_ = std::min(line_end + (bytes_.substr(line_end).starts_with("\r\n") ? 2 : 1), bytes_.size());
         if (rest_of_line_.find_first_not_of(blanks) != std::string_view::npos) {
             return true;
         }

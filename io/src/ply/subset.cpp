@@ -12,8 +12,10 @@
 namespace raykiln::io::ply {
 namespace {
 
-/// Assimp refuses a face with more.
-constexpr std::uint32_t max_face_corners = 32767;
+constexpr std::uint32_t max_face_corners = 65535;
+
+/// Leads each vertex, because Assimp skips a first byte of the body that looks like the end of a line.
+constexpr char padding = '-';
 
 /// The numbers of a file's body, in either encoding.
 class Body {
@@ -91,6 +93,7 @@ private:
     bool is_binary_;
     ByteReader binary_;
     Lines text_;
+    /// Of the number that was read last.
     std::size_t offset_ = 0;
     std::string subject_;
 };
@@ -158,6 +161,7 @@ std::string copy_vertices(Body& body, const Element& vertices, const std::vector
                 body.skip(property);
             }
         }
+        bytes += padding;
         for (const Column& column : columns) {
             append_native(bytes, row[static_cast<std::size_t>(column.source - vertices.properties.data())]);
         }
@@ -212,7 +216,7 @@ void check_is_mesh(const Header& header, const Element* vertices, const Element*
 
 std::string subset_header(const Subset& subset, const std::vector<Column>& columns) {
     std::string text =
-        fmt::format("ply\nformat binary_{}_endian 1.0\nelement vertex {}\n",
+        fmt::format("ply\nformat binary_{}_endian 1.0\nelement vertex {}\nproperty uchar padding\n",
                     std::endian::native == std::endian::big ? "big" : "little", subset.vertex_count);
     for (const Column& column : columns) {
         text += fmt::format("property float {}\n", column.name);

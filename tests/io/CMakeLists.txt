@@ -1,0 +1,13 @@
+include(${PROJECT_SOURCE_DIR}/cmake/openimageio.cmake)
+
+raykiln_add_tests(io
+  SOURCES
+    bmt_damage_test.cpp
+    bmt_reader_test.cpp
+    bmt_writer_test.cpp
+    image_file_test.cpp
+    ply_test.cpp
+    texture_files_test.cpp
+    triangulate_test.cpp
+  LIBRARIES raykiln::io raykiln_openimageio
+)

@@ -1,0 +1,187 @@
+#include "raykiln/io/image_file.h"
+
+#include <OpenImageIO/imageio.h>
+#include <sys/resource.h>
+
+#include <algorithm>
+#include <cmath>
+#include <csignal>
+#include <random>
+
+#include "raykiln/scene/diagnostics.h"
+#include "support/catch.h"
+#include "support/temp_folder.h"
+
+namespace raykiln::test {
+namespace {
+
+Rendering noisy_crop() {
+    Rendering rendering{
+        .film = Film({3, 5, 40, 150}),
+        .settings = {.size = {100, 200},
+                     .camera = {"a \"näme\"\n", {1, 2, 3}, {1, 2, -1}, {0, 2, 0}, 90, {}, 0.5F, 0.125F, 7},
+                     .seed = 4'000'000'001,
+                     .max_depth = 0,
+                     .filter = PixelFilter::tent,
+                     .transparent = true,
+                     .isa = "avx2"},
+        .samples = 3,
+        .render_seconds = 0.1};
+    std::mt19937 random(1);
+    std::uniform_real_distribution<float> number;
+    for (int sample = 0; sample < 3; ++sample) {
+        for (FilmPixel& pixel : rendering.film.pixels()) {
+            pixel.add({number(random), 1e-20F * number(random), 1e15F * number(random), number(random)});
+        }
+    }
+    return rendering;
+}
+
+auto all_fields(const Rendering& r) {
+    const RenderSettings& s = r.settings;
+    const Camera& c = s.camera;
+    return std::tuple(r.film.window(), r.samples, r.render_seconds, s.size, s.seed, s.max_depth, s.filter,
+                      s.transparent, s.isa, c.name, c.eye, c.look_at, c.up, c.fov_degrees, c.ortho_height,
+                      c.aspect, c.lens_radius, c.focus_distance);
+}
+
+/// The bytes that a picture of one colour stores for its first pixel.
+std::vector<int> developed(const std::array<float, 4>& color, const char* name, bool transparent = false,
+                           float stops = 0) {
+    const TempFolder folder;
+    Rendering rendering{.film = Film({7, 9, 8, 10}), .settings = {.transparent = transparent}};
+    rendering.film.at(7, 9).mean = color;
+    write_image(rendering, folder / name, stops);
+    OIIO::ImageSpec config;
+    config.attribute("oiio:UnassociatedAlpha", 1);
+    const auto input = OIIO::ImageInput::open((folder / name).string(), &config);
+    REQUIRE(input);
+    std::vector<std::uint8_t> bytes(input->spec().image_bytes());
+    REQUIRE(input->read_image(0, 0, 0, input->spec().nchannels, OIIO::TypeUInt8, bytes.data()));
+    return {bytes.begin(), bytes.end()};
+}
+
+/// Makes writes past a size fail, as on a full disk.
+class FileSizeLimit {
+public:
+    explicit FileSizeLimit(rlim_t bytes) : old_handler_(std::signal(SIGXFSZ, SIG_IGN)) {
+        getrlimit(RLIMIT_FSIZE, &old_limit_);
+        const rlimit limit{bytes, old_limit_.rlim_max};
+        setrlimit(RLIMIT_FSIZE, &limit);
+    }
+    ~FileSizeLimit() {
+        setrlimit(RLIMIT_FSIZE, &old_limit_);
+        std::signal(SIGXFSZ, old_handler_);
+    }
+
+private:
+    void (*old_handler_)(int);
+    rlimit old_limit_{};
+};
+
+TEST_CASE("An EXR file holds a rendering without loss", "[image]") {
+    const TempFolder folder;
+    for (const Rendering& rendering :
+         {noisy_crop(), Rendering{Film({0, 0, 1, 1}), {.camera = {.ortho_height = 3}}}}) {
+        write_image(rendering, folder / "a.EXR", 5);
+        const Rendering copy = read_rendering(folder / "a.EXR");
+        CHECK((all_fields(copy) == all_fields(rendering)));
+        CHECK(std::equal(copy.film.pixels().begin(), copy.film.pixels().end(),
+                         rendering.film.pixels().begin()));
+    }
+}
+
+TEST_CASE("Other programs find the crop, the channels and the camera in an EXR file", "[image]") {
+    const TempFolder folder;
+    Rendering rendering = noisy_crop();
+    rendering.settings.camera.ortho_height = GENERATE(std::optional<float>(), std::optional<float>(8));
+    write_image(rendering, folder / "a.exr");
+    const OIIO::ImageSpec spec = OIIO::ImageInput::open((folder / "a.exr").string())->spec();
+    CHECK(std::vector{spec.x, spec.y, spec.width, spec.height, spec.full_width, spec.full_height} ==
+          std::vector{3, 5, 37, 145, 100, 200});
+    CHECK(spec.channelnames ==
+          std::vector<std::string>{"R", "G", "B", "A", "m2.R", "m2.G", "m2.B", "samples.count"});
+    CHECK(spec.find_attribute("chromaticities") != nullptr);
+
+    M44f view;
+    M44f projection;
+    REQUIRE(spec.getattribute("worldToCamera", OIIO::TypeMatrix44, view.getValue()));
+    REQUIRE(spec.getattribute("worldToNDC", OIIO::TypeMatrix44, projection.getValue()));
+    const V3f top_right(3, 6, -1);  // 4 ahead, where the view is 8 high and 4 wide.
+    CHECK(top_right * view == V3f(2, 4, 4));
+    const V3f device = top_right * projection;
+    CHECK(V2f(device.x, device.y).equalWithAbsError({1, 0}, 1e-6F));
+}
+
+TEST_CASE("A foreign, cut or missing EXR file is an error", "[image]") {
+    const TempFolder folder;
+    CHECK_THROWS_AS(read_rendering(folder / "a.exr"), Error);
+    write_image(noisy_crop(), folder / "a.png");
+    CHECK_THROWS_WITH(read_rendering(folder / "a.png"),
+                      (folder / "a.png").string() + ": not an OpenEXR file");
+    write_image(noisy_crop(), folder / "a.exr");
+    const std::string bytes = file_contents(folder / "a.exr");
+    for (const std::size_t size : {bytes.size() - 1, bytes.size() / 2, std::size_t{100}, std::size_t{0}}) {
+        write_file(folder / "a.exr", bytes.substr(0, size));
+        CHECK_THROWS_AS(read_rendering(folder / "a.exr"), Error);
+    }
+    write_file(folder / "a.exr",
+               std::string(bytes).replace(bytes.find("raykiln/formatVersion"), 7, "someone"));
+    CHECK_THROWS_AS(read_rendering(folder / "a.exr"), Error);
+}
+
+TEST_CASE("Pictures go through Khronos PBR Neutral and sRGB", "[image]") {
+    // Below the shoulder the curve takes off 0.04: sRGB of 0.5, 0.2 and 0.1.
+    CHECK(developed({0.54F, 0.24F, 0.14F, 1}, "a.png") == std::vector{188, 124, 89});
+    CHECK(developed({0.27F, 0.12F, 0.07F, 1}, "a.png", false, 1) == std::vector{188, 124, 89});
+    // The toe: 6.25 x^2 = 0.01.
+    CHECK(developed({0.04F, 0.04F, 0.04F, 1}, "a.png") == std::vector{25, 25, 25});
+    // The shoulder: the peak is 1 - 0.24^2 / 3.48 = 0.9834, and 0.3115 of that is white.
+    CHECK(developed({4, 0, 0, 1}, "a.png") == std::vector{253, 150, 150});
+    CHECK(developed({NAN, -1, 0, 1}, "a.png") == std::vector{0, 0, 0});
+    CHECK(developed({INFINITY, 0, 0, 1}, "a.png") == std::vector{255, 255, 255});
+    CHECK(developed({0.54F, 0.54F, 0.54F, 1}, "a.jpg") == std::vector{188, 188, 188});
+}
+
+TEST_CASE("A transparent PNG has straight alpha, and a JPEG is over black", "[image]") {
+    CHECK(developed({0.135F, 0.06F, 0.035F, 0.25F}, "a.png", true) == std::vector{188, 124, 89, 64});
+    CHECK(developed({0, 0, 0, 0}, "a.png", true) == std::vector{0, 0, 0, 0});
+    CHECK(developed({0.216F, 0.216F, 0.216F, 0.4F}, "a.jpeg", true) == std::vector{124, 124, 124});
+}
+
+TEST_CASE("An output that cannot be written is known beforehand", "[image]") {
+    const TempFolder folder;
+    check_image_output(folder / "a.png");
+    CHECK(std::filesystem::is_empty(folder.path()));
+    std::filesystem::create_directory(folder / "folder.png");
+    for (const char* name : {"a.gif", "a", "absent/a.png", "folder.png"}) {
+        CHECK_THROWS_AS(check_image_output(folder / name), Error);
+    }
+}
+
+TEST_CASE("A write that fails leaves the old file, and nothing else", "[image]") {
+    const TempFolder folder;
+    const std::filesystem::path path = folder / GENERATE("a.exr", "a.png", "a.jpg");
+    write_file(path, "old");
+    std::string message;
+    try {
+        const FileSizeLimit limit(200);
+        write_image(noisy_crop(), path);
+    } catch (const Error& error) {
+        message = error.what();
+    }
+    CHECK(message == path.string() + ": cannot write: File too large");
+    CHECK(file_contents(path) == "old");
+    CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
+}
+
+TEST_CASE("Writing to a link replaces its target", "[image]") {
+    const TempFolder folder;
+    write_file(folder / "target.exr", "old");
+    std::filesystem::create_symlink("target.exr", folder / "link.exr");
+    write_image(noisy_crop(), folder / "link.exr");
+    CHECK(read_rendering(folder / "target.exr").samples == 3);
+}
+
+}  // namespace
+}  // namespace raykiln::test

@@ -1,0 +1,126 @@
+#include <algorithm>
+#include <random>
+
+#include "io/scene_bytes.h"
+#include "raykiln/scene/placement.h"
+#include "support/catch.h"
+
+namespace raykiln::test {
+namespace {
+
+std::string ply_header(const std::string& format, const std::string& vertices = "4",
+                       const std::string& faces = "2") {
+    return "ply\nformat " + format + " 1.0\ncomment a square\nelement vertex " + vertices +
+           "\nproperty float x\nproperty float y\nproperty float z\nelement face " + faces +
+           "\nproperty list uchar int vertex_indices\nend_header\n";
+}
+
+std::string ascii_square() { return ply_header("ascii") + "0 0 0\n1 0 0\n1 1 0\n0 1 0\n3 2 3 0\n3 0 1 2\n"; }
+
+std::string binary_square(bool big_endian, float first_x = 0) {
+    const auto ordered = [&](std::string words) {
+        for (auto word = words.begin(); !big_endian && word != words.end(); word += 4) {
+            std::reverse(word, word + 4);
+        }
+        return words;
+    };
+    return ply_header(big_endian ? "binary_big_endian" : "binary_little_endian") +
+           ordered(floats({first_x, 0, 0, 1, 0, 0, 1, 1, 0, 0, 1, 0})) + u8(3) +
+           ordered(u32(2) + u32(3) + u32(0)) + u8(3) + ordered(u32(0) + u32(1) + u32(2));
+}
+
+std::string replaced(std::string text, const std::string& from, const std::string& to) {
+    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
+        text.replace(at, from.size(), to);
+    }
+    return text;
+}
+
+TEST_CASE("Every spelling of a PLY file gives the same mesh", "[ply]") {
+    const std::string text = ascii_square();
+    for (const std::string& bytes :
+         {text, binary_square(true), binary_square(false), replaced(text, "\n", "\r\n"),
+          replaced(text, "\n", "\r"), replaced(text, "\n", " \n\n"), replaced(text, " ", "\t "),
+          "\xEF\xBB\xBF" + text, text.substr(0, text.size() - 1), replaced(text, "\n1 1", "\n+1.0 10e-1"),
+          replaced(text, "vertex_indices", "vertex_index"), replaced(binary_square(true), "\n", "\r\n"),
+          replaced(text, "end_header", "element edge 1\nproperty list int int ends\nend_header") +
+              "2 0 1\n"}) {
+        const Outcome outcome = try_reading(bytes, "a.ply");
+        CAPTURE(bytes);
+        REQUIRE(outcome.error + outcome.warnings == std::string());
+        CHECK(outcome.scene.format == "ply");
+        CHECK(outcome.scene.meshes.at(0).positions ==
+              std::vector<V3f>{{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}});
+        CHECK(outcome.scene.meshes.at(0).triangles == std::vector<Triangle>{{2, 3, 0}, {0, 1, 2}});
+    }
+}
+
+TEST_CASE("A binary PLY body may start with any byte", "[ply]") {
+    for (std::uint32_t byte = 0; byte < 256; ++byte) {
+        const auto x = std::bit_cast<float>(0x3F800000 + byte);
+        REQUIRE(try_reading(binary_square(false, x), "a.ply").scene.meshes.at(0).positions.at(0).x == x);
+    }
+}
+
+TEST_CASE("PLY normals, texture coordinates and concave faces", "[ply]") {
+    const Outcome outcome = try_reading(
+        "ply\nformat ascii 1.0\nelement vertex 4\nproperty double x\nproperty double y\nproperty short "
+        "z\nproperty uchar red\n"
+        "property float s\nproperty float t\nproperty float nx\nproperty float ny\nproperty float nz\n"
+        "element face 3\nproperty int flags\nproperty list uchar uint vertex_indices\nend_header\n"
+        "0 0 0 9 0 0 0 0 1\n2 1 0 9 0.25 0.75 0 1 2\n0 2 0 9 0 0 0 0 1\n1 1 0 9 0 0 0 0 1\n7 0\n7 2 0 1\n7 4 "
+        "0 1 2 3\n",
+        "a.ply");
+    CHECK(outcome.scene.meshes.at(0).uvs.at(1) == V2f(0.25F, 0.75F));
+    CHECK(outcome.scene.meshes.at(0).normals.at(1) == V3f(0, 1, 2));
+    CHECK(placed_area(outcome.scene) == 1);
+    CHECK(outcome.warnings ==
+          "a.ply: ignored the colours of the vertices or faces\n"
+          "a.ply: dropped a face with fewer than three corners (2 times)\n");
+}
+
+TEST_CASE("A PLY error names the file, the byte and the cause", "[ply]") {
+    const std::string text = ascii_square();
+    const std::vector<std::pair<std::string, std::string>> cases{
+        {"solid cube", "not a PLY file"},
+        {ply_header("utf8"), "but found 'utf8'"},
+        {ply_header("ascii", "-4"), "expected a count"},
+        {ply_header("ascii", "1", "0") + "0 0 0\n", "point cloud"},
+        {ply_header("binary_little_endian", "2000000000"), "truncated"},
+        {ply_header("ascii", "4", "99999999999"), "limit"},
+        {replaced(text, "float y", "float w"), "lack the property"},
+        {replaced(text, "3 2 3 0", "3 2 4 0"), "vertex index 4 is out of range"},
+        {replaced(text, "3 2 3 0", "3 2 -1 0"), "vertex index -1 is out of range"},
+        {replaced(text, "1 1 0", "1,5 1 0"), "'1,5' is not a number"},
+        {replaced(text, "1 1 0", "1 1 0 1"), "too many values"},
+    };
+    for (const auto& [bytes, cause] : cases) {
+        const std::string error = try_reading(bytes, "a.PLY").error;
+        CAPTURE(error, cause);
+        CHECK((error.starts_with("a.PLY: byte ") && mentions(error, cause)));
+    }
+}
+
+TEST_CASE("A PLY file cut anywhere is an error", "[ply]") {
+    const std::string text = ascii_square();
+    for (const std::string& bytes : {text.substr(0, text.size() - 1), binary_square(false)}) {
+        for (std::size_t size = 0; size < bytes.size(); ++size) {
+            CAPTURE(size);
+            REQUIRE(try_reading(bytes.substr(0, size), "a.ply").error.starts_with("a.ply: byte "));
+        }
+    }
+}
+
+TEST_CASE("A PLY file with a changed byte gives a mesh or an error with its place", "[ply]") {
+    std::mt19937 random(1);
+    for (int trial = 0; trial < 3000; ++trial) {
+        std::string bytes = trial % 2 == 0 ? ascii_square() : binary_square(false);
+        bytes.replace(random() % bytes.size(), 1, u8(static_cast<std::uint32_t>(random())));
+        const Outcome outcome = try_reading(bytes, "a.ply");
+        CAPTURE(trial, outcome.error);
+        REQUIRE((outcome.scene.meshes.size() == 1 || outcome.error.starts_with("a.ply: byte ")));
+    }
+}
+
+}  // namespace
+}  // namespace raykiln::test
