@@ -1,9 +1,24 @@
 find_package(fmt REQUIRED)
+find_package(hwy REQUIRED)
+find_package(TBB REQUIRED)
 
 raykiln_add_layer(renderer
   src/compare.cpp
   src/framing.cpp
+  src/hit_data.cpp
+  src/kernels.cpp
+  src/light_table.cpp
+  src/material_table.cpp
+  src/pose.cpp
+  src/projection.cpp
+  src/renderer.cpp
+  src/stage.cpp
   src/studio.cpp
+  src/texture_lookup.cpp
+  src/tiles.cpp
   src/view.cpp
+  src/wavefront.cpp
+  src/world.cpp
 )
-target_link_libraries(raykiln_renderer PUBLIC raykiln::scene raykiln::accel PRIVATE fmt::fmt)
+raykiln_simd_sources(src/kernels.cpp)
+target_link_libraries(raykiln_renderer PUBLIC raykiln::scene raykiln::accel PRIVATE fmt::fmt hwy::hwy TBB::tbb)

@@ -1,0 +1,58 @@
+#include "hit_data.h"
+
+#include <algorithm>
+#include <bit>
+
+namespace raykiln {
+namespace {
+
+void fetch_positions(const Piece& piece, const Triangle& triangle, int lane, HitData& data) {
+    V3f magnitude(0);
+    for (std::size_t corner = 0; corner < triangle.size(); ++corner) {
+        const V3f& position = piece.mesh->positions[triangle[corner]];
+        if (piece.pose) {
+            const V3f own = piece.pose->magnitude(position);
+            magnitude = {std::max(magnitude.x, own.x), std::max(magnitude.y, own.y),
+                         std::max(magnitude.z, own.z)};
+            data.positions[corner].set(lane, piece.pose->point(position));
+        } else {
+            data.positions[corner].set(lane, position);
+        }
+    }
+    data.pose_magnitude.set(lane, magnitude);
+}
+
+void fetch_normals(const Piece& piece, const Triangle& triangle, int lane, HitData& data) {
+    for (std::size_t corner = 0; corner < triangle.size(); ++corner) {
+        const V3f& normal = piece.mesh->normals[triangle[corner]];
+        data.normals[corner].set(lane, piece.pose ? piece.pose->normal(normal) : normal);
+    }
+}
+
+}  // namespace
+
+void HitData::fetch(const World& world, const MaterialTable& materials, const accel::Hit* hits,
+                    std::uint32_t lane_bits) {
+    has_normals.fill(0);
+    for (; lane_bits != 0; lane_bits &= lane_bits - 1) {
+        const int lane = std::countr_zero(lane_bits);
+        const accel::Hit& hit = hits[lane];
+        const Piece& piece = world.pieces()[hit.instance];
+        const Mesh& mesh = *piece.mesh;
+        const Triangle triangle = mesh.triangles[hit.face];
+        fetch_positions(piece, triangle, lane, *this);
+        if (!mesh.normals.empty()) {
+            has_normals[lane] = 1;
+            fetch_normals(piece, triangle, lane, *this);
+        }
+        material[lane] = mesh.materials[hit.face];
+        records[lane] = &materials[material[lane]];
+        if (records[lane]->textured != 0) {
+            textured[lane] =
+                materials.at(material[lane], interpolate(corners_of(mesh.uvs, triangle), hit.u, hit.v));
+            records[lane] = &textured[lane];
+        }
+    }
+}
+
+}  // namespace raykiln

@@ -1,0 +1,40 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "columns.h"
+#include "corners.h"
+#include "material_table.h"
+#include "world.h"
+
+namespace raykiln {
+
+/// What the scene holds at the hits of one vector of paths, in world space. Meshes and textures are read
+/// lane by lane, as no vector instruction does that any faster.
+struct HitData {
+    using Vectors = Columns3<max_lanes>;
+
+    HitData() { records.fill(textured.data()); }
+    HitData(const HitData&) = delete;
+    HitData& operator=(const HitData&) = delete;
+    ~HitData() = default;
+
+    /// Fills the lanes whose bits are set. The others keep what they had, which is safe to load.
+    void fetch(const World& world, const MaterialTable& materials, const accel::Hit* hits,
+               std::uint32_t lane_bits);
+
+    Corners<Vectors> positions{};
+    /// 1 where the mesh has vertex normals. They are of any length and sign, and may be zero.
+    std::array<std::uint32_t, max_lanes> has_normals{};
+    Corners<Vectors> normals{};
+    /// The `Pose::magnitude` of an instance's corners; else zero.
+    Vectors pose_magnitude{};
+
+    std::array<std::uint32_t, max_lanes> material{};
+    std::array<const MaterialRecord*, max_lanes> records{};
+    /// Where the records of textured lanes point.
+    std::array<MaterialRecord, max_lanes> textured{};
+};
+
+}  // namespace raykiln

@@ -1,0 +1,29 @@
+#pragma once
+
+#include <cstddef>
+
+#include "raykiln/accel/isa.h"
+
+namespace raykiln {
+
+struct AlbedoTable;
+struct PathQueue;
+struct Queues;
+struct SampleQueue;
+struct Stage;
+
+/// The wide steps of the renderer, for one instruction set.
+struct Kernels {
+    /// Appends a path with a camera ray for each sample.
+    void (*start_paths)(const Stage&, const SampleQueue&, PathQueue&);
+
+    /// Shades the hits of the paths from `first` on: queues the light that they found and their shadow rays,
+    /// gives them their next rays, and removes those that end. The others keep their order.
+    void (*shade_paths)(const Stage&, Queues&, std::size_t first);
+
+    void (*tabulate_albedo)(AlbedoTable&);
+};
+
+[[nodiscard]] Kernels kernels_for(accel::Isa isa);
+
+}  // namespace raykiln

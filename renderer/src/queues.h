@@ -1,0 +1,77 @@
+#pragma once
+
+// What the steps of a wavefront hand to each other.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "columns.h"
+#include "raykiln/accel/ray.h"
+
+namespace raykiln {
+
+/// How many paths start together. `accel` is at full speed from about this many rays, and the queues still
+/// leave most of a core's cache to the tree.
+inline constexpr std::size_t wave_size = 1024;
+
+/// A wave joins whenever fewer than a wave of paths are left.
+inline constexpr std::size_t queue_capacity = 2 * wave_size + max_lanes;
+
+template <class T>
+using Column = std::array<T, queue_capacity>;
+
+/// The samples that a wave starts.
+struct SampleQueue {
+    std::size_t size = 0;
+    /// The slot of the first; the others follow.
+    std::uint32_t first_slot = 0;
+    Column<std::uint32_t> x{};
+    Column<std::uint32_t> y{};
+    Column<std::uint32_t> index{};
+};
+
+/// The paths under way, oldest first.
+struct PathQueue {
+    std::size_t size = 0;
+    /// Directions have unit length.
+    Column<accel::Ray> rays{};
+    Column<accel::Hit> hits{};
+    Columns3<queue_capacity> throughput{};
+    /// The density with which the ray's direction was sampled; infinite if light sampling cannot find it.
+    Column<float> pdf{};
+    /// The index of refraction here over that at the camera.
+    Column<float> eta{};
+    /// The scatterings so far.
+    Column<std::uint32_t> depth{};
+    Column<std::uint32_t> pixel_seed{};
+    Column<std::uint32_t> reversed_index{};
+    /// Where the sample's radiance is summed.
+    Column<std::uint32_t> slot{};
+};
+
+struct Contribution {
+    Rgb radiance{0};
+    std::uint32_t slot = 0;
+};
+
+struct ContributionQueue {
+    std::size_t size = 0;
+    Column<Contribution> items{};
+};
+
+/// Light that counts if its ray is not blocked.
+struct ShadowQueue {
+    ContributionQueue light{};
+    Column<accel::Ray> rays{};
+};
+
+struct Queues {
+    PathQueue paths{};
+    /// Light that the paths ran into.
+    ContributionQueue found{};
+    ShadowQueue to_suns{};
+    ShadowQueue to_locals{};
+};
+
+}  // namespace raykiln

@@ -1,0 +1,25 @@
+#include "raykiln/renderer/renderer.h"
+
+#include "wavefront.h"
+
+namespace raykiln {
+
+struct Renderer::Prepared : Stage {
+    using Stage::Stage;
+};
+
+Renderer::Renderer(const Scene& scene, const RenderSettings& settings, Warnings& warnings)
+    : prepared_(std::make_unique<const Prepared>(scene, settings, warnings)) {}
+
+Renderer::Renderer(Renderer&&) noexcept = default;
+Renderer& Renderer::operator=(Renderer&&) noexcept = default;
+Renderer::~Renderer() = default;
+
+RenderStatistics Renderer::add_samples(Film& film, std::uint32_t first, std::uint32_t end,
+                                       const ProgressCallback& progress) const {
+    return trace_samples(*prepared_, film, first, end, progress);
+}
+
+accel::Statistics Renderer::tree_statistics() const { return prepared_->world.bvh().statistics(); }
+
+}  // namespace raykiln

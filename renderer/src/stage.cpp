@@ -1,0 +1,35 @@
+#include "stage.h"
+
+#include <string>
+
+namespace raykiln {
+namespace {
+
+accel::Isa find_isa(const std::string& wanted) {
+    std::string choices;
+    for (const accel::Isa isa : accel::supported_isas()) {
+        if (wanted.empty() || wanted == accel::name(isa)) {
+            return isa;
+        }
+        choices += (choices.empty() ? "" : ", ") + std::string(accel::name(isa));
+    }
+    throw Error("this processor has no instruction set \"" + wanted + "\"; it has " + choices);
+}
+
+}  // namespace
+
+Stage::Stage(const Scene& scene, const RenderSettings& render_settings, Warnings& warnings,
+             std::uint64_t flatten_limit)
+    : settings(render_settings),
+      isa(find_isa(settings.isa)),
+      kernels(kernels_for(isa)),
+      projection(settings.camera, settings.size),
+      materials(scene, warnings),
+      world(scene, flatten_limit),
+      lights(make_light_table(scene, world, warnings)) {
+    if (materials.any_layered()) {
+        kernels.tabulate_albedo(albedo);
+    }
+}
+
+}  // namespace raykiln

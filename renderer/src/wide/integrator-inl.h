@@ -1,0 +1,170 @@
+// One bounce of many paths: path tracing with light sampling and Russian roulette.
+
+#if defined(RAYKILN_RENDERER_WIDE_INTEGRATOR_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef RAYKILN_RENDERER_WIDE_INTEGRATOR_INL_H
+#undef RAYKILN_RENDERER_WIDE_INTEGRATOR_INL_H
+#else
+#define RAYKILN_RENDERER_WIDE_INTEGRATOR_INL_H
+#endif
+
+#include <algorithm>
+
+#include "stage.h"
+#include "wide/lights-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace raykiln::HWY_NAMESPACE {
+
+/// Roulette keeps a path's throughput from falling below this, at which the error for the time is least.
+inline constexpr float roulette_throughput = 0.5F;
+
+/// Past this depth even a path that loses no light has a chance of ending, as between perfect mirrors.
+inline constexpr std::uint32_t long_path_depth = 32;
+inline constexpr float long_path_survival = 0.95F;
+
+/// `eta` takes out of the throughput what refraction will give back on the way out of the glass.
+RAYKILN_WIDE Float survival_chance(const Color& throughput, Float eta, UInt depth) {
+    const Float most = select(depth < long_path_depth, Float(1), Float(long_path_survival));
+    return min(max_component(throughput) * square(eta) * (1 / roulette_throughput), most);
+}
+
+/// A vector of paths where they meet surfaces.
+struct Vertex {
+    Path path;
+    Surface surface;
+    /// The lanes that go on.
+    Mask scatters;
+    /// The lanes that take light from behind too.
+    Mask transmits;
+};
+
+/// Shades a queue vector by vector. No lane's result depends on another's: where a step is skipped because
+/// no lane needs it, taking it would have changed nothing.
+class Shader {
+public:
+    Shader(const Stage& stage, Queues& queues)
+        : stage_(stage),
+          queues_(queues),
+          centre_(stage.world.centre()),
+          max_depth_(stage.settings.max_depth.value_or(std::numeric_limits<std::uint32_t>::max())) {}
+
+    RAYKILN_WIDE void shade(std::size_t first, Mask active) {
+        const PathQueue& paths = queues_.paths;
+        const Path path = load_path(paths, first);
+        const Vec3 wo = -load_quad(&paths.rays[first], offsetof(accel::Ray, direction)).xyz;
+        const Intersection hit = load_intersections(&paths.hits[first]);
+        const Mask on_surface = active & hit.found;
+
+        data_.fetch(stage_.world, stage_.materials, &paths.hits[first], lane_bits(on_surface));
+        PerLane<const MaterialRecord*> materials;
+        std::copy_n(data_.records.begin(), lanes, materials.begin());
+        collect_light(path, hit, wo, load_quad(materials, offsetof(MaterialRecord, emission)).xyz, active);
+
+        const Mask scatters = on_surface & (path.depth < max_depth_);
+        if (!any(scatters)) {
+            return;
+        }
+        const Surface surface = make_surface(data_, hit, wo, centre_);
+        const auto [base_color, layered_flag] = load_quad(materials, offsetof(MaterialRecord, base_color));
+        const Mask layered = scatters & (as_uint(layered_flag) > 0U);
+        if (!any(layered)) {
+            scatter({path, surface, scatters, layered}, Lambert{base_color, surface.normals});
+            return;
+        }
+        const auto [coat_f0, specular] = load_quad(materials, offsetof(MaterialRecord, coat_f0));
+        const auto [rest, ior] = load_quad(materials, offsetof(MaterialRecord, metallic));
+        const LayeredMaterial material{.base_color = base_color,
+                                       .layered = layered,
+                                       .coat_f0 = coat_f0,
+                                       .specular = specular,
+                                       .metallic = rest.x,
+                                       .roughness = rest.y,
+                                       .transmission = rest.z,
+                                       .eta = select(surface.front, ior, 1 / ior)};
+        scatter({path, surface, scatters, material.transmission > 0},
+                LayeredBsdf(material, surface.normals, wo, stage_.albedo));
+    }
+
+private:
+    /// Queues the light of the emitters that the rays hit, or else of the sky and the suns.
+    RAYKILN_WIDE void collect_light(const Path& path, const Intersection& hit, const Vec3& wo,
+                                    const Color& emission, Mask active) {
+        const Mask scattered = path.depth > 0U;
+        const Mask escaped = active & ~hit.found & (stage_.settings.transparent ? scattered : active);
+        const Mask emits = active & hit.found & is_not_black(emission) & (dot(wo, hit.front_normal) > 0);
+        if (!any(escaped | emits)) {
+            return;
+        }
+        Color radiance = distant_radiance(stage_.lights, -wo, path.pdf, scattered);
+        if (any(emits)) {
+            const Float light_pdf = emitter_pdf(stage_.lights, load(data_.material.data()), hit, wo);
+            radiance = select(emits, emission * mis_weight(path.pdf, light_pdf), radiance);
+        }
+        append(queues_.found, Packer((escaped | emits) & is_not_black(radiance)), path.throughput * radiance,
+               path.slot);
+    }
+
+    /// Suns and local lights each get a shadow ray. Which of them reaches a point is what no estimate of
+    /// their power can tell, as in a lamplit room on a sunny day.
+    template <class Bsdf>
+    RAYKILN_WIDE void scatter(const Vertex& vertex, const Bsdf& bsdf) {
+        const LightTable& lights = stage_.lights;
+        const Path& path = vertex.path;
+        if (!lights.suns.empty()) {
+            const Vec2 u = path.sampler.point(Decision::sun, path.depth);
+            connect(vertex, bsdf, sample_suns(lights.suns, vertex.surface, vertex.transmits, u),
+                    queues_.to_suns);
+        }
+        if (!lights.locals.empty()) {
+            const FixedPoint2 u = path.sampler.fixed_point(Decision::local_light, path.depth);
+            connect(vertex, bsdf, sample_local_lights(lights, stage_.materials, vertex.surface, u),
+                    queues_.to_locals);
+        }
+        extend(vertex, bsdf);
+    }
+
+    template <class Bsdf>
+    RAYKILN_WIDE static void connect(const Vertex& vertex, const Bsdf& bsdf, const LightSample& light,
+                                     ShadowQueue& queue) {
+        const BsdfValue response = bsdf.evaluate(light.direction);
+        const Color radiance =
+            vertex.path.throughput * response.value * light.weight * mis_weight(light.pdf, response.pdf);
+        const Mask useful =
+            vertex.scatters & (response.pdf > 0) & is_not_black(light.weight) & is_not_black(radiance);
+        append(queue, useful, radiance, vertex.path.slot, light.shadow_ray);
+    }
+
+    template <class Bsdf>
+    RAYKILN_WIDE void extend(const Vertex& vertex, const Bsdf& bsdf) {
+        const Path& path = vertex.path;
+        const auto [u_roulette, u_lobe] = path.sampler.point(Decision::lobe_and_roulette, path.depth);
+        const BsdfSample next = bsdf.sample(path.sampler.point(Decision::direction, path.depth), u_lobe);
+        const Color throughput = path.throughput * next.weight;
+        const Float eta = path.eta * next.eta;
+        const Float survival = survival_chance(throughput, eta, path.depth);
+        append(queues_.paths, vertex.scatters & (u_roulette < survival),
+               {throughput / survival, next.pdf, eta, path.depth + 1U, path.sampler, path.slot},
+               {vertex.surface.origin_toward(next.direction), next.direction, infinity});
+    }
+
+    HitData data_;
+    const Stage& stage_;
+    Queues& queues_;
+    V3f centre_;
+    std::uint32_t max_depth_;
+};
+
+inline void shade_paths(const Stage& stage, Queues& queues, std::size_t first) {
+    // Survivors are written back behind the vector that is being read.
+    const std::size_t end = queues.paths.size;
+    queues.paths.size = first;
+    Shader shader(stage, queues);
+    for (std::size_t i = first; i < end; i += lanes) {
+        shader.shade(i, first_lanes(end - i));
+    }
+}
+
+}  // namespace raykiln::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <vector>
+
+#include "pose.h"
+#include "raykiln/accel/bvh.h"
+#include "raykiln/scene/scene.h"
+
+namespace raykiln {
+
+/// Up to this many placed triangles, one tree over copies of them all is worth its memory and build time.
+inline constexpr std::uint64_t default_flatten_limit = 1U << 20;
+
+/// What the instance number of a hit stands for.
+struct Piece {
+    /// A zero normal in it stands for the face's own.
+    const Mesh* mesh = nullptr;
+    /// None if the mesh is in world space.
+    std::optional<Pose> pose{};
+};
+
+/// A scene's geometry, ready for rays. Small scenes are flattened into one mesh. In large ones, meshes that
+/// are placed more than once become instances, and the rest is flattened.
+class World {
+public:
+    /// The scene must outlive the world. Throws `Error` for a malformed mesh or too many triangles.
+    explicit World(const Scene& scene, std::uint64_t flatten_limit = default_flatten_limit);
+
+    [[nodiscard]] const accel::Bvh& bvh() const { return bvh_; }
+    [[nodiscard]] const std::vector<Piece>& pieces() const { return pieces_; }
+    [[nodiscard]] const Box3f& bounds() const { return bounds_; }
+
+    /// The point from which the tree's rounding errors grow: the middle of a scene that lies far from the
+    /// origin, else the origin.
+    [[nodiscard]] V3f centre() const;
+
+private:
+    std::vector<Piece> make_pieces(const Scene& scene, std::uint64_t flatten_limit);
+
+    std::unique_ptr<const Mesh> flattened_;
+    std::vector<Piece> pieces_;
+    accel::Bvh bvh_;
+    Box3f bounds_;
+};
+
+}  // namespace raykiln
