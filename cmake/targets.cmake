@@ -22,6 +22,8 @@ endfunction()
 function(raykiln_simd_sources)
   set(unused HWY_AVX3_DL HWY_SSSE3 HWY_SVE HWY_SVE2 HWY_SVE_256 HWY_SVE2_128 ${RAYKILN_SIMD_LEFT_OUT})
   list(JOIN unused "|" unused)
+  # The last definition makes NEON Arm's one target, with no run-time choice. With the choice, Highway compiles
+  # for NEON plus AES, and GCC cannot inline a vector's constructor into that of a std::array.
   set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-    COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(${unused});HWY_BROKEN_EMU128=0")
+    COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(${unused});HWY_BROKEN_EMU128=0;TOOLCHAIN_MISS_SYS_AUXV_H")
 endfunction()
