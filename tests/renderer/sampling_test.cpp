@@ -1,0 +1,286 @@
+// The wide sampling routines, on the compiler's default instruction set. Whole renders cover the others.
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+#include <set>
+
+#include "chi_square.h"
+#include "raykiln/scene/film.h"
+#include "shapes.h"
+#include "stage.h"
+#include "support/catch.h"
+#include "wide/lights-inl.h"
+
+namespace raykiln::HWY_NAMESPACE {
+namespace {
+
+using test::chi_square_limit;
+using test::SquareHistogram;
+
+constexpr std::size_t sample_count = 60000;
+
+/// Independent numbers, as Pearson's test assumes.
+class Dice {
+public:
+    UInt bits() {
+        PerLane<std::uint32_t> values;
+        std::generate(values.begin(), values.end(), std::ref(engine_));
+        return load(values.data());
+    }
+    Float number() { return unit_float(bits()); }
+    Vec2 point() { return {number(), number()}; }
+
+private:
+    std::mt19937 engine_{1};
+};
+
+/// `sample` gives points of [-1, 1]^2, or for a failure NaN.
+template <class Sample, class Density>
+double deviate_in_square(Sample sample, Density density) {
+    Dice dice;
+    SquareHistogram histogram;
+    for (std::size_t i = 0; i < sample_count; i += lanes) {
+        const Vec2 point = sample(dice);
+        const PerLane<float> x = per_lane(point.x);
+        const PerLane<float> y = per_lane(point.y);
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
+            histogram.add({x[lane], y[lane]});
+        }
+    }
+    const std::vector<V2f> nodes = SquareHistogram::nodes();
+    std::vector<float> densities(nodes.size());
+    for (std::size_t i = 0; i < nodes.size(); i += lanes) {
+        Columns3<lanes> places;
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
+            places.set(lane, {nodes[i + lane].x, nodes[i + lane].y, 0});
+        }
+        const Vec3 place = load(places);
+        store(density(Vec2{place.x, place.y}), &densities[i]);
+    }
+    return histogram.deviate(densities);
+}
+
+/// The same for directions, by longitude and polar angle.
+template <class Sample, class Density>
+double deviate_on_sphere(Sample sample, Density density) {
+    const FloatTag tag;
+    return deviate_in_square(
+        [&](Dice& dice) -> Vec2 {
+            const Vec3 w = sample(dice);
+            PerLane<float> longitude = per_lane(w.x);
+            PerLane<float> polar = per_lane(w.z);
+            const PerLane<float> y = per_lane(w.y);
+            for (std::size_t lane = 0; lane < lanes; ++lane) {
+                polar[lane] = std::atan2(std::hypot(longitude[lane], y[lane]), polar[lane]) / pi * 2 - 1;
+                longitude[lane] = std::atan2(y[lane], longitude[lane]) / pi;
+            }
+            return {load(longitude.data()), load(polar.data())};
+        },
+        [&](const Vec2& place) {
+            const Float longitude = place.x * pi;
+            const Float latitude = place.y * (-pi / 2);
+            const Float girth = hn::Cos(tag, latitude.raw);
+            const Vec3 w{girth * hn::Cos(tag, longitude.raw), girth * hn::Sin(tag, longitude.raw),
+                         hn::Sin(tag, latitude.raw)};
+            return density(w) * girth * (pi * pi / 2);
+        });
+}
+
+float first(Float value) { return per_lane(value)[0]; }
+
+Vec3 at_polar_angle(float angle) { return {std::sin(angle), 0, std::cos(angle)}; }
+
+Vec3 direction_unless_black(const Vec3& direction, const Color& weight) {
+    return select(is_not_black(weight), direction, all_three(NAN));
+}
+
+const Normals level{{0, 0, 1}, {0, 0, 1}};
+
+const AlbedoTable& albedo_table() {
+    static const AlbedoTable table = [] {
+        AlbedoTable values;
+        kernels_for(accel::best_isa()).tabulate_albedo(values);
+        return values;
+    }();
+    return table;
+}
+
+}  // namespace
+
+TEST_CASE("Each pair of dimensions is a (0, 2)-sequence", "[sampling]") {
+    const Decision decision = GENERATE(Decision::pixel, Decision::direction);
+    const std::uint32_t start = GENERATE(0U, 768U, max_samples - 256);
+    std::vector<std::pair<std::uint32_t, std::uint32_t>> points;
+    for (std::uint32_t i = start; i < start + 256; i += lanes) {
+        const FixedPoint2 point =
+            start_sample(5, 17U, 3U, lane_numbers() + i).fixed_point(decision, start % 7);
+        for (std::size_t lane = 0; lane < lanes; ++lane) {
+            points.emplace_back(per_lane(point.x)[lane], per_lane(point.y)[lane]);
+        }
+    }
+    // The first 2^m points put one in each of 2^m equal boxes, of any shape.
+    for (unsigned m = 0; m <= 8; ++m) {
+        for (unsigned x_bits = 0; x_bits <= m; ++x_bits) {
+            std::set<std::pair<std::uint64_t, std::uint64_t>> boxes;
+            for (std::size_t i = 0; i < 1U << m; ++i) {
+                boxes.emplace(std::uint64_t{points[i].first} >> (32 - x_bits),
+                              std::uint64_t{points[i].second} >> (32 - m + x_bits));
+            }
+            CHECK(boxes.size() == 1U << m);
+        }
+    }
+}
+
+TEST_CASE("Over the pixels, any two dimensions of a sample are uniform and independent", "[sampling]") {
+    const std::uint32_t index = GENERATE(0U, 37U);
+    const int pairing = GENERATE(0, 1, 2, 3);
+    std::uint32_t pixel = 0;
+    const auto sample = [&](Dice&) -> Vec2 {
+        const UInt x = lane_numbers() + pixel % 256;
+        const UInt y = pixel / 256;
+        pixel += lanes;
+        const Sampler sampler = start_sample(0, x, y, index);
+        const Vec2 u = sampler.point(Decision::direction, 1U);
+        const std::array<Float, 4> others{u.y, sampler.point(Decision::sun, 1U).x,
+                                          sampler.point(Decision::direction, 2U).x,
+                                          start_sample(1, x, y, index).point(Decision::direction, 1U).x};
+        return {2 * u.x - 1, 2 * others[pairing] - 1};
+    };
+    CHECK(deviate_in_square(sample, [](const Vec2&) { return Float(0.25F); }) < chi_square_limit);
+}
+
+TEST_CASE("Points in the plane follow their densities", "[sampling]") {
+    const auto disc = [](Dice& dice) { return sample_disc(dice.point()); };
+    const auto radius2 = [](const Vec2& p) { return square(p.x) + square(p.y); };
+    CHECK(deviate_in_square(disc, [&](const Vec2& p) { return select(radius2(p) < 1, Float(1 / pi), 0); }) <
+          chi_square_limit);
+    // The test notices a density that is 10% off at the rim.
+    CHECK(deviate_in_square(disc, [&](const Vec2& p) {
+              return select(radius2(p) < 1, (1 + 0.1F * p.x) / pi, 0);
+          }) > chi_square_limit);
+
+    const auto triangle = [](Dice& dice) { return sample_triangle(dice.point()); };
+    CHECK(deviate_in_square(triangle, [](const Vec2& p) {
+              // Nodes on the diagonal count half.
+              return select((p.x > 0) & (p.y > 0), 2 * saturate(0.5F + 400 * (1 - p.x - p.y)), 0);
+          }) < chi_square_limit);
+}
+
+TEST_CASE("Pixel filters are sampled by their weight", "[sampling]") {
+    const auto filtered = [](PixelFilter filter, float radius) {
+        return [=](Dice& dice) {
+            const Vec2 offset = sample_filter(filter, dice.point());
+            return Vec2{offset.x / radius, offset.y / radius};
+        };
+    };
+    CHECK(deviate_in_square(filtered(PixelFilter::box, 0.5F), [](const Vec2&) { return Float(0.25F); }) <
+          chi_square_limit);
+    CHECK(deviate_in_square(filtered(PixelFilter::tent, 1), [](const Vec2& p) {
+              return (1 - abs(p.x)) * (1 - abs(p.y));
+          }) < chi_square_limit);
+    CHECK(deviate_in_square(filtered(PixelFilter::gaussian, 1.5F), [](const Vec2& p) {
+              const Float r2 = square(p.x) + square(p.y);
+              return select(
+                  r2 < 1, Float(hn::Exp(FloatTag(), (-4.5F * r2).raw)) * (4.5F / pi / (1 - std::exp(-4.5F))),
+                  0);
+          }) < chi_square_limit);
+}
+
+TEST_CASE("Caps and visible normals follow their densities", "[sampling]") {
+    const float height = 1 - std::cos(pi / 4);
+    CHECK(deviate_on_sphere([&](Dice& dice) { return sample_spherical_cap(dice.point(), height); },
+                            [&](const Vec3& w) {
+                                return select(w.z > 1 - height, Float(1 / (2 * pi * height)), 0);
+                            }) < chi_square_limit);
+
+    for (const auto& [alpha, angle] : {std::pair(0.1F, 0.0F), std::pair(0.3F, 1.5F), std::pair(1.0F, 0.8F)}) {
+        const Ggx ggx{alpha};
+        const Vec3 wo = at_polar_angle(angle);
+        CHECK(deviate_on_sphere([&](Dice& dice) { return ggx.sample_visible_normal(wo, dice.point()); },
+                                [&](const Vec3& h) {
+                                    return select(h.z > 0, max(ggx.visible_normal_pdf(wo, h), 0), 0);
+                                }) < chi_square_limit);
+    }
+}
+
+TEST_CASE("Lambert is sampled by the density that it reports", "[sampling]") {
+    const Lambert bsdf{all_three(0.5F), {{0, 0, 1}, at_polar_angle(GENERATE(0.0F, 0.6F))}};
+    const auto sample = [&](Dice& dice) {
+        const BsdfSample next = bsdf.sample(dice.point(), 0);
+        return direction_unless_black(next.direction, next.weight);
+    };
+    CHECK(deviate_on_sphere(sample, [&](const Vec3& wi) { return bsdf.evaluate(wi).pdf; }) <
+          chi_square_limit);
+}
+
+TEST_CASE("Every lobe is sampled by the density that it reports", "[sampling]") {
+    const auto [name, metallic, transmission, eta, view, tilt] =
+        GENERATE(table<const char*, float, float, float, float, float>(
+            {{"metal", 1, 0, 1.5F, 0.7F, 0},
+             {"coat at a grazing angle", 0, 0, 1.5F, 1.4F, 0},
+             {"glass from outside", 0, 1, 1.5F, 0.9F, 0},
+             {"glass from inside", 0, 1, 1 / 1.5F, 0.6F, 0},
+             {"all at once, with a bent normal", 0.3F, 0.4F, 1.5F, 1.2F, -0.4F}}));
+    INFO(name);
+    const LayeredMaterial material{
+        {0.8F, 0.5F, 0.2F}, first_lanes(lanes), all_three(0.04F), 1, metallic, 0.6F, transmission, eta};
+    const LayeredBsdf bsdf(material, {{0, 0, 1}, at_polar_angle(tilt)}, at_polar_angle(view), albedo_table());
+    const auto sample = [&](Dice& dice) {
+        const BsdfSample next = bsdf.sample(dice.point(), dice.number());
+        return direction_unless_black(next.direction, next.weight);
+    };
+    CHECK(deviate_on_sphere(sample, [&](const Vec3& wi) { return bsdf.evaluate(wi).pdf; }) <
+          chi_square_limit);
+}
+
+TEST_CASE("Lights are sampled by the density that they divide by", "[sampling]") {
+    Scene scene;
+    const Surface surface{all_three(0), level, first_lanes(lanes), 0};
+    Warnings warnings;
+
+    SECTION("triangles, by power and area") {
+        // Seen from the origin, these tile [-1, 1] x [0, 1] of the plane z = 1.
+        test::add(scene, test::quad({-0.75F, 0.5F, 1}, {-0.25F, 0, 0}, {0, 0.5F, 0}), test::emitter(Rgb(9)));
+        test::add(scene, test::quad({0.25F, 0.5F, 1}, {-0.75F, 0, 0}, {0, 0.5F, 0}), test::emitter(Rgb(1)));
+        const Stage stage(scene, {}, warnings);
+        const auto density = [](const Vec2& p) {
+            return select(p.y > 0, select(p.x < -0.5F, Float(9.0F / 6), Float(1.0F / 6)), 0);
+        };
+        float worst = 0;
+        const auto sample = [&](Dice& dice) {
+            const LightSample light =
+                sample_local_lights(stage.lights, stage.materials, surface, {dice.bits(), dice.bits()});
+            const Vec2 point{light.direction.x / light.direction.z, light.direction.y / light.direction.z};
+            worst = std::max(worst, std::abs(first(light.pdf * square(light.direction.z) * light.direction.z /
+                                                   density(point)) -
+                                             1));
+            return point;
+        };
+        CHECK(deviate_in_square(sample, density) < chi_square_limit);
+        CHECK(worst < 1e-4F);
+    }
+    SECTION("suns, by what they give the surface") {
+        // The third is below the horizon.
+        scene.root.lights = {SunLight{Rgb(3), {0, 0, -1}, 45}, SunLight{Rgb(1), {-1, 0, -0.5F}, 50},
+                             SunLight{Rgb(9), {0, 0, 1}, 45}};
+        const Stage stage(scene, {}, warnings);
+        const std::vector<Sun>& suns = stage.lights.suns;
+        const std::array<float, 2> importance{suns[0].share, suns[1].share * suns[1].toward.z};
+        const auto density = [&](const Vec3& w) {
+            Float sum = 0;
+            for (std::size_t i = 0; i < importance.size(); ++i) {
+                const Float pdf = suns[i].pdf * importance[i] / (importance[0] + importance[1]);
+                sum = sum + select(dot(w, broadcast(suns[i].toward)) > 1 - suns[i].cap_height, pdf, 0);
+            }
+            return sum;
+        };
+        CHECK(deviate_on_sphere(
+                  [&](Dice& dice) {
+                      return sample_suns(suns, surface, first_lanes(0), dice.point()).direction;
+                  },
+                  density) < chi_square_limit);
+    }
+}
+
+}  // namespace raykiln::HWY_NAMESPACE
