@@ -18,6 +18,8 @@ if(NOT RAYKILN_ACCEL_ONLY)
   add_subdirectory(scene)
   add_subdirectory(io)
   add_subdirectory(renderer)
+  add_subdirectory(cli)
+  add_subdirectory(scenes)
 endif()
 
 if(RAYKILN_TESTS)

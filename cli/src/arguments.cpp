@@ -1,0 +1,188 @@
+#include "arguments.h"
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <memory>
+
+#include "option_values.h"
+#include "raykiln/accel/isa.h"
+
+namespace raykiln::cli {
+namespace {
+
+constexpr int max_threads = 1024;
+
+/// Further than any scene needs, while 2^stops stays a float.
+constexpr float max_exposure_stops = 100;
+
+constexpr std::size_t help_column = 34;
+
+constexpr const char* render_help_footer = R"(Other commands, each with its own --help:
+  render info SCENE [--json]      What is in a scene
+  render diff A.exr B.exr         Do two renders differ by more than their noise?
+
+Examples:
+  render scenes/showpiece.bmt -o out.png
+  render scenes/showpiece.bmt -o out.exr -o out.jpg --size 1920x1080 --spp 256
+  render scenes/knot.bmt -o out.png --eye -4,2,6 --fov 50 --transparent
+
+Exit codes: 0 done; 1 bad input or failed write; 2 wrong usage; 3 diff found a
+difference; 128 + n stopped by signal n.)";
+
+/// Adds an option that stores a value of some kind.
+template <class T, class Target>
+CLI::Option* add_value(CLI::App& app, const std::string& name, Target& target, const ValueKind<T>& kind,
+                       const std::string& help) {
+    const auto store = [&target, name, kind](const std::string& text) {
+        const std::optional<T> value = kind.parse(text);
+        if (!value) {
+            throw UsageError(fmt::format("{} needs {}, not \"{}\"", name, kind.requirement, text));
+        }
+        target = *value;
+    };
+    return app.add_option_function<std::string>(name, store, help)->type_name(kind.placeholder);
+}
+
+CLI::Option* add_file(CLI::App& app, const std::string& name, std::filesystem::path& target,
+                      const std::string& help) {
+    const auto store = [&target](const std::string& text) { target = text; };
+    return app.add_option_function<std::string>(name, store, help)->type_name("")->required();
+}
+
+void add_image_options(CLI::App& app, RenderCommand& command) {
+    app.option_defaults()->group("Image");
+    add_value(app, "--size", command.view.size, size_value(), "Default: 1280 wide, in the camera's shape");
+    add_value(app, "--crop", command.crop, window_value(), "Pixels from the top left, ends excluded");
+    add_value(
+        app, "--filter", command.settings.filter,
+        choice_value<PixelFilter>(
+            {{"box", PixelFilter::box}, {"tent", PixelFilter::tent}, {"gaussian", PixelFilter::gaussian}}),
+        "The pixel filter (default: gaussian)");
+    add_value(app, "--exposure", command.exposure_stops,
+              number_value<float>("STOPS", fmt::format("a number from -{0} to {0}", max_exposure_stops),
+                                  [](float stops) { return std::abs(stops) <= max_exposure_stops; }),
+              "Brighten PNG and JPEG; EXR is untouched");
+    app.add_flag("--transparent", command.settings.transparent, "Coverage in alpha, and no sky behind");
+}
+
+void add_light_options(CLI::App& app, RenderCommand& command) {
+    app.option_defaults()->group("Light");
+    add_value(app, "--spp", command.samples, whole_value<std::uint32_t>(1, max_samples),
+              fmt::format("Samples a pixel (default: {})", command.samples));
+    add_value(app, "--depth", command.settings.max_depth, whole_value<std::uint32_t>(0),
+              "Most scatterings; 1 is direct light only");
+    add_value(app, "--seed", command.settings.seed, whole_value<std::uint32_t>(0),
+              "Another seed gives other noise (default: 0)");
+    add_value(app, "--studio", command.studio, choice_value<bool>({{"on", true}, {"off", false}}),
+              "Add studio lights (default: if unlit)");
+}
+
+void add_camera_options(CLI::App& app, ViewOptions& view) {
+    app.option_defaults()->group("Camera (default: the scene's first, or one that frames it)");
+    const auto store_camera = [&view](const std::string& text) { view.camera = text; };
+    app.add_option_function<std::string>("--camera", store_camera, "One of the scene's cameras, from 0")
+        ->type_name("N|NAME");
+    add_value(app, "--eye", view.eye, vector_value(), "Where the camera stands");
+    add_value(app, "--look-at", view.look_at, vector_value(), "The point in the middle of the image");
+    add_value(app, "--up", view.up, vector_value(), "The direction that is up in the image");
+    add_value(app, "--up-axis", view.up_axis, choice_value<UpAxis>({{"y", UpAxis::y}, {"z", UpAxis::z}}),
+              "Override the format's up axis");
+    CLI::Option* const fov =
+        add_value(app, "--fov", view.fov_degrees,
+                  number_value<float>("DEGREES", "an angle above 0 and below 180",
+                                      [](float angle) { return angle > 0 && angle < 180; }),
+                  "Vertical angle of view");
+    add_value(app, "--ortho", view.ortho_height, positive_value("HEIGHT"), "An orthographic view this high")
+        ->excludes(fov);
+    add_value(app, "--lens-radius", view.lens_radius,
+              number_value<float>("R", "a number from 0 up", [](float radius) { return radius >= 0; }),
+              "Depth of field; 0 is a pinhole");
+    add_value(app, "--focus", view.focus_distance, positive_value("DISTANCE"),
+              "Default: as far as --look-at");
+}
+
+void add_running_options(CLI::App& app, RenderCommand& command) {
+    app.option_defaults()->group("Running");
+    add_value(app, "--threads", command.threads, whole_value(1, max_threads), "Default: all cores");
+
+    std::vector<std::pair<std::string, std::string>> isas;
+    for (const accel::Isa isa : accel::supported_isas()) {
+        isas.emplace_back(accel::name(isa), accel::name(isa));
+    }
+    ValueKind<std::string> isa_value = choice_value(isas);
+    isa_value.requirement += " on this processor";
+    command.settings.isa = accel::name(accel::best_isa());
+    add_value(app, "--isa", command.settings.isa, isa_value, "Instruction set (default: the first)");
+
+    app.add_flag("--stats", command.stats, "Print timings, rays, memory and the tree");
+    app.add_flag("--quiet", command.quiet, "Print only warnings and errors");
+    app.add_flag("--strict", command.strict, "Turn warnings into exit 1");
+}
+
+void define(CLI::App& app, RenderCommand& command) {
+    app.description("raykiln, an offline path tracer: render SCENE -o OUT")->footer(render_help_footer);
+    app.set_version_flag("--version", "raykiln " RAYKILN_VERSION, "Print the version and exit");
+    add_file(app, "SCENE", command.scene, "The scene to render");
+    const auto store_outputs = [&command](const std::vector<std::string>& paths) {
+        command.outputs.assign(paths.begin(), paths.end());
+    };
+    app.add_option_function<std::vector<std::string>>("-o,--output", store_outputs,
+                                                      "An .exr, .png or .jpg; may be repeated")
+        ->type_name("OUT")
+        ->allow_extra_args(false)
+        ->required();
+    add_image_options(app, command);
+    add_light_options(app, command);
+    add_camera_options(app, command.view);
+    add_running_options(app, command);
+}
+
+void define(CLI::App& app, InfoCommand& command) {
+    app.name("render info")->description("Says what is in a scene.");
+    add_file(app, "SCENE", command.scene, "The scene to describe");
+    app.add_flag("--json", command.json, "Print JSON");
+    app.add_flag("--strict", command.strict, "Turn warnings into exit 1");
+}
+
+void define(CLI::App& app, DiffCommand& command) {
+    app.name("render diff")->description("Exits with 3 if two renders differ by more than their noise.");
+    add_file(app, "A", command.a, "An EXR file that render wrote");
+    add_file(app, "B", command.b, "Another, of the same size");
+    app.add_flag("--quiet", command.quiet, "Print only errors");
+}
+
+template <class Kind>
+Command parse_as(std::vector<std::string> arguments) {
+    Kind command;
+    CLI::App app("", "render");
+    app.get_formatter()->column_width(help_column);
+    define(app, command);
+    std::reverse(arguments.begin(), arguments.end());  // CLI11 takes them from the back.
+    try {
+        app.parse(arguments);
+    } catch (const CLI::CallForHelp&) {
+        return PrintCommand{app.help()};
+    } catch (const CLI::CallForVersion& version) {
+        return PrintCommand{std::string(version.what()) + '\n'};
+    } catch (const CLI::ParseError& error) {
+        throw UsageError(error.what());
+    }
+    return command;
+}
+
+}  // namespace
+
+Command parse_arguments(std::vector<std::string> arguments) {
+    if (arguments.empty()) {
+        throw UsageError("name a scene and an output: render SCENE -o OUT");
+    }
+    if (arguments[0] == "info") {
+        return parse_as<InfoCommand>({arguments.begin() + 1, arguments.end()});
+    }
+    if (arguments[0] == "diff") {
+        return parse_as<DiffCommand>({arguments.begin() + 1, arguments.end()});
+    }
+    return parse_as<RenderCommand>(std::move(arguments));
+}
+
+}  // namespace raykiln::cli

@@ -1,0 +1,12 @@
+#include <unistd.h>
+
+#include <iostream>
+
+#include "program.h"
+#include "signals.h"
+
+int main(int argc, char** argv) {
+    raykiln::cli::handle_signals();
+    const raykiln::cli::Console console{std::cout, std::cerr, isatty(STDERR_FILENO) == 1};
+    return static_cast<int>(raykiln::cli::run_program({argv + 1, argv + argc}, console));
+}

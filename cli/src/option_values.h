@@ -1,0 +1,120 @@
+#pragma once
+
+// The kinds of value that options take. CLI11's own conversions would read 010 as 8, and accept "nan".
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <functional>
+#include <limits>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "commands.h"
+
+namespace raykiln::cli {
+
+template <class T>
+struct ValueKind {
+    /// What stands for the value in the help.
+    std::string placeholder;
+    /// Completes "--option needs ...".
+    std::string requirement;
+    std::function<std::optional<T>(std::string_view)> parse;
+};
+
+/// One finite decimal number, and nothing else but spaces.
+template <class T>
+std::optional<T> parse_number(std::string_view text) {
+    text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+    text = text.substr(0, text.find_last_not_of(' ') + 1);
+    if (text.starts_with('+') && !text.starts_with("+-")) {
+        text.remove_prefix(1);
+    }
+    T value{};
+    const auto [stop, error] = std::from_chars(text.data(), text.data() + text.size(), value);
+    if (error != std::errc{} || stop != text.data() + text.size() || !std::isfinite(value)) {
+        return std::nullopt;
+    }
+    return value;
+}
+
+template <class T, std::size_t count>
+std::optional<std::array<T, count>> parse_numbers(std::string_view text, std::string_view separators) {
+    std::array<T, count> values{};
+    for (std::size_t i = 0; i < count; ++i) {
+        const std::size_t end = i + 1 < count ? text.find_first_of(separators) : text.size();
+        const std::optional<T> value = parse_number<T>(text.substr(0, end));
+        if (!value || end == std::string_view::npos) {
+            return std::nullopt;
+        }
+        values[i] = *value;
+        text.remove_prefix(std::min(end + 1, text.size()));
+    }
+    return values;
+}
+
+template <class T, class Predicate>
+ValueKind<T> number_value(std::string placeholder, std::string requirement, Predicate is_allowed) {
+    return {std::move(placeholder), std::move(requirement), [=](std::string_view text) {
+                const std::optional<T> value = parse_number<T>(text);
+                return value && is_allowed(*value) ? value : std::nullopt;
+            }};
+}
+
+template <class T>
+ValueKind<T> whole_value(T least, T most = std::numeric_limits<T>::max()) {
+    return number_value<T>("N", fmt::format("a whole number from {} to {}", least, most),
+                           [=](T value) { return value >= least && value <= most; });
+}
+
+inline ValueKind<float> positive_value(std::string placeholder) {
+    return number_value<float>(std::move(placeholder), "a number above 0", [](float x) { return x > 0; });
+}
+
+template <class T>
+ValueKind<T> choice_value(const std::vector<std::pair<std::string, T>>& choices) {
+    std::string names;
+    for (const auto& choice : choices) {
+        names += (names.empty() ? "" : "|") + choice.first;
+    }
+    return {names, "one of " + names, [=](std::string_view text) -> std::optional<T> {
+                const auto found = std::find_if(choices.begin(), choices.end(),
+                                                [&](const auto& choice) { return choice.first == text; });
+                return found == choices.end() ? std::nullopt : std::optional(found->second);
+            }};
+}
+
+inline ValueKind<V3f> vector_value() {
+    return {"X,Y,Z", "three numbers, such as -1,2.5,0", [](std::string_view text) -> std::optional<V3f> {
+                const auto v = parse_numbers<float, 3>(text, ",");
+                return v ? std::optional(V3f((*v)[0], (*v)[1], (*v)[2])) : std::nullopt;
+            }};
+}
+
+inline ValueKind<V2i> size_value() {
+    return {"WxH", fmt::format("a width and a height from 1 to {}, such as 1920x1080", max_image_side),
+            [](std::string_view text) -> std::optional<V2i> {
+                const auto [width, height] = parse_numbers<int, 2>(text, "xX").value_or(std::array{0, 0});
+                const bool fits = std::min(width, height) >= 1 && std::max(width, height) <= max_image_side;
+                return fits ? std::optional(V2i(width, height)) : std::nullopt;
+            }};
+}
+
+inline ValueKind<PixelWindow> window_value() {
+    return {
+        "X0,Y0,X1,Y1", "pixels X0,Y0,X1,Y1 with 0 <= X0 < X1 and 0 <= Y0 < Y1",
+        [](std::string_view text) -> std::optional<PixelWindow> {
+            const auto [x0, y0, x1, y1] = parse_numbers<int, 4>(text, ",").value_or(std::array{0, 0, 0, 0});
+            const bool has_pixels = 0 <= x0 && x0 < x1 && 0 <= y0 && y0 < y1;
+            return has_pixels ? std::optional(PixelWindow{x0, y0, x1, y1}) : std::nullopt;
+        }};
+}
+
+}  // namespace raykiln::cli

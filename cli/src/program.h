@@ -1,0 +1,13 @@
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "console.h"
+
+namespace raykiln::cli {
+
+/// Does what the arguments after the program's name ask. Every failure becomes a message and an exit code.
+[[nodiscard]] ExitCode run_program(std::vector<std::string> arguments, const Console& console);
+
+}  // namespace raykiln::cli

@@ -1,0 +1,47 @@
+#include "signals.h"
+
+#include <unistd.h>
+
+#include <atomic>
+#include <csignal>
+#include <cstdlib>
+#include <string_view>
+
+namespace raykiln::cli {
+namespace {
+
+constexpr int first_signal_exit_code = 128;
+
+// A signal mask would not do: it holds for one thread, and any thread may take the signal.
+std::atomic<bool> signals_are_deferred = false;
+std::atomic<int> pending_signal = 0;
+
+void stop_if_signalled() {
+    if (const int number = pending_signal; number != 0 && !signals_are_deferred) {
+        constexpr std::string_view message = "\nrender: stopped by a signal\n";
+        [[maybe_unused]] const auto written = write(STDERR_FILENO, message.data(), message.size());
+        std::_Exit(first_signal_exit_code + number);
+    }
+}
+
+void on_signal(int number) {
+    pending_signal = number;
+    stop_if_signalled();
+}
+
+}  // namespace
+
+void handle_signals() {
+    std::signal(SIGINT, on_signal);
+    std::signal(SIGTERM, on_signal);
+    std::signal(SIGXFSZ, SIG_IGN);
+}
+
+DeferredSignals::DeferredSignals() { signals_are_deferred = true; }
+
+DeferredSignals::~DeferredSignals() {
+    signals_are_deferred = false;
+    stop_if_signalled();
+}
+
+}  // namespace raykiln::cli

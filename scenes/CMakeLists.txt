@@ -1,0 +1,12 @@
+add_library(raykiln_samples STATIC
+  src/samples.cpp
+  src/shapes.cpp
+  src/showpiece.cpp
+)
+raykiln_configure(raykiln_samples)
+target_include_directories(raykiln_samples PUBLIC src)
+target_link_libraries(raykiln_samples PUBLIC raykiln::scene)
+
+add_executable(write_scenes src/main.cpp)
+raykiln_configure(write_scenes)
+target_link_libraries(write_scenes PRIVATE raykiln_samples raykiln::io)

@@ -1,0 +1,16 @@
+#pragma once
+
+#include <map>
+#include <string>
+
+#include "raykiln/scene/scene.h"
+
+namespace raykiln::samples {
+
+/// A gold knot, a glass ball and a glazed vase among instanced tiles, with depth of field.
+[[nodiscard]] Scene showpiece();
+
+/// Every scene of this folder, by file name.
+[[nodiscard]] std::map<std::string, Scene> all_scenes();
+
+}  // namespace raykiln::samples

@@ -1,0 +1,14 @@
+find_package(nlohmann_json REQUIRED)
+
+raykiln_add_tests(cli
+  SOURCES
+    arguments_test.cpp
+    diff_test.cpp
+    info_test.cpp
+    process_test.cpp
+    render_test.cpp
+  LIBRARIES raykiln_cli raykiln_samples nlohmann_json::nlohmann_json
+)
+target_compile_definitions(cli_tests PRIVATE
+  RAYKILN_PROGRAM="$<TARGET_FILE:render>" RAYKILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+add_dependencies(cli_tests render)

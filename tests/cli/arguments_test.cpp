@@ -1,0 +1,130 @@
+#include "arguments.h"
+
+#include "cli/run.h"
+#include "progress_bar.h"
+
+namespace raykiln::test {
+namespace {
+
+cli::RenderCommand parsed(const std::string& line) {
+    return std::get<cli::RenderCommand>(cli::parse_arguments(with_options({}, line)));
+}
+
+TEST_CASE("Every option reaches its place", "[arguments]") {
+    const cli::RenderCommand command = parsed(
+        "-o a.exr -o b,c.png s.bmt --size 33X17 --spp 010 --depth 3 --seed 4294967295 --threads 7 --filter "
+        "tent "
+        "--crop 1,2,3,4 --exposure -.5 --transparent --studio off --up-axis z --stats --quiet --strict "
+        "--isa portable --camera left --eye -1,2,3 --look-at=-.5,+1e2,0 --up 0,0,-1 --fov 50 --lens-radius "
+        "0.25 "
+        "--focus 6");
+    CHECK(command.scene == "s.bmt");
+    CHECK(command.outputs == std::vector<std::filesystem::path>{"a.exr", "b,c.png"});
+    CHECK(command.view.size == V2i(33, 17));
+    CHECK(command.samples == 10);
+    CHECK(command.settings.max_depth == 3U);
+    CHECK(command.settings.seed == 4294967295U);
+    CHECK(command.threads == 7);
+    CHECK(command.settings.filter == PixelFilter::tent);
+    CHECK(command.crop == PixelWindow{1, 2, 3, 4});
+    CHECK(command.exposure_stops == -0.5F);
+    CHECK((command.settings.transparent && command.stats && command.quiet && command.strict));
+    CHECK(command.studio == false);
+    CHECK(command.view.up_axis == UpAxis::z);
+    CHECK(command.settings.isa == "portable");
+    CHECK(command.view.camera == "left");
+    CHECK(command.view.eye == V3f(-1, 2, 3));
+    CHECK(command.view.look_at == V3f(-0.5F, 100, 0));
+    CHECK(command.view.up == V3f(0, 0, -1));
+    CHECK(command.view.fov_degrees == 50);
+    CHECK(command.view.lens_radius == 0.25F);
+    CHECK(command.view.focus_distance == 6);
+    CHECK(parsed("s.bmt -o a.exr --ortho 2.5").view.ortho_height == 2.5F);
+}
+
+TEST_CASE("The defaults are as documented", "[arguments]") {
+    const cli::RenderCommand command = parsed("s.bmt -o a.exr");
+    CHECK(command.samples == 64);
+    CHECK(command.settings.seed == 0);
+    CHECK(command.settings.filter == PixelFilter::gaussian);
+    CHECK_FALSE((command.settings.max_depth || command.threads || command.studio || command.view.size));
+}
+
+TEST_CASE("A wrong option is exit 2, and is named", "[arguments]") {
+    for (const std::string option : {"--size 0x10",
+                                     "--size 64",
+                                     "--size 64x64x3",
+                                     "--size 32769x1",
+                                     "--size 99999999999x1",
+                                     "--spp 0",
+                                     "--spp -1",
+                                     "--spp 1.5",
+                                     "--spp 16777217",
+                                     "--spp",
+                                     "--seed -1",
+                                     "--seed 4294967296",
+                                     "--depth -1",
+                                     "--threads 0",
+                                     "--threads 1025",
+                                     "--filter sinc",
+                                     "--crop 4,0,4,9",
+                                     "--crop -1,0,4,9",
+                                     "--crop 0,0,4",
+                                     "--exposure nan",
+                                     "--exposure 1,5",
+                                     "--exposure +-1",
+                                     "--studio maybe",
+                                     "--up-axis x",
+                                     "--isa mmx",
+                                     "--eye 1,2",
+                                     "--eye 1,2,3,",
+                                     "--eye 1,,3",
+                                     "--eye inf,0,0",
+                                     "--look-at 1e39,0,0",
+                                     "--fov 0",
+                                     "--fov 180",
+                                     "--lens-radius -1",
+                                     "--focus 0",
+                                     "--ortho 0",
+                                     "--ortho 1 --fov 30",
+                                     "--seed 1 --seed 2",
+                                     "--colour",
+                                     "another.bmt"}) {
+        const Outcome outcome = run(with_options({"s.bmt", "-o", "a.exr"}, option));
+        CAPTURE(option, outcome.err);
+        CHECK(outcome.code == 2);
+        CHECK(mentions(outcome.err, option.substr(0, option.find(' '))));
+        CHECK(outcome.out.empty());
+    }
+}
+
+TEST_CASE("A missing argument is exit 2", "[arguments]") {
+    for (const char* line :
+         {"", "s.bmt", "-o a.exr", "s.bmt -o", "info", "diff a.exr", "diff a.exr b.exr c.exr"}) {
+        CAPTURE(line);
+        CHECK(run(with_options({}, line)).code == 2);
+    }
+}
+
+TEST_CASE("Help and the version go to standard output", "[arguments]") {
+    for (const auto& [line, expected] : {std::pair{"--help", "Examples:"},
+                                         {"info --help", "--json"},
+                                         {"diff -h", "noise"},
+                                         {"--version", "raykiln "}}) {
+        const Outcome outcome = run(with_options({}, line));
+        CAPTURE(line);
+        CHECK(outcome.code == 0);
+        CHECK(mentions(outcome.out, expected));
+        CHECK(outcome.err.empty());
+    }
+}
+
+TEST_CASE("The progress line extrapolates the time left", "[progress]") {
+    CHECK(cli::progress_line(0, 5) == "[------------------------------]   0%");
+    CHECK(cli::progress_line(0.25, 22) == "[#######-----------------------]  25%  1:06 left");
+    CHECK(cli::progress_line(0.5, 3725) == "[###############---------------]  50%  1:02:05 left");
+    CHECK(cli::progress_line(1, 9) == "[##############################] 100%  0:00 left");
+}
+
+}  // namespace
+}  // namespace raykiln::test

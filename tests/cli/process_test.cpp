@@ -1,0 +1,171 @@
+// These tests start the real program.
+
+#include <fcntl.h>
+#include <spawn.h>
+#include <sys/wait.h>
+
+#include <chrono>
+#include <csignal>
+#include <thread>
+
+#include "cli/run.h"
+
+namespace raykiln::test {
+namespace {
+
+/// The program, started by a shell that first runs `setup`.
+class Process {
+public:
+    explicit Process(const Arguments& arguments, const std::string& setup = "") {
+        Arguments words{"sh", "-c", setup + "\nexec \"$@\"", "sh", RAYKILN_PROGRAM};
+        words.insert(words.end(), arguments.begin(), arguments.end());
+        std::vector<char*> argv;
+        for (std::string& word : words) {
+            argv.push_back(word.data());
+        }
+        argv.push_back(nullptr);
+
+        posix_spawn_file_actions_t actions;
+        posix_spawn_file_actions_init(&actions);
+        for (const auto& [stream, name] : {std::pair{STDOUT_FILENO, "out"}, {STDERR_FILENO, "err"}}) {
+            posix_spawn_file_actions_addopen(&actions, stream, (logs_ / name).c_str(), O_WRONLY | O_CREAT,
+                                             S_IRWXU);
+        }
+        const int error = posix_spawnp(&id_, "sh", &actions, nullptr, argv.data(), environ);
+        posix_spawn_file_actions_destroy(&actions);
+        REQUIRE(error == 0);
+    }
+
+    /// Waits for the end. Death by a signal gives the code -1.
+    Outcome finish() const {
+        int status = 0;
+        waitpid(id_, &status, 0);
+        return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, file_contents(logs_ / "out"),
+                file_contents(logs_ / "err")};
+    }
+
+    Outcome stop(int signal) const {
+        kill(id_, signal);
+        return finish();
+    }
+
+    /// Whether exactly this many threads have soon each worked for a tenth of a second.
+    bool comes_to_work_on(int threads) const {
+        for (int attempt = 0; attempt < 3000; ++attempt) {
+            if (working_threads() == threads) {
+                return true;
+            }
+            std::this_thread::sleep_for(std::chrono::milliseconds(10));
+        }
+        return false;
+    }
+
+private:
+    int working_threads() const {
+        constexpr int user_time_field = 14;  // See proc(5).
+        int count = 0;
+        for (const auto& task :
+             std::filesystem::directory_iterator("/proc/" + std::to_string(id_) + "/task")) {
+            const Arguments fields = with_options({}, file_contents(task.path() / "stat"));
+            if (fields.size() >= user_time_field &&
+                std::stol(fields[user_time_field - 1]) >= sysconf(_SC_CLK_TCK) / 10) {
+                ++count;
+            }
+        }
+        return count;
+    }
+
+    TempFolder logs_;
+    pid_t id_ = 0;
+};
+
+/// A folder with an output from before, which a failure must leave alone.
+struct EarlierOutput {
+    EarlierOutput() { write_file(path, "earlier"); }
+
+    [[nodiscard]] bool is_untouched() const {
+        return file_contents(path) == "earlier" &&
+               std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1;
+    }
+
+    TempFolder folder;
+    std::string path = folder / "out.exr";
+};
+
+TEST_CASE("The program renders, and answers with its exit codes", "[process]") {
+    const TempFolder folder;
+    const Outcome outcome =
+        Process({sample_scene("box"), "-o", folder / "a.exr", "--size", "16x16", "--eye", "-1,1,4"}).finish();
+    CHECK(outcome.code == 0);
+    CHECK(outcome.out.empty());
+    CHECK(outcome.err.starts_with("Wrote "));
+    CHECK(read_rendering(folder / "a.exr").settings.camera.eye == V3f(-1, 1, 4));
+
+    render_to(folder / "b.exr", sample_scene("box"), "--size 16x16");
+    CHECK(Process({"diff", folder / "a.exr", folder / "b.exr"}).finish().code == 3);
+    CHECK(Process({"--no-such-option"}).finish().code == 2);
+}
+
+TEST_CASE("A bad scene is exit 1 with the file, the byte and the cause", "[process]") {
+    const TempFolder folder;
+    const auto bytes_of = [&](const Scene& scene) {
+        return file_contents(saved(scene, folder / "good.bmt"));
+    };
+    const std::string header = bytes_of({});
+    const std::string camera = bytes_of({.cameras = {{.eye = {1, 2, 3}}}});
+    const std::string eye = camera.substr(6, 12);
+    // A mesh record: no normals, one vertex and one triangle, whose last corner is vertex 7.
+    const std::string mesh = std::string("m\0\0\0\0\1\0\0\0\1", 10) + eye + std::string(11, '\0') + '\7';
+
+    for (const auto& [bytes, place, cause] : std::vector<std::array<std::string, 3>>{
+             {"", "byte 0", "empty"},
+             {"GIF89a, as it happens", "byte 0", "not a"},
+             {camera.substr(0, 20), "byte 18", "truncated"},
+             {header + mesh, "byte 34", "vertex index 7"},
+             {camera + "?", "byte 42", "unknown"},
+             {camera.substr(0, 18) + eye + camera.substr(30), "byte 18", "own eye"}}) {
+        const EarlierOutput earlier;
+        write_file(folder / "bad.bmt", bytes);
+        const Outcome outcome = Process({folder / "bad.bmt", "-o", earlier.path}).finish();
+        CAPTURE(place, cause, outcome.err);
+        CHECK(outcome.code == 1);
+        CHECK(mentions(outcome.err, (folder / "bad.bmt").string()));
+        CHECK(mentions(outcome.err, place));
+        CHECK(mentions(outcome.err, cause));
+        CHECK(earlier.is_untouched());
+    }
+}
+
+TEST_CASE("Seven threads all work, on any number of cores, until a signal stops them", "[process]") {
+    const int signal = GENERATE(SIGINT, SIGTERM);
+    const EarlierOutput earlier;
+    const Process process({sample_scene("box"), "-o", earlier.path, "--spp", "100000", "--threads", "7"});
+    CHECK(process.comes_to_work_on(7));
+    CHECK(process.stop(signal).code == 128 + signal);
+    CHECK(earlier.is_untouched());
+}
+
+TEST_CASE("A write that fails half way is exit 1", "[process]") {
+    const EarlierOutput earlier;
+    const Outcome outcome =
+        Process({sample_scene("box"), "-o", earlier.path, "--size", "64x64", "--spp", "2"}, "ulimit -f 8")
+            .finish();
+    CAPTURE(outcome.err);
+    CHECK(outcome.code == 1);
+    CHECK(mentions(outcome.err, earlier.path));
+    CHECK(earlier.is_untouched());
+}
+
+TEST_CASE("Running out of memory is a clear message", "[process]") {
+    const EarlierOutput earlier;
+    const Outcome outcome =
+        Process({sample_scene("box"), "-o", earlier.path, "--size", "16000x16000", "--threads", "1"},
+                "ulimit -v 3000000")
+            .finish();
+    CHECK(outcome.code == 1);
+    CHECK(mentions(outcome.err, "out of memory"));
+    CHECK(earlier.is_untouched());
+}
+
+}  // namespace
+}  // namespace raykiln::test
