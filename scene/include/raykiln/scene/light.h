@@ -1,7 +1,11 @@
 #pragma once
 
+#include <limits>
+#include <memory>
+#include <string>
 #include <variant>
 
+#include "raykiln/scene/texture.h"
 #include "raykiln/scene/vectors.h"
 
 namespace raykiln {
@@ -21,9 +25,29 @@ struct SunLight {
     float diameter_degrees = 0;
 };
 
+/// A sky from a latitude-longitude image. In its own space the top row is +Y, the middle of the image is -Z,
+/// and right of the middle is +X.
+struct EnvironmentLight {
+    /// As the user spells it.
+    std::string path{};
+    /// Never null. Integer texels are sRGB-encoded, floats linear.
+    std::shared_ptr<const Image> image{};
+    Rgb scale{1};
+    /// A rotation.
+    M33f parent_from_light{};
+};
+
+/// At distance d, intensity is multiplied by `max(0, 1 - (d / range)^4) / (d^2 + softening^2)`. The default
+/// is the inverse square. glTF has the range, and both together imitate the lights of games.
+struct Falloff {
+    float range = std::numeric_limits<float>::infinity();
+    float softening = 0;
+};
+
 struct PointLight {
     Rgb intensity{1};
     V3f position{0};
+    Falloff falloff{};
 };
 
 /// A point light times s^2, where s falls from 1 at the inner half-angle to 0 at the outer, linearly in the
@@ -34,6 +58,7 @@ struct SpotLight {
     V3f direction{0, -1, 0};
     float inner_degrees = 0;
     float outer_degrees = 45;
+    Falloff falloff{};
 };
 
 using Light = std::variant<AmbientLight, SunLight, PointLight, SpotLight>;

@@ -1,11 +1,42 @@
 #pragma once
 
+#include <cstdint>
+
 #include "raykiln/scene/texture.h"
 
 namespace raykiln {
 
-/// The glTF 2.0 material, onto which every format maps. The default is Lambert, 0.5 grey. Surfaces reflect on
-/// both sides and emit from the front.
+enum class Shading : std::uint8_t {
+    /// Reflects, transmits and emits.
+    lit,
+    /// Shows its base colour times its lightmap, plus its emission, whatever light falls on it. Paths end
+    /// there.
+    unlit,
+    /// An opening: a ray that meets it leaves the scene, whatever lies behind. Distant lights shine in by it.
+    sky
+};
+
+enum class AlphaMode : std::uint8_t {
+    opaque,
+    /// Absent where the opacity is below the cutoff.
+    mask,
+    /// Met by a share of the rays that equals the opacity.
+    blend,
+    /// Stops no ray, and adds its emission, times the opacity, to what is behind.
+    add
+};
+
+/// Which rays meet a surface.
+struct Visibility {
+    bool camera = true;
+    /// Rays that have been reflected or refracted.
+    bool scattered = true;
+    bool shadow = true;
+    /// Without it, every ray passes through from behind.
+    bool back = true;
+};
+
+/// The glTF 2.0 material, onto which every format maps. The default is Lambert, 0.5 grey.
 struct Material {
     Textured<Rgb> base_color{Rgb{0.5F}};
     Textured<float> metallic{0};
@@ -18,8 +49,28 @@ struct Material {
     /// Multiplies the coat's reflectance at normal incidence, which `ior` gives (KHR_materials_specular).
     Textured<Rgb> specular_color{Rgb{1}};
     Textured<float> ior{1.5F};
-    /// The share of the dielectric that is a solid, refracting boundary whose front faces the air.
+    /// The share of the dielectric that lets light through.
     Textured<float> transmission{0};
+    /// A sheet that light passes unbent, in place of the boundary of a solid whose front faces the air.
+    bool thin = false;
+    /// Inside a solid, light is multiplied by `exp(-absorption * distance)`, in world units.
+    Rgb absorption{0};
+
+    Textured<float> clearcoat{0};
+    Textured<float> clearcoat_roughness{0};
+    /// Tangent-space normals, with green toward rising v. The factor scales their x and y.
+    Textured<float> normal_map{1};
+    Textured<float> clearcoat_normal_map{1};
+
+    Shading shading = Shading::lit;
+    /// For unlit surfaces. Its product with the base colour is capped at 1.
+    Textured<Rgb> lightmap{Rgb{1}};
+    AlphaMode alpha_mode = AlphaMode::opaque;
+    Textured<float> opacity{1};
+    float alpha_cutoff = 0.5F;
+    Visibility visibility{};
+    /// Surfaces reflect on both sides, but without this emit only from the front.
+    bool emits_from_back = false;
 };
 
 }  // namespace raykiln

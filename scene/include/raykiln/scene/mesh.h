@@ -20,6 +20,13 @@ struct Mesh {
     std::vector<Triangle> triangles{};
     /// For each triangle, an index into `Scene::materials`.
     std::vector<std::uint32_t> materials{};
+    /// A second set like `uvs`, for lightmaps and the like.
+    std::vector<V2f> second_uvs{};
+    /// One a vertex, or none. They multiply base colour and opacity.
+    std::vector<Rgba> colors{};
+    /// One a vertex, or none: normal maps then follow the texture coordinates. The bitangent is
+    /// `cross(normal, xyz) * w`.
+    std::vector<V4f> tangents{};
 };
 
 }  // namespace raykiln

@@ -41,6 +41,8 @@ struct Scene {
     Group root{};
     /// The first is the default.
     std::vector<Camera> cameras{};
+    /// Whether emitting surfaces are only decoration, which does not take the place of studio lighting.
+    bool emitters_are_decoration = false;
 };
 
 }  // namespace raykiln

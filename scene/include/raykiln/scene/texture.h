@@ -33,7 +33,13 @@ struct RampTexture {
     Rgb top{1};
 };
 
-/// Repeats, and is filtered bilinearly.
+enum class Wrap : std::uint8_t { repeat, clamp, mirror };
+
+enum class TextureFilter : std::uint8_t { bilinear, nearest };
+
+enum class Channel : std::uint8_t { red, green, blue, alpha };
+
+/// One use of an image. Several may share its texels.
 struct ImageTexture {
     /// As the scene file spells it.
     std::string path{};
@@ -41,13 +47,21 @@ struct ImageTexture {
     std::shared_ptr<const Image> image{};
     /// Whether the colour channels are sRGB-encoded.
     bool srgb = false;
+    /// Which channel a number takes. Grey stands for all three colours, and a missing alpha is 1.
+    Channel channel = Channel::red;
+    TextureFilter filter = TextureFilter::bilinear;
+    Wrap wrap_u = Wrap::repeat;
+    Wrap wrap_v = Wrap::repeat;
+    /// Whether it is looked up by `Mesh::second_uvs`.
+    bool second_uvs = false;
+    M33f image_from_uv{};
 };
 
 using Texture = std::variant<CheckerTexture, RampTexture, ImageTexture>;
 
 inline constexpr std::uint32_t no_texture = 0xFFFFFFFF;
 
-/// A value, times a texture if there is one. A number takes the texture's first channel.
+/// A value, times a texture if there is one. A number takes the red of a checker or a ramp.
 template <class T>
 struct Textured {
     T factor{};
