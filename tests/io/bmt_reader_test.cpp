@@ -11,7 +11,7 @@ namespace {
 
 Scene clean_scene(const std::string& bytes) {
     Outcome outcome = try_reading(bytes);
-    REQUIRE(outcome.error + outcome.warnings == std::string());
+    require_clean(outcome);
     return outcome.scene;
 }
 

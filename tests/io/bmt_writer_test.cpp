@@ -59,7 +59,8 @@ TEST_CASE("A scene survives being written as BMT", "[bmt]") {
     Warnings warnings;
     const std::string bytes = as_bmt(scene, warnings);
     const Outcome copy = try_reading(bytes);
-    CHECK(joined(warnings) + copy.warnings + copy.error == std::string());
+    require_clean(copy);
+    CHECK(warnings.lines().empty());
     CHECK(describe_surfaces(copy.scene) == describe_surfaces(scene));
     CHECK(placed_triangle_count(copy.scene) == 11);
     CHECK(place_lights(copy.scene).size() == 7);

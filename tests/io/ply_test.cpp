@@ -47,7 +47,7 @@ TEST_CASE("Every spelling of a PLY file gives the same mesh", "[ply]") {
               "2 0 1\n"}) {
         const Outcome outcome = try_reading(bytes, "a.ply");
         CAPTURE(bytes);
-        REQUIRE(outcome.error + outcome.warnings == std::string());
+        require_clean(outcome);
         CHECK(outcome.scene.format == "ply");
         CHECK(outcome.scene.meshes.at(0).positions ==
               std::vector<V3f>{{0, 0, 0}, {1, 0, 0}, {1, 1, 0}, {0, 1, 0}});

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "raykiln/io/scene_file.h"
+#include "support/catch.h"
 
 namespace raykiln::test {
 
@@ -105,6 +106,12 @@ inline Outcome try_reading(const std::string& bytes, const std::filesystem::path
     } catch (const Error& error) {
         return {.error = error.what()};
     }
+}
+
+/// For a file that must give neither an error nor a warning.
+inline void require_clean(const Outcome& outcome) {
+    CAPTURE(outcome.error, outcome.warnings);
+    REQUIRE((outcome.error.empty() && outcome.warnings.empty()));
 }
 
 inline bool mentions(const std::string& text, const std::string& part) {

@@ -36,7 +36,7 @@ TEST_CASE("A texture is found however it is spelled, and decoded once", "[textur
     std::filesystem::create_directory(folder / "My Maps");
     write_texture(folder / "My Maps/Holz-ä.png", 4, texels);
     const Outcome outcome = read_textured(folder, "my maps\\HOLZ-ä.PNG", "./My Maps/Holz-ä.png");
-    REQUIRE(outcome.warnings == std::string());
+    require_clean(outcome);
     CHECK(image_texture(outcome, 0).image == image_texture(outcome, 1).image);
     CHECK(std::get<std::vector<std::uint8_t>>(image_texture(outcome, 0).image->texels) == texels);
     CHECK(image_texture(outcome, 0).srgb);
@@ -64,7 +64,7 @@ TEST_CASE("The content of a texture decides its format", "[texture]") {
     std::filesystem::rename(folder / name, folder / "image");
     const Outcome outcome = read_textured(folder, "image", "image");
     CAPTURE(name);
-    REQUIRE(outcome.warnings == std::string());
+    require_clean(outcome);
     CHECK(image_texture(outcome, 0).image->height == 4);
 }
 

@@ -26,7 +26,7 @@ public:
             throw FormatError(in_.offset(), "its data is empty");
         }
         in_.expect("its data");
-        const Material material = read_by_type();
+        Material material = read_by_type();
         if (in_.remaining() > 0) {
             report_.warn_at(in_.offset(), "ignored data after a material's last known parameter");
         }

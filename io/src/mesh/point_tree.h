@@ -31,7 +31,7 @@ public:
     PointTree() = default;
     explicit PointTree(std::vector<Point> points) : nodes_(points.size()) { build(points, 0); }
 
-    /// Whether `accept` holds for a point in the triangle or on its edge.
+    /// Whether `accept` holds for the id of a point in the triangle or on its edge, but not at a corner.
     template <class Accept>
     [[nodiscard]] bool any_in(const Corners& triangle, Accept accept) const {
         Imath::Box2d bounds;
@@ -66,8 +66,11 @@ private:
         build(points.subspan(middle + 1), first + middle + 1);
     }
 
-    /// Whether the box reaches the inner side of all three edges.
-    static bool is_inside_edges(const Imath::Box2d& box, const Corners& triangle) {
+    /// Exact for a box that is one point.
+    static bool may_meet(const Imath::Box2d& box, const Corners& triangle) {
+        if (box.min == box.max && std::find(triangle.begin(), triangle.end(), box.min) != triangle.end()) {
+            return false;
+        }
         for (std::size_t i = 0; i < 3; ++i) {
             const V2d& a = triangle[i];
             const V2d& b = triangle[(i + 1) % 3];
@@ -87,10 +90,10 @@ private:
         }
         const std::size_t middle = nodes.size() / 2;
         const Node& node = nodes[middle];
-        if (!bounds.intersects(node.subtree_bounds) || !is_inside_edges(node.subtree_bounds, triangle)) {
+        if (!bounds.intersects(node.subtree_bounds) || !may_meet(node.subtree_bounds, triangle)) {
             return false;
         }
-        return (is_inside_edges(Imath::Box2d(node.point.position), triangle) && accept(node.point)) ||
+        return (may_meet(Imath::Box2d(node.point.position), triangle) && accept(node.point.id)) ||
                search(nodes.first(middle), triangle, bounds, accept) ||
                search(nodes.subspan(middle + 1), triangle, bounds, accept);
     }

@@ -109,11 +109,7 @@ private:
     }
 
     [[nodiscard]] bool is_blocked(const Corner& corner) const {
-        const PointTree::Corners triangle = triangle_at(corner);
-        return obstacles_.any_in(triangle, [&](const PointTree::Point& point) {
-            return !ring_[point.id].clipped &&
-                   std::find(triangle.begin(), triangle.end(), point.position) == triangle.end();
-        });
+        return obstacles_.any_in(triangle_at(corner), [&](std::uint32_t i) { return !ring_[i].clipped; });
     }
 
     void clip_queued_ears() {
