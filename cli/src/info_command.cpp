@@ -33,7 +33,7 @@ Json camera_json(const Camera& camera) {
 }
 
 std::string_view light_type(const Light& light) {
-    constexpr std::array<std::string_view, 4> names{"ambient", "sun", "point", "spot"};
+    constexpr std::array<std::string_view, 5> names{"ambient", "sun", "point", "spot", "environment"};
     static_assert(names.size() == std::variant_size_v<Light>);
     const auto* sun = std::get_if<SunLight>(&light);
     return sun != nullptr && sun->diameter_degrees == 0 ? "directional" : names[light.index()];
@@ -57,6 +57,10 @@ Json light_fields(const SpotLight& light) {
             {"direction", vector_json(light.direction)},
             {"inner", light.inner_degrees},
             {"outer", light.outer_degrees}};
+}
+
+Json light_fields(const EnvironmentLight& light) {
+    return {{"image", light.path}, {"scale", vector_json(light.scale)}};
 }
 
 std::string scene_json(const Scene& scene, const Warnings& warnings) {

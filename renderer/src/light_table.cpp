@@ -100,6 +100,8 @@ private:
                                .flux_density = irradiance / static_cast<float>(1 - height / 2)});
     }
 
+    void add(const EnvironmentLight& /*light*/) { warnings_.add("an environment image was left out"); }
+
     void add(const PointLight& light) {
         const Rgb intensity = checked(light.intensity, light.position, V3f(1));
         // With no axis every cosine is 0, which is a whole step above `cos_outer`.

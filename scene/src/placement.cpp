@@ -76,6 +76,13 @@ Light moved_light(Kind light, const M44d& world_from_group) {
             throw Error("an instance shrinks the direction of a light to zero");
         }
     }
+    if constexpr (requires { light.parent_from_light; }) {
+        for (auto& row : light.parent_from_light.x) {
+            V3d axis;
+            world_from_group.multDirMatrix(V3d(row[0], row[1], row[2]), axis);
+            V3f(axis.normalized()).getValue(row[0], row[1], row[2]);
+        }
+    }
     return light;
 }
 

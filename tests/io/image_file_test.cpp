@@ -22,6 +22,7 @@ Rendering noisy_crop() {
                      .camera = {"a \"näme\"\n", {1, 2, 3}, {1, 2, -1}, {0, 2, 0}, 90, {}, 0.5F, 0.125F, 7},
                      .seed = 4'000'000'001,
                      .max_depth = 0,
+                     .clamp = 2.5F,
                      .filter = PixelFilter::tent,
                      .transparent = true,
                      .isa = "avx2"},
@@ -40,9 +41,9 @@ Rendering noisy_crop() {
 auto all_fields(const Rendering& r) {
     const RenderSettings& s = r.settings;
     const Camera& c = s.camera;
-    return std::tuple(r.film.window(), r.samples, r.render_seconds, s.size, s.seed, s.max_depth, s.filter,
-                      s.transparent, s.isa, c.name, c.eye, c.look_at, c.up, c.fov_degrees, c.ortho_height,
-                      c.aspect, c.lens_radius, c.focus_distance);
+    return std::tuple(r.film.window(), r.samples, r.render_seconds, s.size, s.seed, s.max_depth, s.clamp,
+                      s.filter, s.transparent, s.isa, c.name, c.eye, c.look_at, c.up, c.fov_degrees,
+                      c.ortho_height, c.aspect, c.lens_radius, c.focus_distance);
 }
 
 /// The bytes that a picture of one colour stores for its first pixel.

@@ -142,6 +142,10 @@ private:
         }
     }
 
+    void write_light(const EnvironmentLight& /*light*/) {
+        report_.warn("left out an environment image, which BMT cannot hold");
+    }
+
     /// One record for each run of faces with the same material, which keeps the faces in order.
     void write_mesh(const Mesh& mesh) {
         if (!is_consistent(mesh, scene_.materials.size())) {

@@ -28,6 +28,7 @@ void for_each_field(MaybeConstRendering& rendering, Field field) {
     field("raykiln/renderSeconds", rendering.render_seconds);
     field("raykiln/seed", settings.seed);
     field("raykiln/maxDepth", settings.max_depth);
+    field("raykiln/clamp", settings.clamp);
     field("raykiln/filter", settings.filter);
     field("raykiln/transparent", settings.transparent);
     field("raykiln/isa", settings.isa);

@@ -61,6 +61,6 @@ struct SpotLight {
     Falloff falloff{};
 };
 
-using Light = std::variant<AmbientLight, SunLight, PointLight, SpotLight>;
+using Light = std::variant<AmbientLight, SunLight, PointLight, SpotLight, EnvironmentLight>;
 
 }  // namespace raykiln

@@ -18,6 +18,9 @@ struct RenderSettings {
     std::uint32_t seed = 0;
     /// The most scatterings on a path: 1 is direct light only.
     std::optional<std::uint32_t> max_depth{};
+    /// The most that one path adds to a channel of its sample after two or more scatterings. It trades
+    /// fireflies for a darker picture.
+    std::optional<float> clamp{};
     PixelFilter filter = PixelFilter::gaussian;
     /// Premultiplied coverage in alpha, and no sky behind the scene.
     bool transparent = false;
