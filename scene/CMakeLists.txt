@@ -1,6 +1,8 @@
 find_package(Imath REQUIRED)
 
 raykiln_add_layer(scene
+  src/bsp.cpp
+  src/check_bsp.cpp
   src/diagnostics.cpp
   src/placed_area.cpp
   src/placed_bounds.cpp

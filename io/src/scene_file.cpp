@@ -25,12 +25,17 @@ struct SceneFormat {
     /// Also the extension.
     std::string_view name;
     bool (*recognises)(std::string_view bytes);
-    Scene (*read)(std::string_view bytes, io::Report& report);
+    Scene (*read)(std::string_view bytes, io::Report& report, const ReadOptions& options);
 };
 
+template <Scene (*read)(std::string_view, io::Report&)>
+Scene without_options(std::string_view bytes, io::Report& report, const ReadOptions& /*options*/) {
+    return read(bytes, report);
+}
+
 constexpr std::array scene_formats{
-    SceneFormat{"bmt", io::bmt::recognises, io::bmt::read},
-    SceneFormat{"ply", io::ply::recognises, io::ply::read},
+    SceneFormat{"bmt", io::bmt::recognises, without_options<io::bmt::read>},
+    SceneFormat{"ply", io::ply::recognises, without_options<io::ply::read>},
 };
 
 const SceneFormat& choose_format(std::string_view bytes, const io::Report& report) {
@@ -67,11 +72,11 @@ void check_placed_scene(const Scene& scene, const io::Report& report) {
     }
 }
 
-Scene parse_scene(std::string_view bytes, io::Report& report) {
+Scene parse_scene(std::string_view bytes, io::Report& report, const ReadOptions& options) {
     const SceneFormat& format = choose_format(bytes, report);
     Scene scene;
     try {
-        scene = format.read(bytes, report);
+        scene = format.read(bytes, report, options);
     } catch (const io::FormatError& error) {
         report.fail_at(error.offset(), error.what());
     }
@@ -85,7 +90,8 @@ Scene parse_scene(std::string_view bytes, io::Report& report) {
     return scene;
 }
 
-Scene parse_stream(std::istream& stream, std::size_t expected_size, io::Report& report) {
+Scene parse_stream(std::istream& stream, std::size_t expected_size, io::Report& report,
+                   const ReadOptions& options) {
     std::string bytes;
     std::array<char, 1 << 16> block{};
     while (stream.read(block.data(), block.size()) || stream.gcount() > 0) {
@@ -98,12 +104,12 @@ Scene parse_stream(std::istream& stream, std::size_t expected_size, io::Report& 
     if (stream.bad()) {
         report.fail_at(bytes.size(), "reading failed");
     }
-    return parse_scene(bytes, report);
+    return parse_scene(bytes, report, options);
 }
 
 }  // namespace
 
-Scene read_scene(const std::filesystem::path& path, Warnings& warnings) {
+Scene read_scene(const std::filesystem::path& path, Warnings& warnings, const ReadOptions& options) {
     io::Report report(path, warnings);
     std::error_code error;
     if (std::filesystem::is_directory(path, error)) {
@@ -114,17 +120,19 @@ Scene read_scene(const std::filesystem::path& path, Warnings& warnings) {
         report.fail("cannot read: " + std::generic_category().message(errno));
     }
     const std::uintmax_t size = std::filesystem::file_size(path, error);  // A pipe has none.
-    return parse_stream(stream, error ? 0 : size, report);
+    return parse_stream(stream, error ? 0 : size, report, options);
 }
 
-Scene read_scene(std::span<const std::byte> bytes, const std::filesystem::path& path, Warnings& warnings) {
+Scene read_scene(std::span<const std::byte> bytes, const std::filesystem::path& path, Warnings& warnings,
+                 const ReadOptions& options) {
     io::Report report(path, warnings);
-    return parse_scene({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, report);
+    return parse_scene({reinterpret_cast<const char*>(bytes.data()), bytes.size()}, report, options);
 }
 
-Scene read_scene(std::istream& stream, const std::filesystem::path& path, Warnings& warnings) {
+Scene read_scene(std::istream& stream, const std::filesystem::path& path, Warnings& warnings,
+                 const ReadOptions& options) {
     io::Report report(path, warnings);
-    return parse_stream(stream, 0, report);
+    return parse_stream(stream, 0, report, options);
 }
 
 void write_bmt(const Scene& scene, std::ostream& stream, Warnings& warnings) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -10,6 +11,8 @@
 #include "raykiln/scene/mesh.h"
 
 namespace raykiln {
+
+struct BspWorld;
 
 struct Placement {
     /// An index into `Scene::groups`.
@@ -43,6 +46,8 @@ struct Scene {
     std::vector<Camera> cameras{};
     /// Whether emitting surfaces are only decoration, which does not take the place of studio lighting.
     bool emitters_are_decoration = false;
+    /// The tree that the file came with, if any, for the queries of `bsp.h`. Rendering does not use it.
+    std::shared_ptr<const BspWorld> bsp{};
 };
 
 }  // namespace raykiln
