@@ -55,4 +55,28 @@ void HitData::fetch(const World& world, const MaterialTable& materials, const ac
     }
 }
 
+void prefetch_faces(const World& world, std::span<const accel::Hit> hits) {
+    for (const accel::Hit& hit : hits) {
+        if (hit) {
+            const Mesh& mesh = *world.pieces()[hit.instance].mesh;
+            __builtin_prefetch(&mesh.triangles[hit.face]);
+            __builtin_prefetch(&mesh.materials[hit.face]);
+        }
+    }
+}
+
+void prefetch_vertices(const World& world, std::span<const accel::Hit> hits) {
+    for (const accel::Hit& hit : hits) {
+        if (hit) {
+            const Mesh& mesh = *world.pieces()[hit.instance].mesh;
+            for (const std::uint32_t vertex : mesh.triangles[hit.face]) {
+                __builtin_prefetch(&mesh.positions[vertex]);
+                if (!mesh.normals.empty()) {
+                    __builtin_prefetch(&mesh.normals[vertex]);
+                }
+            }
+        }
+    }
+}
+
 }  // namespace raykiln

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 
 #include "columns.h"
 #include "corners.h"
@@ -36,5 +37,9 @@ struct HitData {
     /// Where the records of textured lanes point.
     std::array<MaterialRecord, max_lanes> textured{};
 };
+
+/// The two steps of `HitData::fetch` that would wait for memory, to be started some vectors ahead of it.
+void prefetch_faces(const World& world, std::span<const accel::Hit> hits);
+void prefetch_vertices(const World& world, std::span<const accel::Hit> hits);
 
 }  // namespace raykiln

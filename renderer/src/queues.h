@@ -40,8 +40,9 @@ struct PathQueue {
     Columns3<queue_capacity> throughput{};
     /// The density with which the ray's direction was sampled; infinite if light sampling cannot find it.
     Column<float> pdf{};
-    /// The index of refraction here over that at the camera.
-    Column<float> eta{};
+    /// What roulette multiplies the throughput by. It takes out the albedo of the first surface, and the
+    /// scaling by refraction that the way out of the glass will undo.
+    Column<float> importance{};
     /// The scatterings so far.
     Column<std::uint32_t> depth{};
     Column<std::uint32_t> pixel_seed{};

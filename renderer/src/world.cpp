@@ -19,6 +19,8 @@ constexpr std::uint64_t max_flattened_triangles = 1U << 28;
 /// Vertex numbers have 32 bits.
 constexpr std::uint64_t max_flattened_vertices = 0xFFFFFFFF;
 
+constexpr std::size_t core_cache_bytes = 1U << 20;
+
 void check_mesh(const Mesh& mesh, std::size_t number, std::size_t material_count) {
     const auto require = [&](bool holds, const std::string& otherwise) {
         if (!holds) {
@@ -183,7 +185,8 @@ Box3f rough_bounds(const std::vector<Piece>& pieces) {
 World::World(const Scene& scene, std::uint64_t flatten_limit)
     : pieces_(make_pieces(scene, flatten_limit)),
       bvh_(build_world_tree(pieces_)),
-      bounds_(rough_bounds(pieces_)) {}
+      bounds_(rough_bounds(pieces_)),
+      outgrows_cache_(bvh_.statistics().bytes > core_cache_bytes) {}
 
 std::vector<Piece> World::make_pieces(const Scene& scene, std::uint64_t flatten_limit) {
     for (std::size_t i = 0; i < scene.meshes.size(); ++i) {

@@ -33,6 +33,9 @@ public:
     [[nodiscard]] const std::vector<Piece>& pieces() const { return pieces_; }
     [[nodiscard]] const Box3f& bounds() const { return bounds_; }
 
+    /// Whether the meshes are too large to stay in a core's cache.
+    [[nodiscard]] bool outgrows_cache() const { return outgrows_cache_; }
+
     /// The point from which the tree's rounding errors grow: the middle of a scene that lies far from the
     /// origin, else the origin.
     [[nodiscard]] V3f centre() const;
@@ -44,6 +47,7 @@ private:
     std::vector<Piece> pieces_;
     accel::Bvh bvh_;
     Box3f bounds_;
+    bool outgrows_cache_;
 };
 
 }  // namespace raykiln

@@ -8,6 +8,7 @@
 #endif
 
 #include <algorithm>
+#include <span>
 
 #include "stage.h"
 #include "wide/lights-inl.h"
@@ -15,17 +16,28 @@
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::HWY_NAMESPACE {
 
-/// Roulette keeps a path's throughput from falling below this, at which the error for the time is least.
-inline constexpr float roulette_throughput = 0.5F;
+/// Roulette starts where a path's throughput times its importance falls below this. The error for the time is
+/// least about here, in rooms and in the open.
+inline constexpr float roulette_threshold = 0.5F;
+
+/// Noise shows against a pixel's own brightness, so the paths of a dark surface are worth as much as those of
+/// a bright one, down to this albedo.
+inline constexpr float darkest_albedo = 0.5F;
 
 /// Past this depth even a path that loses no light has a chance of ending, as between perfect mirrors.
 inline constexpr std::uint32_t long_path_depth = 32;
 inline constexpr float long_path_survival = 0.95F;
 
-/// `eta` takes out of the throughput what refraction will give back on the way out of the glass.
-RAYKILN_WIDE Float survival_chance(const Color& throughput, Float eta, UInt depth) {
+/// `PathQueue::importance` after a scattering.
+RAYKILN_WIDE Float next_importance(const Path& path, const BsdfSample& next) {
+    const Float gain = square(next.eta);
+    return select(path.depth > 0U, path.importance * gain,
+                  gain / max(max_component(next.weight) * gain, darkest_albedo));
+}
+
+RAYKILN_WIDE Float survival_chance(const Color& throughput, Float importance, UInt depth) {
     const Float most = select(depth < long_path_depth, Float(1), Float(long_path_survival));
-    return min(max_component(throughput) * square(eta) * (1 / roulette_throughput), most);
+    return min(max_component(throughput) * importance * (1 / roulette_threshold), most);
 }
 
 /// A vector of paths where they meet surfaces.
@@ -140,10 +152,10 @@ private:
         const auto [u_roulette, u_lobe] = path.sampler.point(Decision::lobe_and_roulette, path.depth);
         const BsdfSample next = bsdf.sample(path.sampler.point(Decision::direction, path.depth), u_lobe);
         const Color throughput = path.throughput * next.weight;
-        const Float eta = path.eta * next.eta;
-        const Float survival = survival_chance(throughput, eta, path.depth);
+        const Float importance = next_importance(path, next);
+        const Float survival = survival_chance(throughput, importance, path.depth);
         append(queues_.paths, vertex.scatters & (u_roulette < survival),
-               {throughput / survival, next.pdf, eta, path.depth + 1U, path.sampler, path.slot},
+               {throughput / survival, next.pdf, importance, path.depth + 1U, path.sampler, path.slot},
                {vertex.surface.origin_toward(next.direction), next.direction, infinity});
     }
 
@@ -154,12 +166,23 @@ private:
     std::uint32_t max_depth_;
 };
 
+/// One vector's hits from `first`, or as many as there are before `end`.
+RAYKILN_WIDE std::span<const accel::Hit> hits_between(const PathQueue& paths, std::size_t first,
+                                                      std::size_t end) {
+    first = std::min(first, end);
+    return {&paths.hits[first], std::min(lanes, end - first)};
+}
+
 inline void shade_paths(const Stage& stage, Queues& queues, std::size_t first) {
     // Survivors are written back behind the vector that is being read.
     const std::size_t end = queues.paths.size;
     queues.paths.size = first;
     Shader shader(stage, queues);
     for (std::size_t i = first; i < end; i += lanes) {
+        if (stage.world.outgrows_cache()) {
+            prefetch_faces(stage.world, hits_between(queues.paths, i + 2 * max_lanes, end));
+            prefetch_vertices(stage.world, hits_between(queues.paths, i + max_lanes, end));
+        }
         shader.shade(i, first_lanes(end - i));
     }
 }

@@ -25,7 +25,7 @@ struct Segment {
 struct Path {
     Color throughput;
     Float pdf;
-    Float eta;
+    Float importance;
     UInt depth;
     Sampler sampler;
     UInt slot;
@@ -34,7 +34,7 @@ struct Path {
 RAYKILN_WIDE Path load_path(const PathQueue& queue, std::size_t i) {
     return {load(queue.throughput, i),
             load(&queue.pdf[i]),
-            load(&queue.eta[i]),
+            load(&queue.importance[i]),
             load(&queue.depth[i]),
             {load(&queue.pixel_seed[i]), load(&queue.reversed_index[i])},
             load(&queue.slot[i])};
@@ -53,7 +53,7 @@ RAYKILN_WIDE void append(PathQueue& queue, Mask active, const Path& path, const 
     store_rays(ray, pack, &queue.rays[i]);
     store(pack(path.throughput), queue.throughput, i);
     store(pack(path.pdf), &queue.pdf[i]);
-    store(pack(path.eta), &queue.eta[i]);
+    store(pack(path.importance), &queue.importance[i]);
     store(pack(path.depth), &queue.depth[i]);
     store(pack(path.sampler.pixel_seed), &queue.pixel_seed[i]);
     store(pack(path.sampler.reversed_index), &queue.reversed_index[i]);
