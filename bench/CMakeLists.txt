@@ -24,5 +24,12 @@ raykiln_configure(trace)
 target_link_libraries(trace PRIVATE
   raykiln::accel raykiln::io raykiln::scene embree TBB::tbb fmt::fmt CLI11::CLI11 nlohmann_json::nlohmann_json)
 target_compile_definitions(trace PRIVATE EMBREE_MAJOR=${embree_VERSION_MAJOR})
-# An Embree from conda-forge needs the newer TBB and libstdc++ that stand beside it, and finds them at run time.
-target_link_options(trace PRIVATE $<$<PLATFORM_ID:Linux>:LINKER:--allow-shlib-undefined>)
+
+# An Embree from conda-forge needs the newer TBB and libstdc++ that stand beside it. A process loads one library of
+# each name, and the newer ones also serve code built for the older, so trace takes them all from Embree's folder.
+get_target_property(embree_library embree LOCATION)
+cmake_path(GET embree_library PARENT_PATH embree_folder)
+if(NOT embree_folder IN_LIST CMAKE_CXX_IMPLICIT_LINK_DIRECTORIES AND EXISTS ${embree_folder}/libtbb.so.12)
+  set_target_properties(trace PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${embree_folder})
+  target_link_options(trace PRIVATE LINKER:--allow-shlib-undefined)
+endif()

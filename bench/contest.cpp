@@ -16,7 +16,7 @@ namespace raykiln::bench {
 namespace {
 
 /// The rays that one round of a trial casts, shared among its entrants.
-constexpr std::size_t trial_rays = 1 << 18;
+constexpr std::size_t trial_rays = 1 << 17;
 /// Enough rays that refilling the caches after the other side's turn is a small part of the time.
 constexpr std::size_t slice_rays = 1 << 18;
 constexpr std::size_t single_call_rays = 1 << 16;
@@ -155,7 +155,7 @@ Costs race_single_calls(const Builds& builds, const RaySet& set, const Rules& ru
 RayResult measure(const Builds& builds, const RaySet& set, const Rules& rules) {
     const Tracer ours = our_tracer(*builds.ours, rules.isa, false);
     // Two of Embree's modes go through to the timed runs, in case the trial was misled by noise.
-    std::vector<Tracer> tracers = rules.quick ? hold_trial(builds.embree_modes, set, 1, trial_rays / 4)
+    std::vector<Tracer> tracers = rules.quick ? hold_trial(builds.embree_modes, set, 1, trial_rays / 2)
                                               : hold_trial(builds.embree_modes, set, 2, trial_rays);
     tracers.push_back(ours);
     const std::vector<double> seconds = race(tracers, set, rules.repeats);
