@@ -45,6 +45,9 @@ constexpr bool is_leaf(Ref ref) { return ref % 2 != 0; }
 /// much of the bound's own magnitude, plus `padding_floor` of the tree's radius for bounds at zero.
 inline constexpr float relative_padding = 0x1p-21F;
 inline constexpr float padding_floor = 0x1p-56F;
+/// Also added: this much of the box's largest coordinate on any axis. An instance's rotation mixes the axes,
+/// in double precision, for the ray and for the corners that the exact test sees.
+inline constexpr float cross_axis_padding = 0x1p-28F;
 
 struct Node {
     /// Rows of lower x, upper x, lower y, upper y, lower z, upper z, relative to the tree's centre and

@@ -47,6 +47,21 @@ TEST_CASE("A ray leaves the face that it starts on, but meets one that is barely
     require_faces(grid(1, 1e-20), {upwards(1, 0, endless), upwards(-1, 0, endless)}, {0, no_id});
 }
 
+TEST_CASE("An end within one float of a face is decided exactly", "[query]") {
+    Random random(5);
+    in_every_setting(soup(100, random), [&](const World& world) {
+        std::vector<Ray> rays = rays_at(world, budget(2000), random);
+        for (Ray& ray : rays) {
+            if (const std::vector<Crossing> met = crossings(world.faces, ray); !met.empty()) {
+                const auto t = static_cast<float>(random.one_of(met).t);
+                const float end = random.one_of(std::array{just_below(t), t, just_above(t)});
+                (random.below(2) == 0 ? ray.t_min : ray.t_max) = end;
+            }
+        }
+        check_against_oracle(world, rays, 0.25);
+    });
+}
+
 TEST_CASE("Rays that start on a surface, but for rounding, agree with brute force", "[query]") {
     Random random(6);
     in_every_setting(sphere({}, 1, 8), [&](const World& world) {

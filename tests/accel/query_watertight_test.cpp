@@ -52,6 +52,41 @@ std::vector<Ray> rays_through_grid(std::uint32_t cells) {
 
 }  // namespace
 
+TEST_CASE("None of 10 million rays at edges and vertices escapes a closed mesh", "[query][watertight]") {
+    const Shape near = sphere({}, 10, 24);
+    const Shape far = sphere({1e5, 0, -1e5}, 10, 24);
+    Random random(10);
+    Shape accompanied = far;
+    accompanied.append(soup(500, random, 1000));
+
+    constexpr std::size_t total = 10'000'000;
+    constexpr std::size_t shapes_and_settings = std::size_t{3} * 4;
+    const std::size_t routes = supported_isas().size() * kernels.size();
+    const std::size_t share = budget(total / (shapes_and_settings * routes * 2) + 1);
+    std::size_t cast = 0;
+    for (const Shape& shape : {near, far, accompanied}) {
+        CAPTURE(shape.faces(), shape.positions[0]);
+        in_every_setting(shape, [&](const World& world) {
+            const auto ball = std::span(world.faces).first(near.faces());
+            on_every_route([&](const Route& route) {
+                std::vector<Ray> rays = rays_at_seams(ball, share, random);
+                const std::vector<Hit> hits = route.nearest(world.bvh, rays);
+                require_of_each(rays, hits, [&](std::size_t i) { return hits[i].face < ball.size(); });
+
+                rays = rays_at_seams(ball, share, random);
+                for (Ray& ray : rays) {
+                    ray.t_max = 1.01F;
+                }
+                const std::vector<std::uint8_t> blocked = route.blocked(world.bvh, rays);
+                require_of_each(rays, std::vector<Hit>(share),
+                                [&](std::size_t i) { return blocked[i] == 1; });
+                cast += 2 * share;
+            });
+        });
+    }
+    CHECK(cast == shapes_and_settings * routes * 2 * share);
+}
+
 TEST_CASE("Rays exactly through every vertex of a sphere cross it once", "[query][watertight]") {
     const Vector centre = GENERATE(Vector{}, Vector{1e5, 0, -1e5});
     const Shape shape = all_filtered(sphere(centre, 10, 12));

@@ -113,7 +113,9 @@ private:
         // The extra unit in the last place makes up for the rounding of the padded bound itself.
         constexpr float relative = relative_padding + std::numeric_limits<float>::epsilon();
         const Float4 unscale{unscale_, unscale_, unscale_, 0};
-        return widen({box.lower * unscale, box.upper * unscale}, relative, floor_);
+        const Box unscaled{box.lower * unscale, box.upper * unscale};
+        const float magnitude = largest_of_three(max(abs(unscaled.lower), abs(unscaled.upper)));
+        return widen(unscaled, relative, magnitude * cross_axis_padding + floor_);
     }
 
     float unscale_;

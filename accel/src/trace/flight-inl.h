@@ -17,10 +17,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::accel::HWY_NAMESPACE {
 
-#ifndef RK_FLIGHT
-#define RK_FLIGHT 48
-#endif
-inline constexpr std::size_t rays_in_flight = RK_FLIGHT;
+inline constexpr std::size_t rays_in_flight = 48;
 
 /// A queue of rays for each `Kind`.
 struct Queues {
@@ -95,11 +92,7 @@ private:
             const Ref ref = top[-1];
             ray->top = top - 1;
             ray->current = ref;
-            const char* block = steps.address(*ray, ref);
-            HWY_UNROLL(4)
-            for (std::size_t line = 0; line < sizeof(Block); line += 64) {
-                __builtin_prefetch(block + line);
-            }
+            prefetch(steps.address(*ray, ref), sizeof(Block));
             enqueue(ray, kind_of(ref));
         }
 
@@ -117,6 +110,10 @@ private:
         // Vector lanes past `count` write to states that stay idle.
         RayState** states = &idle_[idle_count_ - lanes<Wide>];
         start_rays<instanced>(Wide(), query_, first, count, states);
+        prefetch_group(query_, query_.rays.data(), first + count);
+        if constexpr (goal == Goal::nearest) {
+            prefetch_group(query_, query_.hits, first);
+        }
         Router router(*this);
         for (std::size_t i = 0; i < count; ++i) {
             router.enqueue(states[i], kind_of(states[i]->current));
@@ -131,6 +128,11 @@ private:
         const QueueLengths lengths = std::exchange(lengths_, {});
         const auto queued = [&](Kind kind) { return Queue(queues.of(kind), lengths.of(kind)); };
 
+        if constexpr (goal == Goal::nearest) {
+            for (const RayState* ray : queued(Kind::finished)) {
+                prefetch_result<instanced>(query_, ray->nearest);
+            }
+        }
         step_nodes(queued(Kind::node));
         step_leaves<Kind::leaf>(queued(Kind::leaf));
         if (lengths.of(Kind::guarded_leaf) != 0) {
@@ -142,20 +144,28 @@ private:
         retire(queued(Kind::finished));
     }
 
-    HWY_NOINLINE void step_nodes(Queue queue) {
+    /// Calls `early(i)` and, `lag` turns later, `late(i)`. A step is one long chain of vector operations, and
+    /// whatever waits on its end would only clog the processor's schedulers.
+    template <std::size_t lag, class Early, class Late>
+    static HWY_INLINE void staggered(std::size_t count, const Early& early, const Late& late) {
+        const std::size_t lead = std::min(lag, count);
+        for (std::size_t i = 0; i < lead; ++i) {
+            early(i);
+        }
+        for (std::size_t i = lead; i < count; ++i) {
+            early(i);
+            late(i - lag);
+        }
+        for (std::size_t i = count - lead; i < count; ++i) {
+            late(i);
+        }
+    }
+
+    HWY_NOINLINE HWY_FLATTEN void step_nodes(Queue queue) {
         Router router(*this);
-#ifdef RK_SPLIT
-        for (RayState* ray : queue) {
-            ray->top = router.steps.node(*ray);
-        }
-        for (RayState* ray : queue) {
-            router.route(ray, ray->top);
-        }
-#else
-        for (RayState* ray : queue) {
-            router.route(ray, router.steps.node(*ray));
-        }
-#endif
+        staggered<8>(
+            queue.size(), [&](std::size_t i) { queue[i]->top = router.steps.node(*queue[i]); },
+            [&](std::size_t i) { router.route(queue[i], queue[i]->top); });
     }
 
     template <Kind kind>
@@ -186,7 +196,7 @@ private:
 
     HWY_NOINLINE void retire(Queue queue) {
         for (RayState* ray : queue) {
-            write_result<goal>(query_, *ray);
+            write_result<goal, instanced>(query_, *ray);
             idle_[idle_count_++] = ray;
         }
     }

@@ -9,6 +9,7 @@
 #include <hwy/highway.h>
 
 #include "trace/flight-inl.h"
+#include "trace/packet-inl.h"
 #include "trace/single-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -16,6 +17,9 @@ namespace raykiln::accel::HWY_NAMESPACE {
 
 /// Below this many rays, too few are in flight to pay for the queues.
 constexpr std::size_t smallest_batch = 4;
+
+/// A packet that needs more steps than this is no bundle, and its rays go on alone.
+constexpr std::ptrdiff_t packet_budget = 2000;
 
 template <Goal goal, bool instanced>
 void trace_as(const Query& query) {
@@ -25,7 +29,17 @@ void trace_as(const Query& query) {
         }
     } else {
         Flight<goal, instanced> flight(query);
-        flight.add(0, query.rays.size());
+        if (query.options.coherent) {
+            Packet<goal> packet(query);
+            for (std::size_t first = 0; first < query.rays.size(); first += packet_size) {
+                const std::size_t count = std::min(packet_size, query.rays.size() - first);
+                if (!packet.trace(first, count, packet_budget)) {
+                    flight.add(first, first + count);
+                }
+            }
+        } else {
+            flight.add(0, query.rays.size());
+        }
         flight.finish();
     }
 }

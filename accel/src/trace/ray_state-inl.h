@@ -100,10 +100,10 @@ HWY_INLINE void start_rays(D d, const Query& query, std::size_t first, std::size
     }
 }
 
-template <Goal goal>
+template <Goal goal, bool instanced>
 HWY_INLINE void write_result(const Query& query, const RayState& ray) {
     if constexpr (goal == Goal::nearest) {
-        query.hits[ray.ray_index] = make_hit(query.geometry, ray.nearest, ray.t_scale);
+        write_hit<instanced>(query.geometry, ray.nearest, ray.t_scale, query.hits[ray.ray_index]);
     } else {
         query.blocked[ray.ray_index] = ray.nearest.record != no_id ? 1 : 0;
     }

@@ -7,6 +7,7 @@
 #define RAYKILN_TRACE_RAYS_INL_H
 #endif
 
+#include <cstring>
 #include <limits>
 
 #include "trace/query.h"
@@ -18,12 +19,21 @@ namespace raykiln::accel::HWY_NAMESPACE {
 /// The relative error of one rounding to float.
 inline constexpr float roundoff = 0x1p-24F;
 
+/// Added to error bounds, because those relative to the operands no longer hold once squares underflow.
+inline constexpr float error_floor = 0x1p-80F;
+
 template <class D>
 using Vec3x = std::array<hn::Vec<D>, 3>;
 
 template <class V>
 HWY_INLINE V dot(const std::array<V, 3>& a, const std::array<V, 3>& b) {
     return hn::MulAdd(a[0], b[0], hn::MulAdd(a[1], b[1], a[2] * b[2]));
+}
+
+template <class V>
+HWY_INLINE std::array<V, 3> cross(const std::array<V, 3>& a, const std::array<V, 3>& b) {
+    return {hn::NegMulAdd(a[2], b[1], a[1] * b[2]), hn::NegMulAdd(a[0], b[2], a[2] * b[0]),
+            hn::NegMulAdd(a[1], b[0], a[0] * b[1])};
 }
 
 /// The caller's rays, with each direction scaled to about unit length. The factor is a power of two, so
@@ -40,13 +50,19 @@ struct WorldRays {
     unsigned live;
 };
 
-/// Loads `count` rays, from 1 to a full vector.
+/// Loads `count` rays. The other lanes repeat the ray before them, and are not live.
 template <class D>
 HWY_INLINE WorldRays<D> load_rays(D d, const Query& query, std::size_t first, std::size_t count) {
-    const Ray* rays = &query.rays[first];
-    const auto ray = [&](std::size_t i) { return rays + (i < count ? i : 0); };
-    const auto [ox, oy, oz, t_min] = load_transposed(d, [&](std::size_t i) { return &ray(i)->origin; });
-    const auto [rx, ry, rz, t_max] = load_transposed(d, [&](std::size_t i) { return &ray(i)->direction; });
+    const Ray* rays = query.rays.data() + first;
+    alignas(Ray) std::array<std::byte, lanes<D> * sizeof(Ray)> padded;
+    if (HWY_UNLIKELY(count < lanes<D>)) {
+        for (std::size_t i = 0; i < lanes<D>; ++i) {
+            std::memcpy(&padded[i * sizeof(Ray)], i < count ? rays + i : rays + count - 1, sizeof(Ray));
+        }
+        rays = reinterpret_cast<const Ray*>(padded.data());
+    }
+    const auto [ox, oy, oz, t_min] = load_transposed(d, [&](std::size_t i) { return &rays[i].origin; });
+    const auto [rx, ry, rz, t_max] = load_transposed(d, [&](std::size_t i) { return &rays[i].direction; });
 
     // One cheap test clears ordinary rays. Sums keep a NaN, where a maximum might drop it.
     const auto reach = hn::Abs(rx) + hn::Abs(ry) + hn::Abs(rz);
@@ -56,9 +72,11 @@ HWY_INLINE WorldRays<D> load_rays(D d, const Query& query, std::size_t first, st
     const auto sound_range = hn::And(t_min >= hn::Zero(d), t_min < t_max);
     const unsigned ordinary = bits_of(d, hn::And(hn::And(sound_origin, sound_direction), sound_range));
     unsigned live = 0;
-    for (std::size_t i = 0; i < count; ++i) {
-        live |= (rays[i].mask != 0 ? 1U : 0U) << i;
+    HWY_UNROLL(16)
+    for (std::size_t i = lanes<D>; i > 0; --i) {
+        live = 2 * live + (rays[i - 1].mask != 0 ? 1 : 0);
     }
+    live &= (1U << count) - 1;
     for_each_bit(live & ~ordinary,
                  [&](std::size_t i) { live ^= (can_hit(query, first + i) ? 0U : 1U) << i; });
 
@@ -73,6 +91,14 @@ HWY_INLINE WorldRays<D> load_rays(D d, const Query& query, std::size_t first, st
             t_max * t_scale,
             t_scale,
             live};
+}
+
+/// Fetches a vector's worth of a batch's rays or hits ahead of their turn.
+template <class T>
+HWY_INLINE void prefetch_group(const Query& query, const T* array, std::size_t first) {
+    if (first + lanes<Wide> <= query.rays.size()) {
+        prefetch(array + first, lanes<Wide> * sizeof(T));
+    }
 }
 
 /// Rays in the space of one tree.
@@ -92,8 +118,6 @@ struct TreeRays {
 /// `origin` is relative to the centre of a tree with that `radius`.
 template <class D>
 HWY_INLINE TreeRays<D> aim(D d, const Vec3x<D>& origin, const Vec3x<D>& direction, hn::Vec<D> radius) {
-    // Below this, squares underflow and bounds relative to the operands no longer hold.
-    constexpr float error_floor = 0x1p-80F;
     const auto distance = hn::Sqrt(dot(origin, origin));
     TreeRays<D> rays{origin,
                      direction,
@@ -102,7 +126,9 @@ HWY_INLINE TreeRays<D> aim(D d, const Vec3x<D>& origin, const Vec3x<D>& directio
                      hn::MulAdd(distance, hn::Set(d, 9 * roundoff), hn::Set(d, error_floor)),
                      hn::Sqrt(dot(direction, direction))};
     // A zero component becomes the smallest that overflows no product. `padding_floor` covers the drift.
-    const auto least = (distance + radius + hn::Set(d, 1)) * hn::Set(d, 0x1p-122F);
+    const auto least =
+        (hn::Abs(origin[0]) + hn::Abs(origin[1]) + hn::Abs(origin[2]) + radius + hn::Set(d, 1)) *
+        hn::Set(d, 0x1p-122F);
     HWY_UNROLL(3)
     for (std::size_t k = 0; k < 3; ++k) {
         rays.inverse[k] =

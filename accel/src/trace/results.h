@@ -2,6 +2,8 @@
 
 // From what a kernel found to what the caller gets.
 
+#include <bit>
+
 #include "trace/query.h"
 
 namespace raykiln::accel {
@@ -20,5 +22,39 @@ inline Vec3 record_normal(const Tree& tree, std::uint32_t record) {
 
 /// Any hit or miss, in full.
 [[nodiscard]] Hit make_hit(const Geometry& top, const Nearest& nearest, float t_scale);
+
+/// The same as `make_hit`. On a plain mesh it does not branch on hit or miss, which is a coin toss for many
+/// rays.
+template <bool instanced>
+[[gnu::always_inline]] inline void write_hit(const Geometry& top, const Nearest& nearest, float t_scale,
+                                             Hit& hit) {
+    if (!instanced && top.tree.primitives != 0) {
+        const auto missed = static_cast<std::uint32_t>(static_cast<std::int32_t>(nearest.record) >> 31);
+        const std::uint32_t record = nearest.record & ~missed;
+        const auto normal = std::bit_cast<std::array<std::uint32_t, 3>>(record_normal(top.tree, record));
+        const auto unless_missed = [&](std::uint32_t bits) { return std::bit_cast<float>(bits & ~missed); };
+        constexpr auto infinity = std::bit_cast<std::uint32_t>(Hit{}.t);
+        hit.t = std::bit_cast<float>((std::bit_cast<std::uint32_t>(nearest.t / t_scale) & ~missed) |
+                                     (infinity & missed));
+        hit.u = nearest.u;
+        hit.v = nearest.v;
+        hit.face = top.tree.faces[record] | missed;
+        hit.normal = {unless_missed(normal[0]), unless_missed(normal[1]), unless_missed(normal[2])};
+        hit.instance = missed;
+        if ((normal[0] | normal[1] | normal[2]) != 0) [[likely]] {
+            return;
+        }
+    }
+    hit = make_hit(top, nearest, t_scale);
+}
+
+/// The face number is the one part of a hit that traversal has not already touched.
+template <bool instanced>
+[[gnu::always_inline]] inline void prefetch_result(const Query& query, const Nearest& nearest) {
+    if (!instanced || nearest.record != no_id) {
+        const Geometry& mesh = instanced ? mesh_of(query.geometry, nearest.instance) : query.geometry;
+        __builtin_prefetch(mesh.tree.faces.data() + (nearest.record == no_id ? 0 : nearest.record));
+    }
+}
 
 }  // namespace raykiln::accel

@@ -1,5 +1,8 @@
 #include "trace/settle.h"
 
+#include <algorithm>
+#include <cmath>
+#include <limits>
 #include <tuple>
 
 #include "trace/exact_triangle.h"
@@ -25,14 +28,16 @@ bool confirm(const Query& query, std::uint32_t face, Candidate& candidate) {
     }
     const Ray& ray = query.rays[candidate.ray_index];
     const auto crossing = cross_exactly(vec::widen(ray.origin), vec::widen(ray.direction), corners);
-    if (!crossing) {
+    if (!crossing || crossing->t <= ray.t_min || crossing->t > ray.t_max) {
         return false;
     }
-    candidate.hit.t = static_cast<float>(crossing->t * candidate.t_scale);
+    // Rounding may not take the distance out of the range again.
+    const float least = std::nextafter(ray.t_min * candidate.t_scale, std::numeric_limits<float>::infinity());
+    candidate.hit.t = std::max(static_cast<float>(crossing->t * candidate.t_scale), least);
     candidate.hit.u = static_cast<float>(crossing->u);
     candidate.hit.v = static_cast<float>(crossing->v);
     candidate.from_front = crossing->from_front != mirrored;
-    return candidate.hit.t > ray.t_min * candidate.t_scale;
+    return true;
 }
 
 std::uint32_t face_of(const Geometry& top, const Nearest& hit) {

@@ -56,11 +56,30 @@ HWY_INLINE unsigned bits_of([[maybe_unused]] D d, hn::Mask<D> mask) {
 #endif
 }
 
+/// The reverse of `bits_of`.
+template <class D>
+HWY_INLINE hn::Mask<D> mask_of([[maybe_unused]] D d, unsigned bits) {
+#if HWY_TARGET == HWY_AVX3
+    return {static_cast<decltype(hn::Mask<D>::raw)>(bits)};
+#else
+    const std::array<std::uint8_t, 8> bytes{static_cast<std::uint8_t>(bits)};
+    return hn::LoadMaskBits(d, bytes.data());
+#endif
+}
+
 /// Calls `visit(i)` for each set bit, from the lowest.
 template <class Visit>
 HWY_INLINE void for_each_bit(std::uint64_t bits, const Visit& visit) {
     for (; bits != 0; bits &= bits - 1) {
         visit(static_cast<std::size_t>(std::countr_zero(bits)));
+    }
+}
+
+HWY_INLINE void prefetch(const void* address, std::size_t bytes) {
+    constexpr std::size_t cache_line = 64;
+    HWY_UNROLL(9)
+    for (std::size_t offset = 0; offset < bytes; offset += cache_line) {
+        __builtin_prefetch(static_cast<const char*>(address) + offset);
     }
 }
 
@@ -150,6 +169,18 @@ HWY_INLINE Vec4<D> transpose_quads([[maybe_unused]] D d, const Vec4<D>& v) {
                 odd(halves[2], halves[3])};
 #endif
     }
+}
+
+/// Lane `i` of the result is `quad[indices[i]]`. The address is aligned.
+HWY_INLINE hn::Vec<Wide> pick_from_quad(Wide d, const float* quad,
+                                        hn::Vec<hn::RebindToUnsigned<Wide>> indices) {
+#if HWY_TARGET == HWY_AVX3
+    return {_mm512_permutevar_ps(hn::LoadDup128(d, quad).raw, indices.raw)};
+#elif HWY_TARGET == HWY_AVX2
+    return {_mm256_permutevar_ps(hn::LoadDup128(d, quad).raw, indices.raw)};
+#else
+    return hn::TableLookupLanes(hn::Load(d, quad), hn::IndicesFromVec(d, indices));
+#endif
 }
 
 /// Gives every lane the least value of its quad.

@@ -38,7 +38,7 @@ HWY_NOINLINE void trace_single(const Query& query, std::size_t ray_index) {
             }
         }
     }
-    write_result<goal>(query, ray);
+    write_result<goal, instanced>(query, ray);
 }
 
 }  // namespace raykiln::accel::HWY_NAMESPACE

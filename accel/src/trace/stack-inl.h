@@ -35,6 +35,25 @@ struct ChildSpans {
 /// traversal").
 inline constexpr std::int32_t exit_slack_ulps = 16;
 
+template <class V>
+HWY_INLINE V latest_entry(V x, V y, V z, V t_min) {
+    return hn::Max(hn::Max(x, y), hn::Max(z, t_min));
+}
+
+template <class V>
+HWY_INLINE V earliest_exit(V x, V y, V z, V t_cull) {
+    return hn::Min(hn::Min(x, y), hn::Min(z, t_cull)) + hn::Set(hn::DFromV<V>(), exit_slack_ulps);
+}
+
+/// A bit for each child that is met.
+HWY_INLINE unsigned children_met(const ChildSpans& spans) {
+    unsigned met = 0;
+    for (std::size_t part = 0; part < node_parts; ++part) {
+        met |= bits_of(Ints<NodeLanes>(), spans.entry[part] < spans.exit[part]) << part * lanes<NodeLanes>;
+    }
+    return met;
+}
+
 /// How many entries from the top `drop_beyond` looks at.
 inline constexpr std::size_t cull_window = 8;
 
@@ -120,11 +139,6 @@ HWY_INLINE std::uint32_t* drop_beyond(std::uint32_t* top, std::size_t distance_s
 #else
 
 // Four lanes cannot permute eight children, so these move one at a time.
-
-HWY_INLINE unsigned children_met(const ChildSpans& spans) {
-    const Ints<NodeLanes> d;
-    return bits_of(d, spans.entry[0] < spans.exit[0]) | bits_of(d, spans.entry[1] < spans.exit[1]) << 4;
-}
 
 HWY_INLINE std::uint32_t* push_unordered(std::uint32_t* top, const std::uint32_t* values,
                                          const ChildSpans& spans) {

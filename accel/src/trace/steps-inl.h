@@ -36,11 +36,10 @@ public:
                 return as_ints(hn::MulAdd(hn::Load(d, row + part * lanes<NodeLanes>),
                                           hn::Set(d, slabs.inverse[k]), hn::Set(d, slabs.bias[k])));
             };
-            spans.entry[part] = hn::Max(hn::Max(reach(0, 0), reach(1, 0)),
-                                        hn::Max(reach(2, 0), as_ints(hn::Set(d, slabs.t_min))));
-            spans.exit[part] = hn::Min(hn::Min(reach(0, row_bytes), reach(1, row_bytes)),
-                                       hn::Min(reach(2, row_bytes), as_ints(hn::Set(d, slabs.t_cull)))) +
-                               hn::Set(Ints<NodeLanes>(), exit_slack_ulps);
+            spans.entry[part] =
+                latest_entry(reach(0, 0), reach(1, 0), reach(2, 0), as_ints(hn::Set(d, slabs.t_min)));
+            spans.exit[part] = earliest_exit(reach(0, row_bytes), reach(1, row_bytes), reach(2, row_bytes),
+                                             as_ints(hn::Set(d, slabs.t_cull)));
         }
         if constexpr (goal == Goal::nearest) {
             return push_ordered(ray.top, distance_step_, node.children.data(), spans, node,
@@ -82,7 +81,7 @@ public:
             const unsigned winners = bits_of(d, winner);
             const unsigned ties = winners & ((winners | 0x8888) - 0x1111);
             const unsigned clear = bits_of(d, hn::And(crossing.certain, t != t_nearest));
-            if (HWY_UNLIKELY((ties | (possible & ~clear)) != 0)) {
+            if (HWY_UNLIKELY(ties != 0)) {
                 settle_lanes<D>(crossing, possible, rays, count);
                 return;
             }
@@ -94,6 +93,9 @@ public:
                     const std::uint32_t won = (winners >> 4 * q & 15) != 0 ? no_id : 0;
                     ray.nearest.instance = (ray.instance & won) | (ray.nearest.instance & ~won);
                 }
+            }
+            if (HWY_UNLIKELY((possible & ~clear) != 0)) {
+                settle_lanes<D>(crossing, possible & ~clear, rays, count);
             }
         }
     }
