@@ -1,5 +1,6 @@
 find_package(assimp REQUIRED)
 find_package(fmt REQUIRED)
+find_package(TBB REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/openimageio.cmake)
 
 raykiln_add_layer(io
@@ -24,4 +25,11 @@ raykiln_add_layer(io
   src/scene_file.cpp
 )
 target_compile_definitions(raykiln_io PRIVATE RAYKILN_VERSION="${PROJECT_VERSION}")
-target_link_libraries(raykiln_io PUBLIC raykiln::scene PRIVATE assimp::assimp fmt::fmt raykiln_openimageio)
+target_link_libraries(raykiln_io
+  PUBLIC raykiln::scene
+  PRIVATE
+    assimp::assimp
+    fmt::fmt
+    raykiln_openimageio
+    TBB::tbb
+)

@@ -2,6 +2,7 @@
 
 #include <cmath>
 
+#include "image/texture_files.h"
 #include "io/scene_bytes.h"
 #include "support/catch.h"
 #include "support/temp_folder.h"
@@ -66,6 +67,14 @@ TEST_CASE("The content of a texture decides its format", "[texture]") {
     CAPTURE(name);
     require_clean(outcome);
     CHECK(image_texture(outcome, 0).image->height == 4);
+
+    const std::string bytes = file_contents(folder / "image");
+    Warnings warnings;
+    io::Report report("a.glb", warnings);
+    const auto images = io::TextureFiles(report).load_all(std::vector<io::TextureSource>{
+        {"whole", bytes}, {"stub", std::string_view(bytes).substr(0, 7)}, {"empty", ""}});
+    CHECK((images[0] && images[0]->texels == image_texture(outcome, 0).image->texels));
+    CHECK(warnings.lines().size() == 2);
 }
 
 TEST_CASE("A missing or damaged texture is a warning that names it", "[texture]") {

@@ -1,7 +1,9 @@
 #include "image/texture_files.h"
 
+#include <OpenImageIO/filesystem.h>
 #include <OpenImageIO/imageio.h>
 #include <fmt/core.h>
+#include <tbb/parallel_for_each.h>
 
 #include <algorithm>
 #include <cmath>
@@ -34,7 +36,7 @@ std::filesystem::path entry_in_any_case(const std::filesystem::path& folder,
 
 /// Chooses by content among the still-image formats. Left to itself OpenImageIO would also try video
 /// playlists, which can name URLs.
-std::unique_ptr<OIIO::ImageInput> open_texture(const std::filesystem::path& path) {
+std::unique_ptr<OIIO::ImageInput> open_texture(const std::string& path, OIIO::Filesystem::IOProxy* memory) {
     OIIO::ImageSpec config;
     config.attribute("oiio:UnassociatedAlpha", 1);
     // Targa has no signature, so it comes last.
@@ -42,7 +44,9 @@ std::unique_ptr<OIIO::ImageInput> open_texture(const std::filesystem::path& path
          {"png", "jpeg", "openexr", "tiff", "hdr", "bmp", "gif", "webp", "pnm", "dds", "targa"}) {
         std::unique_ptr<OIIO::ImageInput> input = OIIO::ImageInput::create(format);
         if (OIIO::ImageSpec spec;
-            input && input->valid_file(path.string()) && input->open(path.string(), spec, config)) {
+            input &&
+            (memory != nullptr ? memory->seek(0) && input->set_ioproxy(memory) : input->valid_file(path)) &&
+            input->open(path, spec, config)) {
             return input;
         }
         static_cast<void>(input ? input->geterror()
@@ -61,8 +65,11 @@ std::vector<Texel> read_texels(OIIO::ImageInput& input, int channels) {
     return texels;
 }
 
-Image decode_texture(const std::filesystem::path& path) {
-    const std::unique_ptr<OIIO::ImageInput> input = open_texture(path);
+Image decode_texture(const TextureSource& source, const std::filesystem::path& file) {
+    const std::string_view bytes = source.embedded.value_or("");
+    OIIO::Filesystem::IOMemReader memory(const_cast<char*>(bytes.data()), bytes.size());
+    const std::unique_ptr<OIIO::ImageInput> input =
+        source.embedded ? open_texture("embedded", &memory) : open_texture(file.string(), nullptr);
     const OIIO::ImageSpec& spec = input->spec();
     if (spec.width < 1 || spec.height < 1 || spec.nchannels < 1 || spec.depth != 1 || spec.deep) {
         throw Error("it is not a flat image");
@@ -96,6 +103,24 @@ std::size_t zero_unusable_texels(Image& image) {
     return count;
 }
 
+struct Decoding {
+    const TextureSource* source = nullptr;
+    std::filesystem::path file{};
+    std::shared_ptr<const Image>* image = nullptr;
+    std::size_t zeroed = 0;
+    std::string failure{};
+};
+
+void decode(Decoding& job) {
+    try {
+        Image image = decode_texture(*job.source, job.file);
+        job.zeroed = zero_unusable_texels(image);
+        *job.image = std::make_shared<const Image>(std::move(image));
+    } catch (const Error& error) {
+        job.failure = error.what();
+    }
+}
+
 }  // namespace
 
 std::optional<std::filesystem::path> find_named_file(const std::filesystem::path& scene_path,
@@ -115,29 +140,43 @@ std::optional<std::filesystem::path> find_named_file(const std::filesystem::path
 }
 
 std::shared_ptr<const Image> TextureFiles::load(const std::string& name) {
-    const auto [entry, is_new] = by_name_.try_emplace(name);
-    if (is_new) {
-        entry->second = find_and_decode(name);
-    }
-    return entry->second;
+    const TextureSource source{name};
+    return load_all({&source, 1}).front();
 }
 
-std::shared_ptr<const Image> TextureFiles::find_and_decode(const std::string& name) {
-    const std::optional<std::filesystem::path> file = find_named_file(report_.path(), name);
-    if (!file) {
-        report_.warn(fmt::format("the texture {} is missing, so it is grey", quote(name)));
-        return nullptr;
+std::vector<std::shared_ptr<const Image>> TextureFiles::load_all(std::span<const TextureSource> sources) {
+    std::vector<std::shared_ptr<const Image>> images(sources.size());
+    std::vector<Decoding> jobs;
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        if (sources[i].embedded) {
+            jobs.push_back({.source = &sources[i], .image = &images[i]});
+        } else if (const auto& file = find(sources[i].name); file && !image_of_file_.contains(*file)) {
+            jobs.push_back({&sources[i], *file, &image_of_file_[*file]});
+        }
     }
-    const auto [entry, is_new] = by_file_.try_emplace(*file);
+    tbb::parallel_for_each(jobs, decode);
+    for (const Decoding& job : jobs) {
+        const std::string name = quote(job.source->name);
+        report_.warn("zeroed a negative or non-finite value in the texture " + name, job.zeroed);
+        if (!*job.image) {
+            report_.warn(fmt::format("the texture {} cannot be read, so it is grey: {}", name, job.failure));
+        }
+    }
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        if (!sources[i].embedded) {
+            const auto& file = find(sources[i].name);
+            images[i] = file ? image_of_file_[*file] : nullptr;
+        }
+    }
+    return images;
+}
+
+const std::optional<std::filesystem::path>& TextureFiles::find(const std::string& name) {
+    const auto [entry, is_new] = file_of_name_.try_emplace(name);
     if (is_new) {
-        try {
-            Image image = decode_texture(*file);
-            report_.warn("zeroed a negative or non-finite value in the texture " + quote(name),
-                         zero_unusable_texels(image));
-            entry->second = std::make_shared<const Image>(std::move(image));
-        } catch (const Error& error) {
-            report_.warn(
-                fmt::format("the texture {} cannot be read, so it is grey: {}", quote(name), error.what()));
+        entry->second = find_named_file(report_.path(), name);
+        if (!entry->second) {
+            report_.warn(fmt::format("the texture {} is missing, so it is grey", quote(name)));
         }
     }
     return entry->second;

@@ -4,7 +4,10 @@
 #include <map>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
+#include <string_view>
+#include <vector>
 
 #include "raykiln/scene/texture.h"
 #include "report.h"
@@ -16,7 +19,14 @@ namespace raykiln::io {
 [[nodiscard]] std::optional<std::filesystem::path> find_named_file(const std::filesystem::path& scene_path,
                                                                    std::string name);
 
-/// The images that one scene file names. Each is decoded once, however often and however it is spelled.
+struct TextureSource {
+    /// The path of an image file as the scene spells it, or what messages call an embedded one.
+    std::string name{};
+    /// The contents of an image file that is embedded in the scene.
+    std::optional<std::string_view> embedded{};
+};
+
+/// The images that one scene file names. Each file is decoded once, however often and however it is spelled.
 class TextureFiles {
 public:
     explicit TextureFiles(Report& scene_report) : report_(scene_report) {}
@@ -24,12 +34,15 @@ public:
     /// Null, with a warning, if the file is missing or cannot be decoded.
     [[nodiscard]] std::shared_ptr<const Image> load(const std::string& name);
 
+    /// The same for many images, which are decoded in parallel.
+    [[nodiscard]] std::vector<std::shared_ptr<const Image>> load_all(std::span<const TextureSource> sources);
+
 private:
-    [[nodiscard]] std::shared_ptr<const Image> find_and_decode(const std::string& name);
+    [[nodiscard]] const std::optional<std::filesystem::path>& find(const std::string& name);
 
     Report& report_;
-    std::map<std::string, std::shared_ptr<const Image>> by_name_;
-    std::map<std::filesystem::path, std::shared_ptr<const Image>> by_file_;
+    std::map<std::string, std::optional<std::filesystem::path>> file_of_name_;
+    std::map<std::filesystem::path, std::shared_ptr<const Image>> image_of_file_;
 };
 
 }  // namespace raykiln::io

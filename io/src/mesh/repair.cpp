@@ -62,9 +62,9 @@ std::size_t repair_normals(Mesh& mesh) {
     return repaired;
 }
 
-std::size_t repair_uvs(Mesh& mesh) {
+std::size_t repair_uvs(std::vector<V2f>& uvs) {
     std::size_t repaired = 0;
-    for (V2f& uv : mesh.uvs) {
+    for (V2f& uv : uvs) {
         if (!is_within_range(V3f(uv.x, uv.y, 0))) {
             uv = V2f(0);
             ++repaired;
@@ -73,12 +73,38 @@ std::size_t repair_uvs(Mesh& mesh) {
     return repaired;
 }
 
+std::size_t repair_colors(Mesh& mesh) {
+    std::size_t repaired = 0;
+    for (Rgba& color : mesh.colors) {
+        const Rgba original = color;
+        for (int i = 0; i < 4; ++i) {
+            color[i] = std::isnan(color[i]) ? 1 : std::clamp(color[i], 0.0F, 1.0F);
+        }
+        repaired += color != original ? 1 : 0;
+    }
+    return repaired;
+}
+
+bool drop_broken_tangents(Mesh& mesh) {
+    const bool are_sound = std::all_of(mesh.tangents.begin(), mesh.tangents.end(), [](const V4f& t) {
+        return std::isnormal(V3f(t.x, t.y, t.z).length2()) && std::isnormal(t.w);
+    });
+    if (!are_sound) {
+        mesh.tangents.clear();
+    }
+    return !are_sound;
+}
+
 }  // namespace
 
 void repair_mesh(Mesh& mesh, Report& report) {
     report.warn(dropped_face_warning, drop_faces_out_of_range(mesh));
     report.warn("repaired a normal that is zero or not finite", repair_normals(mesh));
-    report.warn("zeroed texture coordinates that are not finite or are beyond 1e18", repair_uvs(mesh));
+    report.warn("zeroed texture coordinates that are not finite or are beyond 1e18",
+                repair_uvs(mesh.uvs) + repair_uvs(mesh.second_uvs));
+    report.warn("clamped a vertex colour to the range from 0 to 1", repair_colors(mesh));
+    report.warn("ignored the tangents of a mesh, because some are zero or not finite",
+                drop_broken_tangents(mesh) ? 1 : 0);
 }
 
 }  // namespace raykiln::io

@@ -21,8 +21,8 @@ inline constexpr const char* dropped_face_warning =
     "dropped a face with a corner that is not finite or is beyond 1e18";
 
 /// Makes every number in a mesh usable, with a counted warning for each kind of repair: drops faces with a
-/// corner out of range, gives zero or non-finite normals the direction of the faces around them, and zeroes
-/// non-finite texture coordinates. The indices must be valid.
+/// corner out of range, gives zero or non-finite normals the direction of the faces around them, zeroes
+/// non-finite texture coordinates, clamps colours and drops broken tangents. The indices must be valid.
 void repair_mesh(Mesh& mesh, Report& report);
 
 }  // namespace raykiln::io
