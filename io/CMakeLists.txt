@@ -16,6 +16,7 @@ raykiln_add_layer(io
   src/image/picture.cpp
   src/image/texture_files.cpp
   src/mesh/repair.cpp
+  src/mesh/t_junctions.cpp
   src/mesh/triangulate.cpp
   src/output_file.cpp
   src/ply/header.cpp

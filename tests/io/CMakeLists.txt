@@ -7,7 +7,8 @@ raykiln_add_tests(io
     bmt_writer_test.cpp
     image_file_test.cpp
     ply_test.cpp
+    t_junctions_test.cpp
     texture_files_test.cpp
     triangulate_test.cpp
-  LIBRARIES raykiln::io raykiln_openimageio
+  LIBRARIES raykiln::accel raykiln::io raykiln_openimageio
 )
