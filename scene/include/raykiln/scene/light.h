@@ -35,6 +35,8 @@ struct EnvironmentLight {
     Rgb scale{1};
     /// A rotation.
     M33f parent_from_light{};
+    /// A painted sky: only camera rays see it, and it lights nothing.
+    bool backdrop = false;
 };
 
 /// At distance d, intensity is multiplied by `max(0, 1 - (d / range)^4) / (d^2 + softening^2)`. The default
