@@ -9,9 +9,11 @@ raykiln_add_layer(accel
   src/build/object_split.cpp
   src/build/records.cpp
   src/build/references.cpp
-  src/bvh.cpp
+  src/build/reinsertion.cpp
   src/build/spatial_split.cpp
   src/build/sweep.cpp
+  src/build/wide_node.cpp
+  src/bvh.cpp
   src/huge_array.cpp
   src/instancing.cpp
   src/isa.cpp

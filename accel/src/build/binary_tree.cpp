@@ -5,76 +5,101 @@
 #include <optional>
 
 #include "build/object_split.h"
+#include "build/reinsertion.h"
 #include "build/spatial_split.h"
 #include "build/sweep.h"
 
 namespace raykiln::accel::build {
 namespace {
 
-struct Effort {
-    int max_bins;
-    std::size_t sweep_size;
-};
+using Children = std::array<Range, 2>;
+
+/// Spatial splits may add one reference for this many faces.
+constexpr std::size_t faces_a_duplicate = 2;
+
+/// In leaf prices: the areas of a node, and of its children's overlap, below which cuts seldom pay.
+constexpr float least_area_to_cut = 8;
+constexpr float least_overlap_to_cut = 2;
+
+/// Small nodes get fewer bins, as clearing and searching them would take longer than filling them.
+int bins_for(int references, int least) { return std::min(max_bins, least + references / 16); }
 
 /// Chooses a way to split each node, from the root down.
 class TopDownBuilder {
 public:
-    TopDownBuilder(const CostModel& model, const Effort& effort, const Clipper* clipper)
-        : model_(model), effort_(effort), clipper_(clipper) {}
+    /// Without a clipper there are no spatial splits.
+    TopDownBuilder(const CostModel& model, const Clipper* clipper) : model_(model), clipper_(clipper) {}
 
     void build(BinaryNode& node, const Range& range, std::size_t depth, NodePool& pool) const {
-        const std::optional<std::array<Range, 2>> sides = divide(range, depth);
-        if (!sides) {
-            build_by_sweeps(node, range.items, depth, model_, pool);
+        const std::optional<Children> ranges = divide(range, depth);
+        if (!ranges) {
+            build_by_sweeps(node, range, depth, model_, pool);
             return;
         }
-        node.children = pool.take_pair();
+        BinaryNode* children = pool.take_pair();
         const bool in_parallel = range.items.size() > task_size;
         NodePool forked = pool.fork();
         invoke_both(
-            in_parallel, [&] { build(node.children[0], (*sides)[0], depth + 1, pool); },
-            [&] { build(node.children[1], (*sides)[1], depth + 1, in_parallel ? forked : pool); });
-        node.refit();
+            in_parallel, [&] { build(children[0], (*ranges)[0], depth + 1, pool); },
+            [&] { build(children[1], (*ranges)[1], depth + 1, in_parallel ? forked : pool); });
+        node.adopt(children);
     }
 
 private:
-    /// Gives nothing if the rest is better left to sweeps.
-    [[nodiscard]] std::optional<std::array<Range, 2>> divide(const Range& range, std::size_t depth) const {
-        const std::size_t count = range.items.size();
-        const bool few = count <= effort_.sweep_size;
-        const float area = range.extents.bounds.area();
-        const bool may_cut =
-            clipper_ != nullptr && range.budget() > 0 && area > 8 * model_.leaf_price && count > 4;
-        if (few && (!may_cut || must_halve(depth + 1, count))) {
-            return std::nullopt;
-        }
-        if (must_halve(depth + 1, count)) {
-            return split_in_half(range, model_);
-        }
-        const ObjectSplit object =
-            find_object_split(range, model_, std::min<int>(effort_.max_bins, 16 + count / 16));
-        const Box overlap = intersection(object.sides[0].box, object.sides[1].box);
-        if (may_cut && (!object.split || (!overlap.empty() && overlap.area() > 2 * model_.leaf_price))) {
-            const SpatialSplit spatial = find_spatial_split(range, *clipper_, model_, 16);
-            if (spatial.split.cost < object.split.cost) {
-                const std::array<Range, 2> sides = apply(spatial, range, *clipper_, model_);
-                if (!sides[0].items.empty() && !sides[1].items.empty()) {
-                    return sides;
-                }
+    /// Gives nothing if the rest is better left to sweeps. Not inlined, to keep the bins out of the
+    /// recursion.
+    [[gnu::noinline]] std::optional<Children> divide(const Range& range, std::size_t depth) const {
+        const bool few = range.items.size() <= max_sweep_size;
+        if (!must_halve(depth + 1, range.items.size()) && (!few || may_cut(range))) {
+            if (std::optional<Children> ranges = divide_by_cost(range)) {
+                return ranges;
             }
-        }
-        if (object.split) {
-            return apply(object, range);
         }
         return few ? std::nullopt : std::optional(split_in_half(range, model_));
     }
 
+    [[nodiscard]] std::optional<Children> divide_by_cost(const Range& range) const {
+        const int count = static_cast<int>(range.items.size());
+        const int room = static_cast<int>(range.room.size());
+        const Bins objects = bin_objects(range, bins_for(count, 16));
+        Split by_object = objects.cheapest_split(model_, Growth::sublinear, room);
+        std::optional<Bins> slices;
+        Split in_space;
+        if (may_cut(range) && overlaps(objects, by_object)) {
+            slices = bin_slices(range, bins_for(count, 8), *clipper_);
+            in_space = slices->cheapest_split(model_, Growth::sublinear, room);
+        }
+        if (std::min(by_object.cost, in_space.cost) >=
+            model_.cost_to_beat(range.extents.bounds.area(), count)) {
+            by_object = objects.cheapest_split(model_, Growth::linear, room);
+            in_space = slices ? slices->cheapest_split(model_, Growth::linear, room) : Split{};
+        }
+        if (in_space.cost < by_object.cost) {
+            const Children ranges = split_space(range, *slices, in_space, *clipper_, model_);
+            if (!ranges[0].items.empty() && !ranges[1].items.empty()) {
+                return ranges;
+            }
+        }
+        return by_object ? std::optional(split_objects(range, objects, by_object)) : std::nullopt;
+    }
+
+    [[nodiscard]] bool may_cut(const Range& range) const {
+        return clipper_ != nullptr && range.budget() > 0 && range.items.size() > leaf_width &&
+               range.extents.bounds.area() > least_area_to_cut * model_.leaf_price;
+    }
+
+    /// Whether an object split leaves enough overlap for a spatial split to be worth the search.
+    [[nodiscard]] bool overlaps(const Bins& bins, const Split& split) const {
+        const auto [first, second] = bins.sides_of(split);
+        const Box overlap = intersection(first.box, second.box);
+        return !split || (!overlap.empty() && overlap.area() > least_overlap_to_cut * model_.leaf_price);
+    }
+
     CostModel model_;
-    Effort effort_;
     const Clipper* clipper_;
 };
 
-BinaryTree build_over(References references, int leaf_shift, const Effort& effort, const Clipper* clipper) {
+BinaryTree build_over(References references, int leaf_shift, const Clipper* clipper) {
     BinaryTree tree{references.centre, references.scale, references.radius, references.count, nullptr, {}};
     if (references.count == 0) {
         return tree;
@@ -95,7 +120,7 @@ BinaryTree build_over(References references, int leaf_shift, const Effort& effor
     tree.root = tree.storage.data();
     std::atomic<BinaryNode*> free_nodes = tree.root + 1;
     NodePool pool(free_nodes);
-    TopDownBuilder(model, effort, clipper).build(*tree.root, all, 0, pool);
+    TopDownBuilder(model, clipper).build(*tree.root, all, 0, pool);
     return tree;
 }
 
@@ -104,15 +129,19 @@ BinaryTree build_over(References references, int leaf_shift, const Effort& effor
 BinaryTree build_binary_tree(const MeshView& mesh, const Vec3& centre, BuildQuality quality) {
     constexpr int leaf_shift = std::countr_zero(leaf_width);
     if (quality == BuildQuality::fast) {
-        return build_over(make_references(mesh, centre, 0), leaf_shift, {32, 32}, nullptr);
+        return build_over(make_references(mesh, centre, 0), leaf_shift, nullptr);
     }
-    References references = make_references(mesh, centre, mesh.face_count() / 2);
+    References references = make_references(mesh, centre, mesh.face_count() / faces_a_duplicate);
     const Clipper clipper(mesh, centre, references.scale);
-    return build_over(std::move(references), leaf_shift, {32, 64}, &clipper);
+    BinaryTree tree = build_over(std::move(references), leaf_shift, &clipper);
+    if (tree.root != nullptr) {
+        reinsert(*tree.root);
+    }
+    return tree;
 }
 
 BinaryTree build_binary_tree(std::span<const InstanceBounds> instances, const Vec3& centre) {
-    return build_over(make_references(instances, centre), 0, {32, 32}, nullptr);
+    return build_over(make_references(instances, centre), 0, nullptr);
 }
 
 }  // namespace raykiln::accel::build

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -19,22 +20,34 @@ constexpr bool must_halve(std::size_t depth, std::size_t count) {
 }
 
 struct BinaryNode {
+    struct Inner {
+        /// The first of two that lie side by side.
+        BinaryNode* children;
+        /// Set by the collapse. For each number of slots, three bits: how many of them go to the first child.
+        std::uint32_t shares;
+        /// Set by the collapse. If this becomes a wide node, how many there are at and below it.
+        std::uint32_t wide_nodes;
+    };
+
     Box box;
-    /// A leaf's primitives, then `no_id`.
-    std::array<std::uint32_t, leaf_width> primitives;
-    /// The first of two children that lie side by side; null for a leaf.
-    BinaryNode* children;
-    /// The number of leaves at or below this node.
+    union {
+        /// A leaf's primitives, then `no_id`.
+        std::array<std::uint32_t, leaf_width> primitives;
+        Inner inner;
+    };
+    /// The number of leaves at or below this node, and of edges down to the deepest.
     std::uint32_t leaves;
-    /// For the collapse: three bits for each number of slots, saying how many of them go to the first child.
-    std::uint32_t shares;
+    std::uint32_t height;
 
-    [[nodiscard]] bool is_leaf() const { return children == nullptr; }
+    [[nodiscard]] bool is_leaf() const { return height == 0; }
+    [[nodiscard]] BinaryNode& child(std::size_t i) const { return inner.children[i]; }
 
-    /// Updates an inner node from its children.
-    void refit() {
-        box = merge(children[0].box, children[1].box);
-        leaves = children[0].leaves + children[1].leaves;
+    /// Makes this the parent of a finished pair of nodes.
+    void adopt(BinaryNode* pair) {
+        box = merge(pair[0].box, pair[1].box);
+        inner = {pair, 0, 0};
+        leaves = pair[0].leaves + pair[1].leaves;
+        height = std::max(pair[0].height, pair[1].height) + 1;
     }
 };
 

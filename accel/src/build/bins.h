@@ -6,12 +6,13 @@
 #include <algorithm>
 #include <array>
 #include <memory>
+#include <span>
 
 #include "build/cost.h"
 
 namespace raykiln::accel::build {
 
-inline constexpr int max_bins = 64;
+inline constexpr int max_bins = 32;
 
 /// Divides a box into equal slices along each axis.
 class BinGrid {
@@ -34,6 +35,7 @@ public:
     [[nodiscard]] float plane(int axis, int bin) const {
         return origin_[axis] + static_cast<float>(bin) * width_[axis];
     }
+    [[nodiscard]] Float4 planes(Int4 bins) const { return origin_ + to_float4(bins) * width_; }
 
 private:
     /// Keeps the density finite in a flat box.
@@ -43,6 +45,15 @@ private:
     Float4 density_;
     Float4 last_;
 };
+
+/// Neighbours tend to share a bin and wait for each other's stores, so this takes from two halves in turn.
+template <class Item, class Visit>
+void for_each_interleaved(std::span<const Item> items, const Visit& visit) {
+    const std::size_t half = (items.size() + 1) / 2;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        visit(items[i / 2 + i % 2 * half]);
+    }
+}
 
 /// What a split leaves on one of its sides.
 struct SplitSide {
@@ -60,7 +71,11 @@ public:
     };
 
     /// Initialises only the bins that are used, which matters in small nodes.
-    explicit Bins(int count) : count_(count) { std::uninitialized_default_construct_n(bins_.data(), count); }
+    explicit Bins(const BinGrid& grid) : grid_(grid), count_(grid.bins()) {
+        std::uninitialized_default_construct_n(bins_.data(), count_);
+    }
+
+    [[nodiscard]] const BinGrid& grid() const { return grid_; }
 
     Bin& operator[](int bin) { return bins_[bin]; }
 
@@ -80,7 +95,7 @@ public:
     }
 
     /// The cheapest split that leaves something on both sides, and at most `room` references in all.
-    [[nodiscard]] Split cheapest_split(const CostModel& model, int room) const {
+    [[nodiscard]] Split cheapest_split(const CostModel& model, Growth growth, int room) const {
         std::array<Float4, max_bins> cost_above;
         std::array<Int4, max_bins> count_above;
         AxisBoxes boxes;
@@ -89,7 +104,7 @@ public:
             extend(boxes, bins_[i].boxes);
             count += bins_[i].exits;
             count_above[i] = count;
-            cost_above[i] = model.cost(boxes, count);
+            cost_above[i] = model.cost(areas(boxes), count, growth);
         }
         CheapestSplit cheapest;
         boxes = {};
@@ -98,7 +113,8 @@ public:
             extend(boxes, bins_[i - 1].boxes);
             count += bins_[i - 1].entries;
             const Int4 allowed = (count > 0) & (count_above[i] > 0) & (count + count_above[i] <= room);
-            cheapest.offer(allowed ? model.cost(boxes, count) + cost_above[i] : splat(infinity), i);
+            cheapest.offer(
+                allowed ? model.cost(areas(boxes), count, growth) + cost_above[i] : splat(infinity), i);
         }
         return cheapest.best();
     }
@@ -121,6 +137,7 @@ private:
         boxes[2].extend(others[2]);
     }
 
+    BinGrid grid_;
     int count_;
     union {
         std::array<Bin, max_bins> bins_;

@@ -27,6 +27,9 @@ struct Box {
     /// Twice the centre, which orders boxes just as well.
     [[nodiscard]] Float4 centroid() const { return lower + upper; }
 
+    /// The largest magnitude of a coordinate.
+    [[nodiscard]] float magnitude() const { return largest_of_three(max(abs(lower), abs(upper))); }
+
     /// Half the surface area of a box that is not empty.
     [[nodiscard]] float area() const {
         return sum_of_three(shuffle<0, 1, 2, 0>(extent()) * shuffle<1, 2, 0, 1>(extent()));
@@ -47,6 +50,11 @@ using AxisBoxes = std::array<Box, 3>;
 inline Float4 areas(const AxisBoxes& boxes) {
     const auto [x, y, z] = transpose(boxes[0].extent(), boxes[1].extent(), boxes[2].extent());
     return x * (y + z) + y * z;
+}
+
+inline Box rescale(const Box& box, float factor) {
+    const Float4 factors{factor, factor, factor, 0};
+    return {box.lower * factors, box.upper * factors};
 }
 
 /// Moves every bound outwards by `relative` times its magnitude, plus `absolute`.

@@ -15,7 +15,7 @@ Float4 round_to_float4(const Vec3d& v) {
 
 Vec3d crossing(const Vec3d& a, const Vec3d& b, int axis, double plane) {
     const double t = (plane - a[axis]) / (b[axis] - a[axis]);
-    return {a[0] + t * (b[0] - a[0]), a[1] + t * (b[1] - a[1]), a[2] + t * (b[2] - a[2])};
+    return vec::plus(a, vec::times(vec::minus(b, a), t));
 }
 
 }  // namespace
@@ -23,7 +23,7 @@ Vec3d crossing(const Vec3d& a, const Vec3d& b, int axis, double plane) {
 std::array<Box, 2> Clipper::cut(const Reference& item, int axis, float plane) const {
     Triangle triangle = triangle_of(mesh_, item.id());
     for (Vec3d& corner : triangle) {
-        corner = scaled(difference(corner, to_double(centre_)), scale_);
+        corner = vec::times(vec::minus(corner, vec::widen(centre_)), scale_);
     }
     std::array<Box, 2> pieces;
     Float4 magnitude{};

@@ -5,6 +5,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 
 #include "raykiln/accel/ray.h"
@@ -24,6 +25,10 @@ inline Float4 min(Float4 a, Float4 b) { return a < b ? a : b; }
 inline Float4 max(Float4 a, Float4 b) { return a > b ? a : b; }
 inline Float4 clamp(Float4 v, Float4 lower, Float4 upper) { return min(max(v, lower), upper); }
 inline Float4 abs(Float4 v) { return std::bit_cast<Float4>(std::bit_cast<Int4>(v) & 0x7FFFFFFF); }
+
+inline Float4 sqrt(Float4 v) {
+    return Float4{std::sqrt(v[0]), std::sqrt(v[1]), std::sqrt(v[2]), std::sqrt(v[3])};
+}
 
 template <int A, int B, int C, int D>
 Float4 shuffle(Float4 v) {
@@ -45,6 +50,8 @@ inline int largest_axis(Float4 v) {
 }
 
 inline float sum_of_three(Float4 v) { return v[0] + v[1] + v[2]; }
-inline float largest_of_three(Float4 v) { return v[largest_axis(v)]; }
+inline float largest_of_three(Float4 v) {
+    return max(max(v, shuffle<1, 1, 1, 1>(v)), shuffle<2, 2, 2, 2>(v))[0];
+}
 
 }  // namespace raykiln::accel::build

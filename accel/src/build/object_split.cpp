@@ -4,17 +4,18 @@ namespace raykiln::accel::build {
 namespace {
 
 Bins bin_centroids(std::span<const Reference> items, const BinGrid grid) {
-    Bins bins(grid.bins());
-    for (const Reference& item : items) {
-        const Box box = item.box();
-        const Int4 index = grid.bin_of(box.centroid());
+    Bins bins(grid);
+    for_each_interleaved(items, [&](const Reference& item) {
+        const Float4 lower = item.box().lower;
+        const Float4 upper = item.box().upper;
+        const Int4 index = grid.bin_of(lower + upper);
 #pragma GCC unroll 3
         for (int axis = 0; axis < 3; ++axis) {
             Bins::Bin& bin = bins[index[axis]];
-            bin.boxes[axis].extend(box);
+            bin.boxes[axis].extend({lower, upper});
             ++bin.entries[axis];
         }
-    }
+    });
     bins.copy_entries_to_exits();
     return bins;
 }
@@ -28,18 +29,16 @@ std::array<Range, 2> partition_by_centroid(const Range& range, const BinGrid& gr
 
 }  // namespace
 
-ObjectSplit find_object_split(const Range& range, const CostModel& model, int bin_count) {
+Bins bin_objects(const Range& range, int bin_count) {
     const BinGrid grid(range.extents.centroids, bin_count);
-    const Bins bins = reduce_chunks(range.items.size(), [&](std::size_t begin, std::size_t end) {
+    return reduce_chunks(range.items.size(), [&](std::size_t begin, std::size_t end) {
         return bin_centroids(range.items.subspan(begin, end - begin), grid);
     });
-    const Split split = bins.cheapest_split(model, static_cast<int>(range.room.size()));
-    return {split, grid, bins.sides_of(split)};
 }
 
-std::array<Range, 2> apply(const ObjectSplit& split, const Range& range) {
+std::array<Range, 2> split_objects(const Range& range, const Bins& bins, const Split& split) {
     constexpr std::array along{partition_by_centroid<0>, partition_by_centroid<1>, partition_by_centroid<2>};
-    return along[split.split.axis](range, split.grid, split.split.position);
+    return along[split.axis](range, bins.grid(), split.position);
 }
 
 std::array<Range, 2> split_in_half(const Range& range, const CostModel& model) {

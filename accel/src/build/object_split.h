@@ -9,15 +9,10 @@
 
 namespace raykiln::accel::build {
 
-struct ObjectSplit {
-    /// Infinitely dear if all centroids coincide.
-    Split split;
-    BinGrid grid;
-    std::array<SplitSide, 2> sides;
-};
+/// Puts each reference in the bin of its centroid.
+[[nodiscard]] Bins bin_objects(const Range& range, int bin_count);
 
-[[nodiscard]] ObjectSplit find_object_split(const Range& range, const CostModel& model, int bins);
-[[nodiscard]] std::array<Range, 2> apply(const ObjectSplit& split, const Range& range);
+[[nodiscard]] std::array<Range, 2> split_objects(const Range& range, const Bins& bins, const Split& split);
 
 /// Divides the references as they lie, into whole leaves. For where nothing better is possible.
 [[nodiscard]] std::array<Range, 2> split_in_half(const Range& range, const CostModel& model);

@@ -9,41 +9,75 @@
 namespace raykiln::accel::build {
 namespace {
 
-using Record = std::array<std::array<float, 4>, 4>;
+/// Coordinate `[corner][axis]` of four triangles. In this form the compiler vectorises the loop over them.
+using LeafCorners = std::array<std::array<std::array<float, leaf_width>, 3>, 3>;
 
-Record make_record(const Triangle& p, const Vec3d& centre) {
-    const std::array edges{difference(p[2], p[1]), difference(p[0], p[2]), difference(p[1], p[0])};
-    const double longest2 =
-        std::max({dot(edges[0], edges[0]), dot(edges[1], edges[1]), dot(edges[2], edges[2])});
-    const Vec3d normal = area_normal(p);
-    const double length = std::sqrt(dot(normal, normal));
-    if (length < 0x1p-24 * longest2) {
-        return {};
+LeafCorners gather_corners(const MeshView& mesh, const std::array<std::uint32_t, leaf_width>& faces) {
+    LeafCorners corners;
+    for (std::size_t i = 0; i < leaf_width; ++i) {
+        const std::uint32_t face = faces[i] != no_id ? faces[i] : faces[0];
+        for (std::size_t corner = 0; corner < 3; ++corner) {
+            const Vec3 point = mesh.corner(face, corner);
+            for (std::size_t axis = 0; axis < 3; ++axis) {
+                corners[corner][axis][i] = point[axis];
+            }
+        }
     }
-    const auto plane = [&](const Vec3d& v, const Vec3d& corner) {
-        return std::array{static_cast<float>(v[0]), static_cast<float>(v[1]), static_cast<float>(v[2]),
-                          static_cast<float>(dot(v, difference(corner, centre)))};
-    };
-    const Vec3d unit = scaled(normal, 1 / length);
-    const Vec3d turn = scaled(unit, 1 / std::sqrt(longest2));
-    return {plane(unit, p[0]), plane(cross(turn, edges[0]), p[1]), plane(cross(turn, edges[1]), p[2]),
-            plane(cross(turn, edges[2]), p[0])};
+    return corners;
+}
+
+void fill_record(Leaf& leaf, std::size_t triangle, float value) {
+    for (auto& row : leaf.rows) {
+        for (std::size_t element = triangle; element < row.size(); element += leaf_width) {
+            row[element] = value;
+        }
+    }
 }
 
 }  // namespace
 
-void write_records(const MeshView& mesh, const std::array<std::uint32_t, leaf_width>& faces,
-                   const Vec3& centre, Leaf& leaf) {
+Leaf make_leaf_block(const MeshView& mesh, const std::array<std::uint32_t, leaf_width>& faces,
+                     const Vec3& centre) {
+    const LeafCorners corners = gather_corners(mesh, faces);
+    const Vec3d origin = vec::widen(centre);
+    Leaf leaf;
+    std::array<double, leaf_width> relative_area;
+#pragma GCC unroll 1
     for (std::size_t i = 0; i < leaf_width; ++i) {
-        const bool used = faces[i] != no_id;
-        const Record record = used ? make_record(triangle_of(mesh, faces[i]), to_double(centre)) : Record{};
-        for (std::size_t plane = 0; plane < 4; ++plane) {
-            for (std::size_t row = 0; row < 4; ++row) {
-                leaf.rows[row][4 * plane + i] =
-                    used ? record[plane][row] : std::numeric_limits<float>::quiet_NaN();
-            }
+        const auto corner = [&](std::size_t k) {
+            return Vec3d{corners[k][0][i], corners[k][1][i], corners[k][2][i]};
+        };
+        const auto set_plane = [&](std::size_t plane, const Vec3d& v, const Vec3d& point) {
+            const std::size_t element = leaf_width * plane + i;
+            leaf.rows[0][element] = static_cast<float>(v[0]);
+            leaf.rows[1][element] = static_cast<float>(v[1]);
+            leaf.rows[2][element] = static_cast<float>(v[2]);
+            leaf.rows[3][element] = static_cast<float>(vec::dot(v, vec::minus(point, origin)));
+        };
+        const Triangle p{corner(0), corner(1), corner(2)};
+        const std::array edges{vec::minus(p[2], p[1]), vec::minus(p[0], p[2]), vec::minus(p[1], p[0])};
+        const auto square = [&](std::size_t k) { return vec::dot(edges[k], edges[k]); };
+        const double per_longest = 1 / std::sqrt(std::max(std::max(square(0), square(1)), square(2)));
+        const Vec3d normal = area_normal(p);
+        const double length = std::sqrt(vec::dot(normal, normal));
+        const Vec3d unit_normal = vec::times(normal, 1 / length);
+        const Vec3d turn = vec::times(unit_normal, per_longest);
+        set_plane(0, unit_normal, p[0]);
+        set_plane(1, vec::cross(turn, edges[0]), p[1]);
+        set_plane(2, vec::cross(turn, edges[1]), p[2]);
+        set_plane(3, vec::cross(turn, edges[2]), p[0]);
+        relative_area[i] = length * per_longest * per_longest;
+    }
+
+    constexpr double sliver_area = 0x1p-24;  // See `Leaf`.
+    for (std::size_t i = 0; i < leaf_width; ++i) {
+        if (faces[i] == no_id) {
+            fill_record(leaf, i, std::numeric_limits<float>::quiet_NaN());
+        } else if (relative_area[i] < sliver_area) {
+            fill_record(leaf, i, 0);
         }
     }
+    return leaf;
 }
 
 }  // namespace raykiln::accel::build

@@ -8,8 +8,8 @@
 
 namespace raykiln::accel::build {
 
-/// Writes the records of up to four faces, which `no_id` follows.
-void write_records(const MeshView& mesh, const std::array<std::uint32_t, leaf_width>& faces,
-                   const Vec3& centre, Leaf& leaf);
+/// The records of one to four faces, which `no_id` follows.
+[[nodiscard]] Leaf make_leaf_block(const MeshView& mesh, const std::array<std::uint32_t, leaf_width>& faces,
+                                   const Vec3& centre);
 
 }  // namespace raykiln::accel::build

@@ -47,8 +47,6 @@ std::optional<Box> instance_box(std::span<const InstanceBounds> instances, std::
     return round_outwards(box);
 }
 
-float magnitude(const Box& box) { return largest_of_three(max(abs(box.lower), abs(box.upper))); }
-
 template <class Value>
 float median_over(const std::vector<Box>& boxes, const Value& value) {
     std::vector<float> values(boxes.size());
@@ -83,7 +81,7 @@ Vec3 centre_of(std::size_t count, const BoxOf& box_of) {
     }
     const Float4 point = to_float4(middle);
     const float spread = median_over(boxes, [&](const Box& box) {
-        return magnitude({box.lower - point, box.upper - point});
+        return Box{box.lower - point, box.upper - point}.magnitude();
     });
     return largest_of_three(abs(point)) > far_away * spread ? middle : Vec3{};
 }
@@ -97,7 +95,7 @@ float build_scale(float radius) {
 }
 
 Box scale_outwards(const Box& box, float scale) {
-    const Box product{box.lower * Float4{scale, scale, scale, 0}, box.upper * Float4{scale, scale, scale, 0}};
+    const Box product = rescale(box, scale);
     return scale >= 1 ? product : round_outwards(product);  // Only scaling down can lose bits.
 }
 
@@ -139,7 +137,7 @@ References gather_references(std::size_t count, const Vec3& centre, std::size_t 
         return result;
     }
 
-    result.radius = magnitude(bounds);
+    result.radius = bounds.magnitude();
     result.scale = build_scale(result.radius);
     for_each_chunk(count, [&](std::size_t index, std::size_t begin, std::size_t /*end*/) {
         const Chunk chunk = chunks[index];

@@ -89,49 +89,65 @@ void add_slices(const Box& box, const std::array<Float4, 3>& corners, const BinG
     }
 }
 
-Bins bin_pieces(std::span<const Reference> items, const BinGrid grid, const Clipper& clipper) {
-    Bins bins(grid.bins());
-    for (const Reference& item : items) {
-        const Box box = item.box();
-        const auto [first, last] = BinSpan(grid, box);
-        const Int4 crosses = first != last;
-        std::array<Float4, 3> corners{};
-        if ((crosses[0] | crosses[1] | crosses[2]) != 0) {
-            corners = clipper.corners(item.id());
-        }
-        add_slices<0>(box, corners, grid, first[0], last[0], bins);
-        add_slices<1>(box, corners, grid, first[1], last[1], bins);
-        add_slices<2>(box, corners, grid, first[2], last[2], bins);
+/// For a box that reaches into at most two bins along each axis. Chopping it is nearly as tight as slicing
+/// its triangle, and needs neither the corners nor a branch.
+void add_halves(const Box& box, const BinSpan& span, const BinGrid& grid, Bins& bins) {
+    const Int4 crosses = span.first != span.last;
+    const Float4 planes = grid.planes(span.last);
+#pragma GCC unroll 3
+    for (int axis = 0; axis < 3; ++axis) {
+        const Int4 chop = crosses & (Int4{0, 1, 2, 3} == axis);
+        Bins::Bin& first = bins[span.first[axis]];
+        first.boxes[axis].extend({box.lower, chop ? planes : box.upper});
+        ++first.entries[axis];
+        Bins::Bin& last = bins[span.last[axis]];
+        last.boxes[axis].extend({chop ? planes : box.lower, box.upper});
+        ++last.exits[axis];
     }
+}
+
+Bins bin_pieces(std::span<const Reference> items, const BinGrid grid, const Clipper& clipper) {
+    Bins bins(grid);
+    for_each_interleaved(items, [&](const Reference& item) {
+        const Box box = item.box();
+        const BinSpan span(grid, box);
+        const Int4 planes_crossed = span.last - span.first;
+        if ((planes_crossed[0] | planes_crossed[1] | planes_crossed[2]) <= 1) {
+            add_halves(box, span, grid, bins);
+            return;
+        }
+        const std::array<Float4, 3> corners = clipper.corners(item.id());
+        add_slices<0>(box, corners, grid, span.first[0], span.last[0], bins);
+        add_slices<1>(box, corners, grid, span.first[1], span.last[1], bins);
+        add_slices<2>(box, corners, grid, span.first[2], span.last[2], bins);
+    });
     return bins;
 }
 
 }  // namespace
 
-SpatialSplit find_spatial_split(const Range& range, const Clipper& clipper, const CostModel& model,
-                                int bin_count) {
+Bins bin_slices(const Range& range, int bin_count, const Clipper& clipper) {
     const BinGrid grid(range.extents.bounds, bin_count);
-    const Bins bins = reduce_chunks(range.items.size(), [&](std::size_t begin, std::size_t end) {
+    return reduce_chunks(range.items.size(), [&](std::size_t begin, std::size_t end) {
         return bin_pieces(range.items.subspan(begin, end - begin), grid, clipper);
     });
-    const Split split = bins.cheapest_split(model, static_cast<int>(range.room.size()));
-    return {split, grid, bins.sides_of(split)};
 }
 
-std::array<Range, 2> apply(const SpatialSplit& spatial, const Range& range, const Clipper& clipper,
-                           const CostModel& model) {
-    const int axis = spatial.split.axis;
-    const int position = spatial.split.position;
-    const float plane = spatial.grid.plane(axis, position);
+std::array<Range, 2> split_space(const Range& range, const Bins& bins, const Split& split,
+                                 const Clipper& clipper, const CostModel& model) {
+    const BinGrid grid = bins.grid();
+    const int axis = split.axis;
+    const int position = split.position;
+    const float plane = grid.plane(axis, position);
+    const std::array<SplitSide, 2> sides = bins.sides_of(split);
     // What is lost by giving a whole reference to one side ("reference unsplitting", section 4.4).
     const auto loss_if_whole = [&](const Box& box, int side) {
-        const SplitSide& gains = spatial.sides[side];
-        const float growth = merge(gains.box, box).area() - gains.box.area();
-        return growth * static_cast<float>(gains.count) -
-               (spatial.sides[1 - side].box.area() + model.leaf_price);
+        const float growth = merge(sides[side].box, box).area() - sides[side].box.area();
+        return growth * static_cast<float>(sides[side].count) -
+               (sides[1 - side].box.area() + model.leaf_price);
     };
     return partition(range, [&](const Reference& item, auto& sorter) {
-        const BinSpan span(spatial.grid, item.box());
+        const BinSpan span(grid, item.box());
         const bool above = span.first[axis] >= position;
         if (above == (span.last[axis] >= position)) {
             sorter.put(item, above);

@@ -11,18 +11,11 @@
 
 namespace raykiln::accel::build {
 
-struct SpatialSplit {
-    /// Infinitely dear if no split fits the range's budget.
-    Split split;
-    BinGrid grid;
-    std::array<SplitSide, 2> sides;
-};
+/// Puts in each bin the slices of the triangles that reach into it.
+[[nodiscard]] Bins bin_slices(const Range& range, int bin_count, const Clipper& clipper);
 
-[[nodiscard]] SpatialSplit find_spatial_split(const Range& range, const Clipper& clipper,
-                                              const CostModel& model, int bins);
-
-/// A child may come out empty, where the estimate of the split was wrong. `range` is then still intact.
-[[nodiscard]] std::array<Range, 2> apply(const SpatialSplit& split, const Range& range,
-                                         const Clipper& clipper, const CostModel& model);
+/// A child may come out empty, where the bins' estimate was wrong. `range` is then still intact.
+[[nodiscard]] std::array<Range, 2> split_space(const Range& range, const Bins& bins, const Split& split,
+                                               const Clipper& clipper, const CostModel& model);
 
 }  // namespace raykiln::accel::build

@@ -4,6 +4,7 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <utility>
 
 #include "build/bins.h"
 
@@ -14,36 +15,34 @@ namespace {
 /// 2007, "Ray tracing deformable scenes using dynamic bounding volume hierarchies").
 class Sweeper {
 public:
-    Sweeper(std::span<const Reference> items, const CostModel& model, NodePool& pool)
-        : items_(items), model_(model), pool_(pool) {
+    Sweeper(const Range& range, const CostModel& model, NodePool& pool)
+        : items_(range.items), model_(model), pool_(pool), spare_leaves_(range.budget() / leaf_width) {
         sort();
     }
 
     void build(BinaryNode& node, int begin, int end, std::size_t depth) {
         const int count = end - begin;
-        const bool fits = static_cast<std::size_t>(count) <= model_.leaf_size();
-        if (fits) {
+        Split split;
+        if (count <= model_.leaf_size()) {
             make_leaf(node, begin, end);
-            if (count == 1 || depth >= max_binary_depth || node.box.area() < model_.leaf_price * 2) {
+            if (depth >= max_binary_depth || !(split = split_of_leaf(node.box.area(), begin, end))) {
                 return;
             }
-        }
-        const Split split =
-            must_halve(depth, count) ? Split{0, 0, begin + count / 2} : cheapest_split(begin, end);
-        if (fits && split.cost >= node.box.area() * 0.7F + model_.leaf_price) {
-            return;
+            --spare_leaves_;
+        } else {
+            split = must_halve(depth, count) ? Split{0, 0, begin + count / 2} : best_split(begin, end);
         }
         keep_sides_together(split, begin, end);
-        node.children = pool_.take_pair();
-        build(node.children[0], begin, split.position, depth + 1);
-        build(node.children[1], split.position, end, depth + 1);
-        node.refit();
+        BinaryNode* children = pool_.take_pair();
+        build(children[0], begin, split.position, depth + 1);
+        build(children[1], split.position, end, depth + 1);
+        node.adopt(children);
     }
 
 private:
     using Order = std::array<std::uint8_t, max_sweep_size>;
 
-    /// A rank is the number of smaller keys: quadratic, but without branches and eight keys at a time. A key
+    /// A rank is the number of smaller keys: quadratic, but without branches and four keys at a time. A key
     /// is the centroid, quantised, above the reference's number, which breaks ties.
     void sort() {
         Box centroids;
@@ -63,7 +62,8 @@ private:
             std::fill_n(&keys[axis][count], 4, 0);
         }
         for (int i = 0; i < count; i += 4) {
-            std::array<Int4, 3> four, ranks{};
+            std::array<Int4, 3> four;
+            std::array<Int4, 3> ranks{};
             for (int axis = 0; axis < 3; ++axis) {
                 std::memcpy(&four[axis], &keys[axis][i], sizeof(Int4));
             }
@@ -88,8 +88,8 @@ private:
             node.primitives[i] = item.id() | (begin + i < end ? 0 : no_id);
         }
         node.box = box;
-        node.children = nullptr;
         node.leaves = 1;
+        node.height = 0;
     }
 
     void extend(AxisBoxes& boxes, int position) const {
@@ -98,20 +98,45 @@ private:
         boxes[2].extend(items_[orders_[2][position]].box());
     }
 
-    [[nodiscard]] Split cheapest_split(int begin, int end) const {
+    /// Returns the split, and the area of the node.
+    template <Growth Steps>
+    [[nodiscard]] std::pair<Split, float> sweep(int begin, int end) const {
         std::array<Float4, max_sweep_size> cost_above;
         AxisBoxes boxes;
         for (int i = end - 1; i > begin; --i) {
             extend(boxes, i);
-            cost_above[i] = model_.cost(boxes, Int4{} + (end - i));
+            cost_above[i] = model_.cost(areas(boxes), Int4{} + (end - i), Steps);
         }
+        const float area = merge(boxes[0], items_[orders_[0][begin]].box()).area();
         CheapestSplit cheapest;
         boxes = {};
         for (int i = begin + 1; i < end; ++i) {
             extend(boxes, i - 1);
-            cheapest.offer(model_.cost(boxes, Int4{} + (i - begin)) + cost_above[i], i);
+            cheapest.offer(model_.cost(areas(boxes), Int4{} + (i - begin), Steps) + cost_above[i], i);
         }
-        return cheapest.best();
+        return {cheapest.best(), area};
+    }
+
+    [[nodiscard]] Split best_split(int begin, int end) const {
+        // Up to four leaves, both ways of counting choose alike.
+        if (end - begin > 4 * model_.leaf_size()) {
+            const auto [split, area] = sweep<Growth::sublinear>(begin, end);
+            if (split.cost < model_.cost_to_beat(area, end - begin)) {
+                return split;
+            }
+        }
+        return sweep<Growth::linear>(begin, end).first;
+    }
+
+    /// A few large triangles are better off in leaves that are not full, if the budget allows.
+    [[nodiscard]] Split split_of_leaf(float area, int begin, int end) const {
+        // The rest of the area is for the share of a node that one more leaf takes.
+        constexpr float worthwhile_area = 0.9F;
+        if (spare_leaves_ == 0 || area < 2 * model_.leaf_price) {
+            return {};
+        }
+        const Split split = sweep<Growth::linear>(begin, end).first;
+        return split.cost < worthwhile_area * area + model_.leaf_price ? split : Split{};
     }
 
     void keep_sides_together(const Split& split, int begin, int end) {
@@ -135,14 +160,15 @@ private:
     std::span<const Reference> items_;
     CostModel model_;
     NodePool& pool_;
+    std::size_t spare_leaves_;
     std::array<Order, 3> orders_{};
 };
 
 }  // namespace
 
-void build_by_sweeps(BinaryNode& node, std::span<const Reference> items, std::size_t depth,
-                     const CostModel& model, NodePool& pool) {
-    Sweeper(items, model, pool).build(node, 0, static_cast<int>(items.size()), depth);
+void build_by_sweeps(BinaryNode& node, const Range& range, std::size_t depth, const CostModel& model,
+                     NodePool& pool) {
+    Sweeper(range, model, pool).build(node, 0, static_cast<int>(range.items.size()), depth);
 }
 
 }  // namespace raykiln::accel::build
