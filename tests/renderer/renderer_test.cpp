@@ -104,8 +104,7 @@ TEST_CASE("What cannot be rendered is refused with its cause", "[renderer]") {
 }
 
 TEST_CASE("Impossible materials and lights are repaired, with a warning", "[renderer]") {
-    Scene scene{.root = {.lights = {AmbientLight{{1, 1, -1}}, PointLight{Rgb(NAN)}}},
-                .cameras = {{}}};
+    Scene scene{.root = {.lights = {AmbientLight{{1, 1, -1}}, PointLight{Rgb(NAN)}}}, .cameras = {{}}};
     add(scene, quad(V3f(0), {2, 0, 0}, {0, 2, 0}), matte({3, NAN, 1}));
     Warnings warnings;
     Film film({0, 0, 4, 4});
