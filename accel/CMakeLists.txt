@@ -18,6 +18,7 @@ raykiln_add_layer(accel
   src/instancing.cpp
   src/isa.cpp
   src/mesh_view.cpp
+  src/statistics.cpp
   src/trace/exact_triangle.cpp
   src/trace/kernels.cpp
   src/trace/query.cpp

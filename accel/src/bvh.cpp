@@ -1,12 +1,12 @@
 #include "raykiln/accel/bvh.h"
 
-#include <algorithm>
 #include <stdexcept>
 #include <string>
 
 #include "build/builder.h"
 #include "geometry.h"
 #include "instancing.h"
+#include "statistics.h"
 #include "trace/kernels.h"
 
 namespace raykiln::accel {
@@ -17,25 +17,6 @@ void require_one_result_a_ray(std::size_t rays, std::size_t results) {
         throw std::invalid_argument("there are " + std::to_string(rays) + " rays but room for " +
                                     std::to_string(results) + " results");
     }
-}
-
-template <class T>
-std::size_t bytes_of(const std::vector<T>& values) {
-    return values.size() * sizeof(T);
-}
-
-/// The statistics of one level.
-Statistics own_statistics(const Geometry& geometry) {
-    const Tree& tree = geometry.tree;
-    return {.triangles = geometry.instanced ? 0 : tree.primitives,
-            .instances = geometry.instance_count,
-            .nodes = tree.nodes,
-            .leaves = geometry.instanced ? 0 : tree.leaves,
-            .depth = tree.depth,
-            .sah_cost = tree.sah_cost,
-            .bytes = sizeof(Geometry) + tree.blocks.bytes() + tree.faces.bytes() +
-                     bytes_of(geometry.positions) + bytes_of(geometry.indices) +
-                     bytes_of(geometry.visibility) + bytes_of(geometry.meshes)};
 }
 
 }  // namespace
@@ -93,17 +74,6 @@ void Bvh::occluded(std::span<const Ray> rays, std::span<std::uint8_t> blocked,
            .blocked = blocked.data()});
 }
 
-Statistics Bvh::statistics() const {
-    Statistics total = own_statistics(*geometry_);
-    for (const auto& mesh : geometry_->meshes) {
-        const Statistics part = own_statistics(*mesh);
-        total.triangles += part.triangles;
-        total.nodes += part.nodes;
-        total.leaves += part.leaves;
-        total.depth = std::max(total.depth, geometry_->tree.depth + part.depth);
-        total.bytes += part.bytes;
-    }
-    return total;
-}
+Statistics Bvh::statistics() const { return statistics_of(*geometry_); }
 
 }  // namespace raykiln::accel

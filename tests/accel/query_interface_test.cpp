@@ -216,4 +216,17 @@ TEST_CASE("Statistics describe the tree, and count a shared mesh once", "[query]
     CHECK(placed.bytes < 2 * plain.bytes);
 }
 
+TEST_CASE("The SAH cost of instances includes their meshes", "[query]") {
+    const Bvh ball = make_world(sphere({}, 1, 16)).bvh;
+    const Bvh nothing = make_world({}).bvh;
+    const Transform turned_and_tripled{{{0, 3, 0, 100}, {0, 0, 3, 0}, {3, 0, 0, 0}}};
+    const std::vector<Instance> instances{
+        {ball}, {ball, turned_and_tripled}, {ball, identity_transform, 0}, {nothing}};
+    // Cubes of side 2 and 6 in a box of 104 x 6 x 6. Entering an instance counts as a leaf.
+    const double chance = (3 * 4 + 3 * 36) / (2 * 104 * 6 + 36.0);
+    const double expected = 1 + chance * (1 + ball.statistics().sah_cost);
+    CHECK(std::abs(Bvh(instances).statistics().sah_cost - expected) < 1e-3);
+    CHECK(Bvh(std::span(instances).last(2)).statistics().sah_cost == 1);
+}
+
 }  // namespace raykiln::accel::test
