@@ -2,7 +2,7 @@ find_package(TBB REQUIRED)
 
 raykiln_add_tests(accel
   SOURCES
-    build_structure.cpp
+    build_structure_test.cpp
     harness.cpp
     oracle.cpp
     query_bundle_test.cpp
