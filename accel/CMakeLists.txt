@@ -6,6 +6,7 @@ raykiln_add_layer(accel
   src/build/builder.cpp
   src/build/clip.cpp
   src/build/collapse.cpp
+  src/build/lvr2.cpp
   src/build/object_split.cpp
   src/build/records.cpp
   src/build/references.cpp

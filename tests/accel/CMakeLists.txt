@@ -2,6 +2,7 @@ find_package(TBB REQUIRED)
 
 raykiln_add_tests(accel
   SOURCES
+    build_lvr2_test.cpp
     build_structure_test.cpp
     harness.cpp
     oracle.cpp

@@ -17,10 +17,7 @@ std::optional<Box> face_box(const MeshView& mesh, std::size_t face, const Vec3& 
     if (!can_be_hit(triangle_of(mesh, face))) {
         return std::nullopt;
     }
-    Box box;
-    for (std::size_t i = 0; i < 3; ++i) {
-        box.extend(to_float4(mesh.corner(face, i)));
-    }
+    const Box box = corner_box(mesh, face);
     if (centre == Vec3{}) {
         return box;
     }

@@ -1,15 +1,24 @@
 #pragma once
 
-// A face of a mesh in double precision.
+// One face of a mesh: its box, and its corners in double precision.
 
 #include <array>
 #include <cmath>
 #include <cstddef>
 
+#include "build/box.h"
 #include "mesh_view.h"
 #include "vec3d.h"
 
 namespace raykiln::accel::build {
+
+inline Box corner_box(const MeshView& mesh, std::size_t face) {
+    Box box;
+    for (std::size_t i = 0; i < 3; ++i) {
+        box.extend(to_float4(mesh.corner(face, i)));
+    }
+    return box;
+}
 
 using Triangle = std::array<vec::Vec3d, 3>;
 
