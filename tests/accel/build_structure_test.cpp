@@ -26,6 +26,8 @@ struct Survey {
     std::size_t depth = 0;
     std::size_t stack_size = 1;
     std::size_t bad_orders = 0;
+    /// Half the surface area of all the boxes that are less than 100 wide.
+    double small_area = 0;
 
     Survey(const Tree& tree, std::size_t primitives) : regions(primitives) {
         visit(tree, tree.root, {{-endless, -endless, -endless}, {endless, endless, endless}}, 1, 0);
@@ -75,6 +77,8 @@ struct Survey {
                 inner.upper[axis] = std::min<double>(region.upper[axis], node.bounds[2 * axis + 1][child]);
             }
             if (is_used(node, child)) {
+                const auto [x, y, z] = vec::minus(inner.upper, inner.lower);
+                small_area += x < 100 ? x * y + y * z + z * x : 0;
                 visit(tree, node.children[child], inner, level + 1, waiting + used - 1);
             }
         }
@@ -226,6 +230,14 @@ TEST_CASE("Spatial splits make a tree over long faces much cheaper", "[build]") 
     const Shape shape = mostly_small(20'000);
     CHECK(build_on_threads(shape, BuildQuality::high, 1).sah_cost <
           0.9 * build_on_threads(shape, BuildQuality::fast, 1).sah_cost);
+}
+
+TEST_CASE("A vast ground plane leaves the rest of a tree as good as it was", "[build]") {
+    const auto quality = GENERATE(BuildQuality::fast, BuildQuality::high);
+    Shape shape = mostly_small(20'000);
+    const double alone = Survey(build_on_threads(shape, quality, 1), shape.faces()).small_area;
+    shape.add_face({-1e8, -3, -1e8}, {1e8, -3, -1e8}, {0, -3, 1e8});
+    CHECK(Survey(build_on_threads(shape, quality, 1), shape.faces()).small_area < 1.1 * alone);
 }
 
 TEST_CASE("A tree is the same on any number of threads", "[build]") {

@@ -21,6 +21,9 @@ constexpr std::size_t faces_a_duplicate = 2;
 constexpr float least_area_to_cut = 8;
 constexpr float least_overlap_to_cut = 2;
 
+/// The most that a leaf costs, in typical areas of a node's own references.
+constexpr float highest_local_price = 8;
+
 /// Small nodes get fewer bins, as clearing and searching them would take longer than filling them.
 int bins_for(int references, int least) { return std::min(max_bins, least + references / 16); }
 
@@ -37,15 +40,24 @@ public:
             return;
         }
         BinaryNode* children = pool.take_pair();
+        const auto build_child = [&](std::size_t i, NodePool& nodes) {
+            suited_to((*ranges)[i]).build(children[i], (*ranges)[i], depth + 1, nodes);
+        };
         const bool in_parallel = range.items.size() > task_size;
         NodePool forked = pool.fork();
         invoke_both(
-            in_parallel, [&] { build(children[0], (*ranges)[0], depth + 1, pool); },
-            [&] { build(children[1], (*ranges)[1], depth + 1, in_parallel ? forked : pool); });
+            in_parallel, [&] { build_child(0, pool); }, [&] { build_child(1, in_parallel ? forked : pool); });
         node.adopt(children);
     }
 
 private:
+    /// Lowers the price of a leaf where the references are much smaller than those around them. Otherwise one
+    /// vast ground plane would set a price at which nothing else in the scene matters.
+    [[nodiscard]] TopDownBuilder suited_to(const Range& range) const {
+        const float price = std::min(model_.leaf_price, highest_local_price * range.typical_area());
+        return {{model_.leaf_shift, price}, clipper_};
+    }
+
     /// Gives nothing if the rest is better left to sweeps. Not inlined, to keep the bins out of the
     /// recursion.
     [[gnu::noinline]] std::optional<Children> divide(const Range& range, std::size_t depth) const {
@@ -111,8 +123,7 @@ BinaryTree build_over(References references, int leaf_shift, const Clipper* clip
                                       return measure(items.subspan(begin, end - begin));
                                   }),
                     references.items.span(), references.scratch.span()};
-    const float mean_length = sum_of_three(all.extents.lengths) / static_cast<float>(items.size());
-    const CostModel model{leaf_shift, mean_length * mean_length};
+    const CostModel model{leaf_shift, all.typical_area()};
 
     // Only the pages that are used take memory.
     const std::size_t most_tasks = 1 + max_binary_depth * (all.room.size() / task_size);

@@ -2,6 +2,7 @@
 
 // Dividing a node's references between its children.
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <span>
@@ -45,6 +46,12 @@ struct Range {
     std::span<Reference> scratch;
 
     [[nodiscard]] std::size_t budget() const { return room.size() - items.size(); }
+
+    /// The square of the boxes' mean length, with the three axes summed.
+    [[nodiscard]] float typical_area() const {
+        const float length = sum_of_three(extents.lengths) / static_cast<float>(items.size());
+        return length * length;
+    }
 };
 
 /// Takes references for the two children. The first child fills the room from its start and the second from
@@ -118,22 +125,31 @@ Sorted sort_chunks(std::span<const Reference> items, Sorter<true> start, const R
     });
 }
 
+/// The first child's part of a budget. It goes by the boxes' summed lengths, as long references are the ones
+/// to be cut, but a few vast ones do not get more than they can use.
+inline std::size_t share_of_first(std::size_t budget, const std::array<Extents, 2>& extents,
+                                  const std::array<std::size_t, 2>& counts) {
+    constexpr std::size_t most_pieces = 16;
+    const double first_length = sum_of_three(extents[0].lengths);
+    const double length = first_length + sum_of_three(extents[1].lengths);
+    const auto by_length =
+        static_cast<std::size_t>(length > 0 ? first_length / length * static_cast<double>(budget) : 0);
+    const std::size_t left_by_second = budget - std::min(budget, most_pieces * counts[1]);
+    return std::min(std::max(by_length, left_by_second), most_pieces * counts[0]);
+}
+
 }  // namespace detail
 
-/// Calls `route(item, sorter)`, which puts the item on one side or a piece of it on each, for every
-/// reference. The budget that remains is shared by the boxes' summed lengths, as long references are the ones
-/// to be cut.
+/// Calls `route(item, sorter)` for every reference, which puts it on one side or a piece of it on each.
 template <class Route>
 std::array<Range, 2> partition(const Range& range, const Route& route) {
     const Sorter<true> start{range.scratch.data(), 0, range.scratch.size()};
     const auto [first_end, second_begin, extents] = range.items.size() <= 4 * chunk_size
                                                         ? detail::sort_run(range.items, start, route)
                                                         : detail::sort_chunks(range.items, start, route);
-    const double first_length = sum_of_three(extents[0].lengths);
-    const double length = first_length + sum_of_three(extents[1].lengths);
-    const double share = length > 0 ? first_length / length : 0;
+    const std::size_t second_count = range.scratch.size() - second_begin;
     const std::size_t border =
-        first_end + static_cast<std::size_t>(share * static_cast<double>(second_begin - first_end));
+        first_end + detail::share_of_first(second_begin - first_end, extents, {first_end, second_count});
     return {Range{range.scratch.first(first_end), extents[0], range.scratch.first(border),
                   range.room.first(border)},
             Range{range.scratch.subspan(second_begin), extents[1], range.scratch.subspan(border),
