@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Tests the portable kernels under qemu: on aarch64, and on x86 processors without AVX2.
+# Tests the portable kernels under qemu: ray casting on aarch64, and rendering too on x86 processors without AVX2.
 # Usage: tests/cross.sh BUILD, where BUILD is a configured native build folder.
 set -euo pipefail
 
@@ -36,12 +36,11 @@ test_aarch64() {
 test_x86() {
     echo "== x86-64 as $1"
     qemu-x86_64 -cpu "$1" "$build/tests/accel/accel_tests"
-    if [[ -x $build/render ]]; then
-        qemu-x86_64 -cpu "$1" "$build/render" "$source/scenes/showpiece.bmt" -o "$build/$1.png" --size 64x64 --spp 4
-    fi
+    qemu-x86_64 -cpu "$1" "$build/render" "$source/scenes/showpiece.bmt" -o "$build/$1.exr" --size 56x28 --spp 32
+    "$build/render" diff "$source/tests/regression/references/showpiece.exr" "$build/$1.exr"
 }
 
-cmake --build "$build" --target accel_tests
+cmake --build "$build" --target accel_tests render
 test_x86 Nehalem # SSE4.2, but no AVX
 test_x86 qemu64  # not even SSE4
 test_aarch64
