@@ -77,7 +77,8 @@ struct Crossing {
 /// (9 u |o| + 12 u |r| |t|) / |rate_n|. Both bounds are local: nothing else in the scene loosens them.
 template <Goal goal, class D>
 HWY_INLINE Crossing<D> test_triangles(D d, const PlaneTerms<D>& planes, const TriangleRays<D>& rays) {
-    const auto& [gap, rate] = planes;
+    const auto& gap = planes.gap;
+    const auto& rate = planes.rate;
     const auto relative_error = hn::Set(d, 12 * roundoff);
 
     const auto weight = [&](std::size_t e) { return hn::NegMulAdd(gap[e], rate[0], gap[0] * rate[e]); };
