@@ -44,7 +44,7 @@ TEST_CASE("A malformed mesh is refused", "[query]") {
 
 TEST_CASE("A transform that is singular, extreme or not finite is refused", "[query]") {
     constexpr float nan = std::numeric_limits<float>::quiet_NaN();
-    constexpr float infinity = std::numeric_limits<float>::infinity();
+    constexpr double infinity = std::numeric_limits<double>::infinity();
     const Bvh mesh = make_world(grid(1, 0)).bvh;
     const std::vector<Transform> transforms{{},
                                             {{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0, 0, 0}}},
