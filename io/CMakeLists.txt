@@ -1,6 +1,9 @@
 find_package(assimp REQUIRED)
+find_package(draco REQUIRED)
 find_package(fmt REQUIRED)
+find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
+find_package(TinyGLTF REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/openimageio.cmake)
 
 raykiln_add_layer(io
@@ -9,6 +12,17 @@ raykiln_add_layer(io
   src/bmt/reader.cpp
   src/bmt/stage_reader.cpp
   src/bmt/writer.cpp
+  src/gltf/accessor.cpp
+  src/gltf/document.cpp
+  src/gltf/draco.cpp
+  src/gltf/hierarchy.cpp
+  src/gltf/maps.cpp
+  src/gltf/materials.cpp
+  src/gltf/primitive.cpp
+  src/gltf/reader.cpp
+  src/gltf/schema.cpp
+  src/gltf/skin.cpp
+  src/gltf/stage.cpp
   src/image/encoder.cpp
   src/image/exr.cpp
   src/image/exr_metadata.cpp
@@ -31,6 +45,10 @@ target_link_libraries(raykiln_io
   PRIVATE
     assimp::assimp
     fmt::fmt
+    nlohmann_json::nlohmann_json
     raykiln_openimageio
     TBB::tbb
+    # In this order: Debian's Draco exports an older tinygltf, whose structures differ.
+    TinyGLTF::TinyGLTF
+    draco::draco
 )

@@ -11,6 +11,7 @@
 #include "bmt/reader.h"
 #include "bmt/writer.h"
 #include "byte_reader.h"
+#include "gltf/reader.h"
 #include "mesh/repair.h"
 #include "output_file.h"
 #include "ply/reader.h"
@@ -35,6 +36,7 @@ Scene without_options(std::string_view bytes, io::Report& report, const ReadOpti
 
 constexpr std::array scene_formats{
     SceneFormat{"bmt", io::bmt::recognises, without_options<io::bmt::read>},
+    SceneFormat{"gltf", io::gltf::recognises, without_options<io::gltf::read>},
     SceneFormat{"ply", io::ply::recognises, without_options<io::ply::read>},
 };
 

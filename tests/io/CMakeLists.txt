@@ -1,3 +1,4 @@
+find_package(nlohmann_json REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/openimageio.cmake)
 
 raykiln_add_tests(io
@@ -5,10 +6,13 @@ raykiln_add_tests(io
     bmt_damage_test.cpp
     bmt_reader_test.cpp
     bmt_writer_test.cpp
+    gltf_damage_test.cpp
+    gltf_geometry_test.cpp
+    gltf_material_test.cpp
     image_file_test.cpp
     ply_test.cpp
     t_junctions_test.cpp
     texture_files_test.cpp
     triangulate_test.cpp
-  LIBRARIES raykiln::accel raykiln::io raykiln_openimageio
+  LIBRARIES raykiln::accel raykiln::io raykiln_openimageio nlohmann_json::nlohmann_json
 )

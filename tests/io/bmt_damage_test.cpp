@@ -61,8 +61,8 @@ TEST_CASE("A BMT error names the file, the byte and the cause", "[bmt]") {
         const std::string expected = "a.bmt: " + message;
         CHECK(try_reading(bytes).error.substr(0, expected.size()) == expected);
     }
-    CHECK(try_reading("hello", "a.txt").error ==
-          "a.txt: byte 0: not a scene in a supported format (.bmt, .ply)");
+    CHECK(try_reading("hello", "a.txt")
+              .error.starts_with("a.txt: byte 0: not a scene in a supported format (.bmt, "));
 }
 
 TEST_CASE("A path that is no file is an error", "[bmt]") {

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "raykiln/scene/material.h"
+#include "value_limits.h"
 
 namespace raykiln::io::bmt {
 
@@ -39,12 +40,6 @@ inline constexpr char value_letter = std::is_same_v<T, float> ? 'f'
                                                               : 'c';
 template <class T>
 inline constexpr char texture_letter = std::is_same_v<T, float> ? 'F' : 'C';
-
-/// Of a coat with the default index of refraction, at normal incidence: ((1.5 - 1) / (1.5 + 1))^2.
-inline constexpr float default_reflectance = 0.04F;
-
-/// The strongest light or emission, which leaves room for sums and products in floats.
-inline constexpr float max_strength = 1e30F;
 
 /// Whether an image that gives values of type `T` is sRGB-encoded.
 template <class T>

@@ -82,7 +82,7 @@ private:
                 .roughness = roughness(),
                 .emission = parameter({"emission", 0, max_strength}, Rgb(0)),
                 .specular = parameter({"specular"}, 1.0F),
-                .ior = parameter({"index of refraction", 0.01F, 100}, 1.5F),
+                .ior = parameter({"index of refraction", min_ior, max_ior}, 1.5F),
                 .transmission = parameter({"transmission"}, 0.0F)};
     }
 

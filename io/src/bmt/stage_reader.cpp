@@ -79,11 +79,6 @@ Camera moved_camera(Camera camera, const M44d& world_from_record) {
 }  // namespace
 
 Camera read_camera(ByteReader& in, const M44d& world_from_record) {
-    // Beyond these the view is a point, a line or a half space, to a float's precision.
-    constexpr float min_fov = 1e-6F;
-    constexpr float max_fov = 179.999F;
-    constexpr float max_aspect = 1e4F;
-
     const std::size_t offset = in.offset();
     if (const auto type = in.read<std::uint8_t>(); type != 0) {
         throw FormatError(offset, fmt::format("unknown camera type {}", type));
@@ -92,7 +87,7 @@ Camera read_camera(ByteReader& in, const M44d& world_from_record) {
     camera.eye = read_point(in, "a coordinate of the camera's eye");
     const std::size_t look_at_offset = in.offset();
     camera.look_at = read_point(in, "a coordinate of the camera's look-at point");
-    camera.fov_degrees = read_between(in, "the camera's field of view", min_fov, max_fov);
+    camera.fov_degrees = read_between(in, "the camera's field of view", min_fov_degrees, max_fov_degrees);
     camera.aspect = read_between(in, "the camera's aspect ratio", 1 / max_aspect, max_aspect);
     camera.lens_radius = read_between(in, "the camera's lens radius", 0, max_coordinate);
 

@@ -1,0 +1,86 @@
+#include "gltf/draco.h"
+
+#include <draco/compression/decode.h>
+#include <fmt/core.h>
+
+#include <optional>
+
+namespace raykiln::io::gltf {
+namespace {
+
+std::optional<int> component_type_of(draco::DataType type) {
+    switch (type) {
+        case draco::DT_INT8:
+            return TINYGLTF_COMPONENT_TYPE_BYTE;
+        case draco::DT_UINT8:
+            return TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE;
+        case draco::DT_INT16:
+            return TINYGLTF_COMPONENT_TYPE_SHORT;
+        case draco::DT_UINT16:
+            return TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT;
+        case draco::DT_INT32:
+            return TINYGLTF_COMPONENT_TYPE_INT;
+        case draco::DT_UINT32:
+            return TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT;
+        case draco::DT_FLOAT32:
+            return TINYGLTF_COMPONENT_TYPE_FLOAT;
+        default:
+            return std::nullopt;
+    }
+}
+
+/// One value a point. False if the attribute lacks any of them.
+bool unpack(const draco::PointAttribute& source, std::uint32_t points, DracoMesh::Attribute& attribute) {
+    const std::optional<int> type = component_type_of(source.data_type());
+    const std::size_t stride =
+        static_cast<std::size_t>(draco::DataTypeLength(source.data_type())) * source.num_components();
+    if (!type || source.buffer() == nullptr || source.byte_stride() != static_cast<std::int64_t>(stride) ||
+        (!source.is_mapping_identity() && source.indices_map_size() < points)) {
+        return false;
+    }
+    attribute.bytes.resize(points * stride);
+    for (std::uint32_t point = 0; point < points; ++point) {
+        const draco::AttributeValueIndex value = source.mapped_index(draco::PointIndex(point));
+        if (source.GetBytePos(value) + stride > source.buffer()->data_size()) {
+            return false;
+        }
+        source.GetValue(value, attribute.bytes.data() + point * stride);
+    }
+    attribute.layout = {attribute.bytes.data(), points, stride, source.num_components(), *type};
+    return true;
+}
+
+}  // namespace
+
+DracoMesh decode_draco(const Document& document, const tinygltf::Primitive& primitive,
+                       const tinygltf::Value& extension) {
+    const int view = index_of(find(&extension, "bufferView"));
+    draco::DecoderBuffer buffer;
+    buffer.Init(document.view_bytes(view).data(), document.view_bytes(view).size());
+    const auto decoded = draco::Decoder().DecodeMeshFromBuffer(&buffer);
+    if (!decoded.ok()) {
+        document.fail("bufferViews", view,
+                      "its Draco data is damaged: " + quote(decoded.status().error_msg()));
+    }
+    const draco::Mesh& source = *decoded.value();
+
+    DracoMesh mesh;
+    mesh.triangles.reserve(source.num_faces());
+    for (draco::FaceIndex i(0); i < source.num_faces(); ++i) {
+        const draco::Mesh::Face& face = source.face(i);
+        mesh.triangles.push_back({face[0].value(), face[1].value(), face[2].value()});
+    }
+    for (const auto& [name, accessor] : primitive.attributes) {
+        if (const int id = index_of(find(find(&extension, "attributes"), name)); id >= 0) {
+            const draco::PointAttribute* attribute = source.GetAttributeByUniqueId(id);
+            if (attribute == nullptr || !unpack(*attribute, source.num_points(), mesh.attributes[name])) {
+                document.fail("bufferViews", view,
+                              fmt::format("its Draco data has no usable {}", quote(name)));
+            }
+            mesh.attributes[name].layout.normalized = document.model().accessors[accessor].normalized;
+        }
+    }
+    return mesh;
+}
+
+}  // namespace raykiln::io::gltf

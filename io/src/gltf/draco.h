@@ -1,0 +1,28 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "gltf/accessor.h"
+#include "raykiln/scene/mesh.h"
+
+namespace raykiln::io::gltf {
+
+/// A primitive that KHR_draco_mesh_compression holds, unpacked.
+struct DracoMesh {
+    struct Attribute {
+        std::vector<char> bytes{};
+        /// Its data points into `bytes`.
+        Accessor::Layout layout{};
+    };
+
+    std::vector<Triangle> triangles{};
+    std::map<std::string, Attribute> attributes{};
+};
+
+/// `extension` is that of `primitive`.
+[[nodiscard]] DracoMesh decode_draco(const Document& document, const tinygltf::Primitive& primitive,
+                                     const tinygltf::Value& extension);
+
+}  // namespace raykiln::io::gltf

@@ -1,0 +1,42 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <vector>
+
+#include "gltf/document.h"
+#include "gltf/maps.h"
+#include "raykiln/scene/scene.h"
+
+namespace raykiln::io::gltf {
+
+/// What a mesh must know of its material.
+struct MaterialUse {
+    /// Into `Scene::materials`.
+    std::uint32_t index = 0;
+    /// The file's sets of texture coordinates that become `Mesh::uvs` and `Mesh::second_uvs`.
+    std::vector<int> uv_sets{};
+    bool has_normal_map = false;
+};
+
+/// Adds to a scene the materials that it uses, with their textures.
+class Materials {
+public:
+    Materials(const Document& document, Scene& scene, Report& report)
+        : document_(document), scene_(scene), report_(report), maps_(document, scene.textures, report) {}
+
+    /// -1 is glTF's default material.
+    [[nodiscard]] const MaterialUse& use(int material);
+
+    /// Call it after the last `use`.
+    void decode_images();
+
+private:
+    const Document& document_;
+    Scene& scene_;
+    Report& report_;
+    Maps maps_;
+    std::map<int, MaterialUse> uses_;
+};
+
+}  // namespace raykiln::io::gltf

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <span>
+#include <vector>
+
+#include "gltf/document.h"
+#include "raykiln/scene/mesh.h"
+
+namespace raykiln::io::gltf {
+
+struct Skin {
+    /// For each joint, from the mesh's space to the world.
+    const std::vector<M44d>* joints = nullptr;
+    /// For a vertex that no joint holds.
+    M44d world_from_node{};
+};
+
+/// Four joints of each vertex, and their weights. A joint with any weight exists.
+struct Influences {
+    std::vector<V4f> joints{};
+    std::vector<V4f> weights{};
+};
+
+[[nodiscard]] std::vector<M44d> joint_matrices(const Document& document, int skin,
+                                               std::span<const M44d> world_from_nodes);
+
+/// Moves a mesh into the world by linear blend skinning (glTF 2.0, section 3.7.3).
+void apply_skin(const Skin& skin, std::span<const Influences> influences, Mesh& mesh);
+
+}  // namespace raykiln::io::gltf
