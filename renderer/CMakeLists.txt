@@ -11,12 +11,15 @@ raykiln_add_layer(renderer
   src/material_table.cpp
   src/pose.cpp
   src/projection.cpp
+  src/ray_caster.cpp
   src/renderer.cpp
+  src/shading_normals.cpp
   src/stage.cpp
   src/studio.cpp
   src/texture_lookup.cpp
   src/tiles.cpp
   src/view.cpp
+  src/visibility.cpp
   src/wavefront.cpp
   src/world.cpp
 )

@@ -18,6 +18,8 @@ struct Columns3 {
     std::array<float, Size> y{};
     std::array<float, Size> z{};
 
+    [[nodiscard]] V3f at(std::size_t index) const { return {x[index], y[index], z[index]}; }
+
     void set(std::size_t index, const V3f& value) {
         x[index] = value.x;
         y[index] = value.y;

@@ -22,8 +22,29 @@ template <class T>
     return {attribute[triangle[0]], attribute[triangle[1]], attribute[triangle[2]]};
 }
 
-[[nodiscard]] inline V2f interpolate(const Corners<V2f>& uvs, float u, float v) {
-    return uvs[0] + (uvs[1] - uvs[0]) * u + (uvs[2] - uvs[0]) * v;
+template <class T>
+[[nodiscard]] T interpolate(const Corners<T>& values, float u, float v) {
+    return values[0] + (values[1] - values[0]) * u + (values[2] - values[0]) * v;
 }
+
+/// A place on a mesh, by the barycentrics of `accel::Hit`.
+struct FacePoint {
+    const Mesh* mesh = nullptr;
+    std::uint32_t face = 0;
+    float u = 0;
+    float v = 0;
+
+    [[nodiscard]] std::uint32_t material() const { return mesh->materials[face]; }
+
+    template <class T>
+    [[nodiscard]] Corners<T> corners(const std::vector<T>& attribute) const {
+        return corners_of(attribute, mesh->triangles[face]);
+    }
+
+    template <class T>
+    [[nodiscard]] T value_of(const std::vector<T>& attribute) const {
+        return interpolate(corners(attribute), u, v);
+    }
+};
 
 }  // namespace raykiln

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <bit>
 
+#include "shading_normals.h"
+
 namespace raykiln {
 namespace {
 
@@ -47,10 +49,13 @@ void HitData::fetch(const World& world, const MaterialTable& materials, const ac
         }
         material[lane] = mesh.materials[hit.face];
         records[lane] = &materials[material[lane]];
-        if (records[lane]->textured != 0) {
-            textured[lane] =
-                materials.at(material[lane], interpolate(corners_of(mesh.uvs, triangle), hit.u, hit.v));
-            records[lane] = &textured[lane];
+        if (records[lane]->has(Trait::textured) || !mesh.colors.empty()) {
+            MaterialRecord& record = textured[lane];
+            record = materials.at({&mesh, hit.face, hit.u, hit.v});
+            if (record.has(Trait::normal_mapped)) {
+                apply_normal_maps(piece, hit, materials.scene(), record);
+            }
+            records[lane] = &record;
         }
     }
 }

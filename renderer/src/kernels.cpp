@@ -9,7 +9,7 @@
 
 namespace raykiln::HWY_NAMESPACE {
 
-constexpr Kernels target_kernels{&start_paths, &shade_paths, &tabulate_albedo};
+constexpr Kernels target_kernels{&start_paths, &shade_paths, &tabulate_albedo, &tabulate_glass};
 
 }  // namespace raykiln::HWY_NAMESPACE
 

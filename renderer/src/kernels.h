@@ -22,6 +22,9 @@ struct Kernels {
     void (*shade_paths)(const Stage&, Queues&, std::size_t first);
 
     void (*tabulate_albedo)(AlbedoTable&);
+
+    /// Adds the layers for glass of the indices between two, seen from either side.
+    void (*tabulate_glass)(AlbedoTable&, float least_ior, float most_ior);
 };
 
 [[nodiscard]] Kernels kernels_for(accel::Isa isa);

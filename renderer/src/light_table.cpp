@@ -44,7 +44,7 @@ std::vector<double> emitter_brightness(const Scene& scene) {
             means[texture] = mean_color(scene.textures[texture]);
         }
         const double value = brightness(without_negatives(material.emission.factor * means[texture]));
-        values.push_back(is_positive_number(value) ? value : 0);
+        values.push_back(is_positive_number(value) && material.alpha_mode != AlphaMode::add ? value : 0);
     }
     return values;
 }
@@ -201,11 +201,11 @@ private:
                          .axis = V3f(normal.normalized()),
                          .edge1 = V3f(edge1),
                          .edge2 = V3f(edge2)};
-        if (emission.texture == no_texture) {
+        if (emission.texture == no_texture && scene_.materials[material].alpha_mode == AlphaMode::opaque) {
             light.weight *= without_negatives(emission.factor);
         } else {
             light.texture = static_cast<std::uint32_t>(table_.textured.size());
-            table_.textured.push_back({material, corners_of(mesh.uvs, mesh.triangles[face])});
+            table_.textured.push_back({&mesh, face});
         }
         add_local(light, area * emitter_brightness_[material]);
     }

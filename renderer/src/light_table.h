@@ -50,12 +50,6 @@ struct LocalLight {
     std::uint32_t texture = no_texture;
 };
 
-/// What an emitting triangle needs to look up its radiance.
-struct TexturedEmitter {
-    std::uint32_t material = 0;
-    Corners<V2f> uvs{};
-};
-
 /// A scene's lights in world space.
 struct LightTable {
     /// Uniform, so that the BSDF's own sampling is the best there is for it.
@@ -66,7 +60,7 @@ struct LightTable {
     /// Light i is picked by the 32-bit numbers from `starts[i]` up to `starts[i + 1]`, in proportion to its
     /// power. The last entry is 2^32, wrapped to 0.
     std::vector<std::uint32_t> starts{};
-    std::vector<TexturedEmitter> textured{};
+    std::vector<FacePoint> textured{};
     /// For each material, the `LocalLight::density` of its triangles; 0 if they are not sampled.
     std::vector<float> emitter_density{};
     /// The largest `Pose::skew` of an emitter.

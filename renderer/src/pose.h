@@ -13,11 +13,10 @@ struct Pose {
     /// Whether `accel` takes it as the transform of an instance: it is neither singular nor extreme.
     [[nodiscard]] bool is_moderate() const;
 
-    [[nodiscard]] V3f point(const V3f& p) const {
-        return axes[0] * p.x + axes[1] * p.y + axes[2] * p.z + origin;
-    }
+    [[nodiscard]] V3f direction(const V3f& d) const { return axes[0] * d.x + axes[1] * d.y + axes[2] * d.z; }
+    [[nodiscard]] V3f point(const V3f& p) const { return direction(p) + origin; }
 
-    /// Of no particular length or sign.
+    /// Of no particular length, and reversed by a mirror.
     [[nodiscard]] V3f normal(const V3f& n) const {
         return normal_axes[0] * n.x + normal_axes[1] * n.y + normal_axes[2] * n.z;
     }

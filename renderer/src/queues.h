@@ -18,6 +18,8 @@ inline constexpr std::size_t wave_size = 1024;
 /// A wave joins whenever fewer than a wave of paths are left.
 inline constexpr std::size_t queue_capacity = 2 * wave_size + max_lanes;
 
+inline constexpr std::uint32_t no_medium = 0xFFFFFFFF;
+
 template <class T>
 using Column = std::array<T, queue_capacity>;
 
@@ -37,6 +39,8 @@ struct PathQueue {
     /// Directions have unit length.
     Column<accel::Ray> rays{};
     Column<accel::Hit> hits{};
+    /// At a hit on a thin sheet, the chance that the ray had of going straight through instead.
+    Column<float> passing{};
     Columns3<queue_capacity> throughput{};
     /// The density with which the ray's direction was sampled; infinite if light sampling cannot find it.
     Column<float> pdf{};
@@ -49,6 +53,8 @@ struct PathQueue {
     Column<std::uint32_t> reversed_index{};
     /// Where the sample's radiance is summed.
     Column<std::uint32_t> slot{};
+    /// The material of the solid that the ray has entered, or `no_medium`.
+    Column<std::uint32_t> medium{};
 };
 
 struct Contribution {
@@ -61,16 +67,28 @@ struct ContributionQueue {
     Column<Contribution> items{};
 };
 
+/// The ways from a surface to the start of shadow rays that were lifted off it. They must be free too.
+struct StepQueue {
+    std::size_t size = 0;
+    Column<accel::Ray> rays{};
+    Column<std::uint32_t> shadow_ray{};
+};
+
 /// Light that counts if its ray is not blocked.
 struct ShadowQueue {
     ContributionQueue light{};
     Column<accel::Ray> rays{};
+    /// The weight against BSDF sampling that the light has been multiplied by.
+    Column<float> mis_weight{};
+    StepQueue steps{};
 };
 
 struct Queues {
     PathQueue paths{};
     /// Light that the paths ran into.
     ContributionQueue found{};
+    /// The same for the colours of unlit and additive surfaces, which are not sampled as lights.
+    ContributionQueue shown{};
     ShadowQueue to_suns{};
     ShadowQueue to_locals{};
 };

@@ -1,5 +1,6 @@
 #include "stage.h"
 
+#include <algorithm>
 #include <string>
 
 namespace raykiln {
@@ -27,8 +28,16 @@ Stage::Stage(const Scene& scene, const RenderSettings& render_settings, Warnings
       materials(scene, warnings),
       world(scene, flatten_limit),
       lights(make_light_table(scene, world, warnings)) {
-    if (materials.any_layered()) {
+    if (std::ranges::any_of(materials.records(),
+                            [](const MaterialRecord& r) { return r.has(Trait::layered); })) {
         kernels.tabulate_albedo(albedo);
+    }
+    for (std::uint32_t i = 0; i < scene.materials.size(); ++i) {
+        const MaterialRecord& record = materials[i];
+        if (record.transmission > 0 && record.roughness > 0 && !record.has(Trait::thin)) {
+            const bool varies = scene.materials[i].ior.texture != no_texture;
+            kernels.tabulate_glass(albedo, varies ? 1 / max_ior : record.ior, varies ? max_ior : record.ior);
+        }
     }
 }
 

@@ -17,7 +17,11 @@ float fraction_of(float x) {
     return fraction >= 0 ? fraction : 0;
 }
 
-Rgb blend(const Rgb& a, const Rgb& b, float t) { return a + (b - a) * t; }
+float saturated(float x) { return x > 0 ? std::min(x, 1.0F) : 0; }
+
+Rgba opaque(const Rgb& color) { return {color.x, color.y, color.z, 1}; }
+
+Rgba blend(const Rgba& a, const Rgba& b, float t) { return a + (b - a) * t; }
 
 /// IEC 61966-2-1.
 float linear_from_srgb(float value) {
@@ -33,69 +37,92 @@ float decode_texel(Texel texel, bool srgb) {
     return srgb ? linear_from_srgb(value) : value;
 }
 
-float decode_texel(std::uint8_t texel, bool srgb) {
-    static const auto tables = [] {
-        std::array<std::array<float, 256>, 2> values{};
-        for (std::size_t i = 0; i < values[0].size(); ++i) {
-            values[0][i] = decode_texel<std::uint8_t>(static_cast<std::uint8_t>(i), false);
-            values[1][i] = linear_from_srgb(values[0][i]);
-        }
-        return values;
-    }();
-    return tables[srgb ? 1 : 0][texel];
+/// The value of each byte: linear, then sRGB-encoded.
+const auto byte_values = [] {
+    std::array<std::array<float, 256>, 2> values{};
+    for (std::size_t i = 0; i < values[0].size(); ++i) {
+        values[0][i] = decode_texel(static_cast<std::uint8_t>(i), false);
+        values[1][i] = linear_from_srgb(values[0][i]);
+    }
+    return values;
+}();
+
+float decode_texel(std::uint8_t texel, bool srgb) { return byte_values[srgb ? 1 : 0][texel]; }
+
+/// Brings a coordinate into [0, 1].
+float wrapped(float coordinate, Wrap wrap) {
+    if (wrap == Wrap::repeat) {
+        return fraction_of(coordinate);
+    }
+    return wrap == Wrap::clamp ? saturated(coordinate) : 1 - std::abs(2 * fraction_of(coordinate / 2) - 1);
 }
 
-/// The two texels around a coordinate of a repeating image.
+int nearest_texel(float coordinate, int size, Wrap wrap) {
+    return std::min(static_cast<int>(wrapped(coordinate, wrap) * static_cast<float>(size)), size - 1);
+}
+
 struct TexelPair {
-    std::size_t first;
-    std::size_t second;
+    int first;
+    int second;
     float weight_of_second;
 };
 
-TexelPair texels_around(float coordinate, int size) {
+TexelPair texels_around(float coordinate, int size, Wrap wrap) {
     // One texel is added, so that the conversion rounds down.
-    const float place = fraction_of(coordinate) * static_cast<float>(size) + 0.5F;
+    const float place = wrapped(coordinate, wrap) * static_cast<float>(size) + 0.5F;
     const int after = std::min(static_cast<int>(place), size);
-    return {static_cast<std::size_t>(after == 0 ? size - 1 : after - 1),
-            static_cast<std::size_t>(after == size ? 0 : after), place - static_cast<float>(after)};
+    const int before_start = wrap == Wrap::repeat ? size - 1 : 0;
+    return {after == 0 ? before_start : after - 1, after == size ? size - 1 - before_start : after,
+            place - static_cast<float>(after)};
 }
 
+/// `place` is from the top left.
 template <class Texel>
-Rgb filter_image(const Image& image, const std::vector<Texel>& texels, bool srgb, V2f uv) {
-    const std::size_t channel_step = image.channels >= 3 ? 1 : 0;
+Rgba filter_image(const ImageTexture& texture, const std::vector<Texel>& texels, V2f place) {
+    const Image& image = *texture.image;
+    const std::size_t step = image.channels >= 3 ? 1 : 0;
     const auto texel = [&](std::size_t x, std::size_t y) {
         const Texel* first = &texels[(y * image.width + x) * image.channels];
-        return Rgb(decode_texel(first[0], srgb), decode_texel(first[channel_step], srgb),
-                   decode_texel(first[2 * channel_step], srgb));
+        return Rgba(decode_texel(first[0], texture.srgb), decode_texel(first[step], texture.srgb),
+                    decode_texel(first[2 * step], texture.srgb),
+                    image.channels % 2 == 0 ? decode_texel(first[image.channels - 1], false) : 1);
     };
-    const TexelPair x = texels_around(uv.x, image.width);
-    const TexelPair y = texels_around(-uv.y, image.height);
+    if (texture.filter == TextureFilter::nearest) {
+        return texel(nearest_texel(place.x, image.width, texture.wrap_u),
+                     nearest_texel(place.y, image.height, texture.wrap_v));
+    }
+    const TexelPair x = texels_around(place.x, image.width, texture.wrap_u);
+    const TexelPair y = texels_around(place.y, image.height, texture.wrap_v);
     return blend(blend(texel(x.first, y.first), texel(x.second, y.first), x.weight_of_second),
                  blend(texel(x.first, y.second), texel(x.second, y.second), x.weight_of_second),
                  y.weight_of_second);
 }
 
-Rgb color_at(const CheckerTexture& checker, V2f uv) {
+Rgba color_at(const CheckerTexture& checker, V2f uv) {
     const auto is_odd = [](float x) { return fraction_of(x / 2) >= 0.5F; };
-    return is_odd(uv.x * checker.squares.x) == is_odd(uv.y * checker.squares.y) ? checker.even : checker.odd;
+    return opaque(is_odd(uv.x * checker.squares.x) == is_odd(uv.y * checker.squares.y) ? checker.even
+                                                                                       : checker.odd);
 }
 
-Rgb color_at(const RampTexture& ramp, V2f uv) {
-    return blend(ramp.bottom, ramp.top, uv.y > 0 ? std::min(uv.y, 1.0F) : 0);
+Rgba color_at(const RampTexture& ramp, V2f uv) {
+    return blend(opaque(ramp.bottom), opaque(ramp.top), saturated(uv.y));
 }
 
-Rgb color_at(const ImageTexture& texture, V2f uv) {
+Rgba color_at(const ImageTexture& texture, V2f uv) {
     if (!texture.image) {
-        return Rgb(0.5F);
+        return opaque(Rgb(0.5F));
     }
+    const V2f place = image_coordinates(texture, uv);
     return std::visit(
-        [&](const auto& texels) { return filter_image(*texture.image, texels, texture.srgb, uv); },
+        [&](const auto& texels) {
+            return filter_image(texture, texels, {place.x, 1 - place.y});
+        },
         texture.image->texels);
 }
 
 }  // namespace
 
-Rgb look_up(const Texture& texture, V2f uv) {
+Rgba look_up(const Texture& texture, V2f uv) {
     return std::visit([&](const auto& kind) { return color_at(kind, uv); }, texture);
 }
 
@@ -106,7 +133,7 @@ Rgb mean_color(const Texture& texture) {
     Rgb sum(0);
     for (int i = 0; i < points; ++i) {
         const V2f place = step * static_cast<float>(i);
-        sum += look_up(texture, {fraction_of(place.x), fraction_of(place.y)});
+        sum += rgb_of(look_up(texture, {fraction_of(place.x), fraction_of(place.y)}));
     }
     return sum / points;
 }

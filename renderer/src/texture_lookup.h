@@ -4,8 +4,21 @@
 
 namespace raykiln {
 
-/// The linear colour of a texture. Any coordinates are safe, even those that are not finite.
-[[nodiscard]] Rgb look_up(const Texture& texture, V2f uv);
+[[nodiscard]] inline Rgb rgb_of(const Rgba& color) { return {color.r, color.g, color.b}; }
+
+[[nodiscard]] inline bool uses_second_uvs(const Texture& texture) {
+    const auto* image = std::get_if<ImageTexture>(&texture);
+    return image != nullptr && image->second_uvs;
+}
+
+/// From the bottom left of the image, before wrapping.
+[[nodiscard]] inline V2f image_coordinates(const ImageTexture& texture, V2f uv) {
+    const M33f& m = texture.image_from_uv;
+    return {uv.x * m[0][0] + uv.y * m[1][0] + m[2][0], uv.x * m[0][1] + uv.y * m[1][1] + m[2][1]};
+}
+
+/// The linear colour and alpha of a texture. Any coordinates are safe, even those that are not finite.
+[[nodiscard]] Rgba look_up(const Texture& texture, V2f uv);
 
 /// An estimate of the mean over the unit square.
 [[nodiscard]] Rgb mean_color(const Texture& texture);

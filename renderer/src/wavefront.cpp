@@ -12,6 +12,7 @@
 #include <span>
 
 #include "queues.h"
+#include "ray_caster.h"
 #include "tiles.h"
 
 namespace raykiln {
@@ -58,7 +59,7 @@ private:
 class Wavefront {
 public:
     Wavefront(const Stage& stage, TileDealer& tiles, Film& film, ProgressMeter& meter)
-        : stage_(stage), tiles_(tiles), film_(film), meter_(meter) {}
+        : stage_(stage), tiles_(tiles), film_(film), meter_(meter), caster_(stage) {}
 
     RenderStatistics run() {
         // Another thread's exception cancels the group.
@@ -124,36 +125,33 @@ private:
     /// Takes the paths from `first` on to their next vertex.
     void bounce(std::size_t first, Rays kind) {
         PathQueue& paths = queues_.paths;
-        const std::size_t count = paths.size - first;
         const bool from_camera = kind == Rays::from_camera;
-        stage_.world.bvh().intersect({&paths.rays[first], count}, {&paths.hits[first], count},
-                                     {.coherent = from_camera, .isa = stage_.isa});
-        statistics_.path_rays += count;
+        statistics_.path_rays += paths.size - first;
+        caster_.find_hits(paths, first, from_camera, queues_.shown);
+        add_light(queues_.shown);
         if (from_camera && stage_.settings.transparent) {
-            for (std::size_t i = first; i < paths.size; ++i) {
-                values_[paths.slot[i]][3] = paths.hits[i] ? 1 : 0;
-            }
+            record_coverage(first);
         }
         stage_.kernels.shade_paths(stage_, queues_, first);
         add_light(queues_.found);
-        cast_shadows(queues_.to_suns, from_camera && stage_.lights.suns_are_narrow);
-        cast_shadows(queues_.to_locals, from_camera && stage_.lights.locals_are_narrow);
+        add_light(queues_.shown);
+        cast_shadows(queues_.to_suns, Reach::distant, from_camera && stage_.lights.suns_are_narrow);
+        cast_shadows(queues_.to_locals, Reach::local, from_camera && stage_.lights.locals_are_narrow);
     }
 
-    void cast_shadows(ShadowQueue& queue, bool coherent) {
-        ContributionQueue& light = queue.light;
-        const std::size_t count = light.size;
-        stage_.world.bvh().occluded({queue.rays.data(), count}, {blocked_.data(), count},
-                                    {.coherent = coherent, .isa = stage_.isa});
-        statistics_.shadow_rays += count;
-        // Without a branch, which would often be mispredicted.
-        std::size_t kept = 0;
-        for (std::size_t i = 0; i < count; ++i) {
-            light.items[kept] = light.items[i];
-            kept += 1 - blocked_[i];
+    /// A camera ray that leaves the scene has been covered by as much as sheets have dimmed it.
+    void record_coverage(std::size_t first) {
+        const PathQueue& paths = queues_.paths;
+        for (std::size_t i = first; i < paths.size; ++i) {
+            const Rgb tint = paths.throughput.at(i);
+            values_[paths.slot[i]][3] = paths.hits[i] ? 1 : 1 - (tint.x + tint.y + tint.z) / 3;
         }
-        light.size = kept;
-        add_light(light);
+    }
+
+    void cast_shadows(ShadowQueue& queue, Reach reach, bool coherent) {
+        statistics_.shadow_rays += queue.light.size;
+        caster_.drop_shadowed(queue, reach, coherent);
+        add_light(queue.light);
     }
 
     /// Empties the queue.
@@ -200,6 +198,7 @@ private:
     TileDealer& tiles_;
     Film& film_;
     ProgressMeter& meter_;
+    RayCaster caster_;
     RenderStatistics statistics_;
 
     std::vector<SampleRun> tile_runs_;
@@ -213,7 +212,6 @@ private:
 
     SampleQueue samples_;
     Queues queues_;
-    Column<std::uint8_t> blocked_{};
 };
 
 void check_request(const RenderSettings& settings, const PixelWindow& window, std::uint32_t first,

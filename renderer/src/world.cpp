@@ -10,6 +10,7 @@
 
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/placement.h"
+#include "visibility.h"
 
 namespace raykiln {
 namespace {
@@ -28,8 +29,14 @@ void check_mesh(const Mesh& mesh, std::size_t number, std::size_t material_count
         }
     };
     const std::size_t vertices = mesh.positions.size();
-    require(mesh.normals.empty() || mesh.normals.size() == vertices, "not one normal for each vertex");
-    require(mesh.uvs.empty() || mesh.uvs.size() == vertices, "not one uv for each vertex");
+    const auto require_for_each_vertex = [&](const auto& attribute, const std::string& name) {
+        require(attribute.empty() || attribute.size() == vertices, "not one " + name + " for each vertex");
+    };
+    require_for_each_vertex(mesh.normals, "normal");
+    require_for_each_vertex(mesh.uvs, "uv");
+    require_for_each_vertex(mesh.second_uvs, "second uv");
+    require_for_each_vertex(mesh.colors, "colour");
+    require_for_each_vertex(mesh.tangents, "tangent");
     require(mesh.materials.size() == mesh.triangles.size(), "not one material for each triangle");
     require(std::all_of(mesh.materials.begin(), mesh.materials.end(),
                         [&](std::uint32_t m) { return m < material_count; }),
@@ -50,9 +57,21 @@ void append_placed(const Mesh& mesh, const M44d& world_from_mesh, Mesh& merged) 
     for (std::size_t i = 0; i < mesh.normals.size(); ++i) {
         merged.normals[first + i] = pose.normal(mesh.normals[i]);
     }
-    for (std::size_t i = 0; i < mesh.uvs.size(); ++i) {
-        merged.uvs[first + i] = mesh.uvs[i];
+    // A mirror reverses the posed vertex normals, which keeps the bitangent, but not the face's own normal.
+    const float handedness = pose.mirrored && mesh.normals.empty() ? -1 : 1;
+    for (std::size_t i = 0; i < mesh.tangents.size(); ++i) {
+        const V4f& own = mesh.tangents[i];
+        const V3f tangent = pose.direction({own.x, own.y, own.z});
+        merged.tangents[first + i] = {tangent.x, tangent.y, tangent.z, own.w * handedness};
     }
+    const auto copy = [&](auto attribute) {
+        if (!(mesh.*attribute).empty()) {
+            std::ranges::copy(mesh.*attribute, (merged.*attribute).begin() + first);
+        }
+    };
+    copy(&Mesh::uvs);
+    copy(&Mesh::second_uvs);
+    copy(&Mesh::colors);
     const std::size_t second = pose.mirrored ? 2 : 1;  // Keeps the front.
     for (const Triangle& t : mesh.triangles) {
         merged.triangles.push_back({first + t[0], first + t[second], first + t[3 - second]});
@@ -63,14 +82,10 @@ void append_placed(const Mesh& mesh, const M44d& world_from_mesh, Mesh& merged) 
 Mesh flatten(const Scene& scene, std::span<const MeshInstance> placements) {
     std::size_t vertices = 0;
     std::size_t triangles = 0;
-    bool normals = false;
-    bool uvs = false;
     for (const MeshInstance& placement : placements) {
         const Mesh& mesh = scene.meshes[placement.mesh];
         vertices += mesh.positions.size();
         triangles += mesh.triangles.size();
-        normals |= !mesh.normals.empty();
-        uvs |= !mesh.uvs.empty();
     }
     if (triangles > max_flattened_triangles || vertices > max_flattened_vertices) {
         throw Error("the scene has " + std::to_string(triangles) + " triangles and " +
@@ -78,8 +93,19 @@ Mesh flatten(const Scene& scene, std::span<const MeshInstance> placements) {
                     std::to_string(max_flattened_triangles) + " and " +
                     std::to_string(max_flattened_vertices));
     }
-    Mesh merged{.normals = std::vector<V3f>(normals ? vertices : 0, V3f(0)),
-                .uvs = std::vector<V2f>(uvs ? vertices : 0, V2f(0))};
+    Mesh merged;
+    const auto make_room = [&](auto attribute, const auto& absent) {
+        if (std::ranges::any_of(placements, [&](const MeshInstance& placement) {
+                return !(scene.meshes[placement.mesh].*attribute).empty();
+            })) {
+            (merged.*attribute).assign(vertices, absent);
+        }
+    };
+    make_room(&Mesh::normals, V3f(0));
+    make_room(&Mesh::uvs, V2f(0));
+    make_room(&Mesh::second_uvs, V2f(0));
+    make_room(&Mesh::colors, Rgba(1));
+    make_room(&Mesh::tangents, V4f(0));
     merged.positions.reserve(vertices);
     merged.triangles.reserve(triangles);
     merged.materials.reserve(triangles);
@@ -111,10 +137,20 @@ std::span<const MeshInstance> set_aside_instances(const Scene& scene, std::vecto
     return {first, placements.end()};
 }
 
-accel::Bvh build_mesh_tree(const Mesh& mesh) {
+accel::Bvh build_mesh_tree(const Mesh& mesh, const FaceVisibilities& visibilities) {
     return {{reinterpret_cast<const float*>(mesh.positions.data()), 3 * mesh.positions.size()},
             {reinterpret_cast<const std::uint32_t*>(mesh.triangles.data()), 3 * mesh.triangles.size()},
-            {.borrow_arrays = true}};
+            {.visibility = visibilities.at(&mesh), .borrow_arrays = true}};
+}
+
+FaceVisibilities visibilities_of(const std::vector<Piece>& pieces, const std::vector<Material>& materials) {
+    FaceVisibilities visibilities;
+    for (const Piece& piece : pieces) {
+        if (const auto [entry, is_new] = visibilities.try_emplace(piece.mesh); is_new) {
+            entry->second = face_visibilities(*piece.mesh, materials);
+        }
+    }
+    return visibilities;
 }
 
 accel::Transform to_transform(const Pose& pose) {
@@ -125,7 +161,7 @@ accel::Transform to_transform(const Pose& pose) {
     return rows;
 }
 
-accel::Bvh build_two_levels(const std::vector<Piece>& pieces) {
+accel::Bvh build_two_levels(const std::vector<Piece>& pieces, const FaceVisibilities& visibilities) {
     std::unordered_map<const Mesh*, std::size_t> numbers;
     std::vector<const Mesh*> meshes;
     for (const Piece& piece : pieces) {
@@ -135,7 +171,7 @@ accel::Bvh build_two_levels(const std::vector<Piece>& pieces) {
     }
     std::vector<std::optional<accel::Bvh>> trees(meshes.size());
     tbb::parallel_for(std::size_t{0}, meshes.size(),
-                      [&](std::size_t i) { trees[i] = build_mesh_tree(*meshes[i]); });
+                      [&](std::size_t i) { trees[i] = build_mesh_tree(*meshes[i], visibilities); });
 
     std::vector<accel::Instance> instances;
     instances.reserve(pieces.size());
@@ -146,10 +182,10 @@ accel::Bvh build_two_levels(const std::vector<Piece>& pieces) {
     return accel::Bvh(instances);
 }
 
-accel::Bvh build_world_tree(const std::vector<Piece>& pieces) {
+accel::Bvh build_world_tree(const std::vector<Piece>& pieces, const FaceVisibilities& visibilities) {
     try {
-        return pieces.size() == 1 && !pieces[0].pose ? build_mesh_tree(*pieces[0].mesh)
-                                                     : build_two_levels(pieces);
+        return pieces.size() == 1 && !pieces[0].pose ? build_mesh_tree(*pieces[0].mesh, visibilities)
+                                                     : build_two_levels(pieces, visibilities);
     } catch (const std::invalid_argument& refusal) {
         throw Error(std::string("the geometry cannot be traced: ") + refusal.what());
     }
@@ -184,7 +220,8 @@ Box3f rough_bounds(const std::vector<Piece>& pieces) {
 
 World::World(const Scene& scene, std::uint64_t flatten_limit)
     : pieces_(make_pieces(scene, flatten_limit)),
-      bvh_(build_world_tree(pieces_)),
+      visibilities_(visibilities_of(pieces_, scene.materials)),
+      bvh_(build_world_tree(pieces_, visibilities_)),
       bounds_(rough_bounds(pieces_)),
       outgrows_cache_(bvh_.statistics().bytes > core_cache_bytes) {}
 

@@ -3,8 +3,10 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <unordered_map>
 #include <vector>
 
+#include "corners.h"
 #include "pose.h"
 #include "raykiln/accel/bvh.h"
 #include "raykiln/scene/scene.h"
@@ -16,11 +18,13 @@ inline constexpr std::uint64_t default_flatten_limit = 1U << 20;
 
 /// What the instance number of a hit stands for.
 struct Piece {
-    /// A zero normal in it stands for the face's own.
+    /// A zero normal or tangent in it stands for none.
     const Mesh* mesh = nullptr;
     /// None if the mesh is in world space.
     std::optional<Pose> pose{};
 };
+
+using FaceVisibilities = std::unordered_map<const Mesh*, std::vector<accel::FaceVisibility>>;
 
 /// A scene's geometry, ready for rays. Small scenes are flattened into one mesh. In large ones, meshes that
 /// are placed more than once become instances, and the rest is flattened.
@@ -32,6 +36,10 @@ public:
     [[nodiscard]] const accel::Bvh& bvh() const { return bvh_; }
     [[nodiscard]] const std::vector<Piece>& pieces() const { return pieces_; }
     [[nodiscard]] const Box3f& bounds() const { return bounds_; }
+
+    [[nodiscard]] FacePoint point_of(const accel::Hit& hit) const {
+        return {pieces_[hit.instance].mesh, hit.face, hit.u, hit.v};
+    }
 
     /// Whether the meshes are too large to stay in a core's cache.
     [[nodiscard]] bool outgrows_cache() const { return outgrows_cache_; }
@@ -45,6 +53,7 @@ private:
 
     std::unique_ptr<const Mesh> flattened_;
     std::vector<Piece> pieces_;
+    FaceVisibilities visibilities_;
     accel::Bvh bvh_;
     Box3f bounds_;
     bool outgrows_cache_;

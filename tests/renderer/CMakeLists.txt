@@ -9,6 +9,7 @@ raykiln_add_tests(renderer
     compare_test.cpp
     hard_pictures_test.cpp
     light_transport_test.cpp
+    materials_test.cpp
     pictures.cpp
     reference_scenes_test.cpp
     renderer_test.cpp
@@ -16,7 +17,9 @@ raykiln_add_tests(renderer
     sampling_test.cpp
     shapes.cpp
     studio_test.cpp
+    textures_test.cpp
     view_test.cpp
+    visibility_test.cpp
   LIBRARIES raykiln::renderer raykiln::io hwy::hwy nlohmann_json::nlohmann_json raykiln_openimageio TBB::tbb
 )
 raykiln_simd_sources(sampling_test.cpp)

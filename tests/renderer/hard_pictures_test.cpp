@@ -105,6 +105,32 @@ TEST_CASE("With a glass ball and a tiny bright light, the error falls as samples
     CHECK(error_at(4096) < middle / 2);
 }
 
+TEST_CASE("A coarse sphere with vertex normals has a smooth shadow edge", "[hard]") {
+    const V3f toward_light = V3f(1, 0.3F, GENERATE(0.1F, 0.35F)).normalized();
+    Scene scene{.cameras = {{.eye = {0, 0, 4}, .ortho_height = 1.2F}}};
+    scene.root.lights = {PointLight{Rgb(1e6F * pi_f), toward_light * 1000}};
+    add(scene, sphere(V3f(0), 1, 8), matte(Rgb(1)));
+    const Film film = render_placed(scene, M44f(), GENERATE(false, true), 16);
+    float worst = 0;
+    for (int y = 0; y < 32; ++y) {
+        for (int x = 0; x < 32; ++x) {
+            const V2f place = (V2f(V2i(x, 31 - y)) - V2f(15.5F)) * (1.2F / 32);
+            const float cosine = toward_light.dot({place.x, place.y, std::sqrt(1 - place.length2())});
+            worst = std::max(worst, std::abs(film.at(x, y).mean[0] - std::max(cosine, 0.0F)));
+        }
+    }
+    // A facet in its own shadow is off by 0.2.
+    CHECK(worst < 0.04F);
+}
+
+TEST_CASE("Light does not reach a coarse sphere through a shell within its bulge", "[hard]") {
+    Scene scene{.root = {.lights = {SunLight{Rgb(1), {-1, -0.3F, -0.1F}}}},
+                .cameras = {{.eye = {0, 0, 4}, .ortho_height = 1.2F}}};
+    add(scene, sphere(V3f(0), 1, 8));
+    add(scene, sphere(V3f(0), 1.001F, 8), {.base_color = {Rgb(0)}, .visibility = {.camera = false}});
+    check_every_pixel(render(scene, settings_for(scene, 32), 4), Rgb(0), 0);
+}
+
 TEST_CASE("Zero vertex normals give way to the face's own", "[hard]") {
     Scene scene{.root = {.lights = {SunLight{}}}, .cameras = {{.eye = {0, 1, 1}, .fov_degrees = 10}}};
     Mesh floor = ground(1);

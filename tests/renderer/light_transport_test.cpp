@@ -1,7 +1,6 @@
 // Whole renders against closed forms.
 
 #include <cmath>
-#include <memory>
 #include <numbers>
 
 #include "pictures.h"
@@ -10,21 +9,6 @@
 
 namespace raykiln::test {
 namespace {
-
-constexpr float pi_f = std::numbers::pi_v<float>;
-
-/// Sees one small spot at the origin, from the given direction.
-Camera spot_camera(const V3f& eye) { return {.eye = eye, .up = {0, 0, -1}, .ortho_height = 1e-3F}; }
-
-Rgb mean_radiance(const Scene& scene, std::uint32_t samples = 1024) {
-    return mean_of(render(scene, settings_for(scene, 8), samples));
-}
-
-Scene in_white_sky(const Mesh& mesh, const Material& material, const Camera& camera) {
-    Scene scene{.root = {.lights = {AmbientLight{}}}, .cameras = {camera}};
-    add(scene, mesh, material);
-    return scene;
-}
 
 /// The form factor from a point to a parallel square centred over it, at a height of its half side.
 float square_form_factor() {
@@ -38,8 +22,12 @@ TEST_CASE("White materials vanish in a white sky", "[furnace]") {
     const float cosine = GENERATE(1.0F, 0.5F, 0.1F, 0.02F);
     const float metallic = GENERATE(0.0F, 0.5F, 1.0F);
     CAPTURE(roughness, cosine, metallic);
-    const Material white{
-        .base_color = {Rgb(1)}, .metallic = {metallic}, .roughness = {roughness}, .specular = {1}};
+    const Material white{.base_color = {Rgb(1)},
+                         .metallic = {metallic},
+                         .roughness = {roughness},
+                         .specular = {1},
+                         .clearcoat = {1 - metallic},
+                         .clearcoat_roughness = {roughness / 2}};
     const Camera camera = spot_camera({std::sqrt(1 - cosine * cosine), cosine, 0});
     check_color(mean_radiance(in_white_sky(ground(1), white, camera), 256), Rgb(1), 0.01);
 }
@@ -54,13 +42,17 @@ TEST_CASE("Smooth balls vanish in a white sky, up to their rims", "[furnace]") {
     check_every_pixel(film, Rgb(1), 0.1);
 }
 
-TEST_CASE("Rough glass creates no light, and loses little of it", "[furnace]") {
-    const float roughness = GENERATE(0.1F, 0.3F);
+TEST_CASE("Glass of any roughness vanishes in a white sky", "[furnace]") {
+    const float roughness = GENERATE(0.05F, 0.1F, 0.2F, 0.35F, 0.5F, 0.75F, 1.0F);
+    const auto [ior, thin] = GENERATE(std::pair(1.1F, false), std::pair(1.5F, false), std::pair(2.4F, false),
+                                      std::pair(1.5F, true));
+    CAPTURE(roughness, ior, thin);
+    Material material = glass(roughness);
+    material.ior = {ior};
+    material.thin = thin;
     const Scene scene =
-        in_white_sky(sphere(V3f(0), 1, 32), glass(roughness), {.eye = {0, 1, 4}, .ortho_height = 1});
-    const float mean = mean_radiance(scene).x;
-    CHECK(mean < 1.005F);
-    CHECK(mean > 0.96F);
+        in_white_sky(sphere(V3f(0), 1, 32), material, {.eye = {0, 1, 4}, .ortho_height = 1.6F});
+    check_color(mean_radiance(scene), Rgb(1), 0.02);
 }
 
 TEST_CASE("Inside an emitting box, each scattering adds a term of a geometric series", "[furnace]") {
@@ -144,37 +136,20 @@ TEST_CASE("A textured emitter lights by its texture, from its front, mirrored or
 
 TEST_CASE("Light sampling and BSDF sampling agree", "[lights]") {
     // An emitting box about the scene is sampled as a light, and a sky is not.
-    const Material material =
-        GENERATE(metal({0.9F, 0.6F, 0.3F}, 0.5F), glass(0.6F),
-                 Material{.metallic = {0.3F}, .roughness = {0.3F}, .specular = {1}, .transmission = {0.4F}},
-                 Material{.roughness = {0}, .specular = {1}});
+    const Material material = GENERATE(
+        metal({0.9F, 0.6F, 0.3F}, 0.5F), glass(0.6F),
+        Material{.metallic = {0.3F}, .roughness = {0.3F}, .specular = {1}, .transmission = {0.4F}},
+        Material{.roughness = {0}, .specular = {1}},
+        Material{.clearcoat = {1}, .clearcoat_roughness = {0.3F}},
+        Material{.roughness = {0}, .specular = {1}, .transmission = {0.7F}, .thin = true, .clearcoat = {1}},
+        Material{.roughness = {0.2F}, .transmission = {0.7F}, .thin = true},
+        Material{.roughness = {0.6F}, .transmission = {1}, .thin = true});
     const Camera camera{.eye = {0, 1, 2}, .ortho_height = 1.4F};
     Scene enclosed{.cameras = {camera}};
     add(enclosed, sphere(V3f(0), 1, 8), material);
     add(enclosed, box(V3f(0), V3f(-3)), emitter(Rgb(1)));
     check_color(mean_radiance(enclosed, 2048),
                 mean_radiance(in_white_sky(sphere(V3f(0), 1, 8), material, camera), 2048), 0.01);
-}
-
-TEST_CASE("Textures are read from the bottom left, decoded and filtered", "[textures]") {
-    const auto seen = [](const Texture& texture, float u, float v) {
-        Scene scene{.textures = {texture},
-                    .cameras = {{.eye = {u, v, 1}, .look_at = {u, v, 0}, .ortho_height = 1e-5F}}};
-        add(scene, quad({0.5F, 0.5F, 0}, {0.5F, 0, 0}, {0, 0.5F, 0}), {.emission = {Rgb(1), 0}});
-        return mean_radiance(scene, 1);
-    };
-    const auto image = [](const Image& texels, bool srgb = false) {
-        return ImageTexture{.image = std::make_shared<Image>(texels), .srgb = srgb};
-    };
-    const Image colors{2, 2, 3, std::vector<std::uint8_t>{255, 0, 0, 0, 255, 0, 0, 0, 255, 128, 128, 128}};
-    check_color(seen(image(colors), 0.25F, 0.75F), {1, 0, 0}, 0, 1e-4);
-    check_color(seen(image(colors), 0.25F, 0.25F), {0, 0, 1}, 0, 1e-4);
-    check_color(seen(image(colors), 0.125F, 0.75F), {0.75F, 0.25F, 0}, 0, 1e-4);
-    check_color(seen(image(colors, true), 0.75F, 0.25F), Rgb(0.21586F), 0, 1e-4);
-    check_color(seen(image({1, 1, 2, std::vector<std::uint16_t>{13107, 0}}), 0.3F, 0.6F), Rgb(0.2F), 1e-4);
-    check_color(seen(image({1, 1, 4, std::vector<float>{5, 6, 7, 0}}), 0.3F, 0.6F), {5, 6, 7}, 1e-4);
-    check_color(seen(ImageTexture{}, 0.3F, 0.6F), Rgb(0.5F), 0);
-    check_color(seen(RampTexture{{1, 0, 0}, {0, 0, 1}}, 0.3F, 0.6F), {0.4F, 0, 0.6F}, 1e-4);
 }
 
 }  // namespace raykiln::test

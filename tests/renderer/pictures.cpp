@@ -31,6 +31,10 @@ Rgb mean_of(const Film& film, const PixelWindow& region) {
 
 Rgb mean_of(const Film& film) { return mean_of(film, film.window()); }
 
+Rgb mean_radiance(const Scene& scene, std::uint32_t samples) {
+    return mean_of(render(scene, settings_for(scene, 8), samples));
+}
+
 void check_color(const Rgb& actual, const Rgb& expected, double relative, double absolute) {
     CAPTURE(actual, expected);
     for (int channel = 0; channel < 3; ++channel) {

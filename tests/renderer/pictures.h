@@ -17,6 +17,9 @@ namespace raykiln::test {
 [[nodiscard]] Rgb mean_of(const Film& film, const PixelWindow& region);
 [[nodiscard]] Rgb mean_of(const Film& film);
 
+/// Over 8 x 8 pixels of the first camera.
+[[nodiscard]] Rgb mean_radiance(const Scene& scene, std::uint32_t samples = 1024);
+
 /// Checks that each channel is within `relative` times the expected value, plus `absolute`.
 void check_color(const Rgb& actual, const Rgb& expected, double relative, double absolute = 0);
 

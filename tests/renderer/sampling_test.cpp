@@ -10,6 +10,7 @@
 #include "shapes.h"
 #include "stage.h"
 #include "support/catch.h"
+#include "wide/layered_bsdf-inl.h"
 #include "wide/lights-inl.h"
 
 namespace raykiln::HWY_NAMESPACE {
@@ -101,6 +102,7 @@ const AlbedoTable& albedo_table() {
     static const AlbedoTable table = [] {
         AlbedoTable values;
         kernels_for(accel::best_isa()).tabulate_albedo(values);
+        kernels_for(accel::best_isa()).tabulate_glass(values, 1.5F, 1.5F);
         return values;
     }();
     return table;
@@ -215,16 +217,27 @@ TEST_CASE("Lambert is sampled by the density that it reports", "[sampling]") {
 }
 
 TEST_CASE("Every lobe is sampled by the density that it reports", "[sampling]") {
-    const auto [name, metallic, transmission, eta, view, tilt] =
-        GENERATE(table<const char*, float, float, float, float, float>(
-            {{"metal", 1, 0, 1.5F, 0.7F, 0},
-             {"coat at a grazing angle", 0, 0, 1.5F, 1.4F, 0},
-             {"glass from outside", 0, 1, 1.5F, 0.9F, 0},
-             {"glass from inside", 0, 1, 1 / 1.5F, 0.6F, 0},
-             {"all at once, with a bent normal", 0.3F, 0.4F, 1.5F, 1.2F, -0.4F}}));
+    const auto [name, metallic, transmission, eta, thin, clearcoat, view, tilt] =
+        GENERATE(table<const char*, float, float, float, bool, float, float, float>(
+            {{"metal", 1, 0, 1.5F, false, 0, 0.7F, 0},
+             {"coat at a grazing angle", 0, 0, 1.5F, false, 0, 1.4F, 0},
+             {"glass from outside", 0, 1, 1.5F, false, 0, 0.9F, 0},
+             {"glass from inside", 0, 1, 1 / 1.5F, false, 0, 0.6F, 0},
+             {"thin glass", 0, 1, 1.5F, true, 0, 1.0F, 0},
+             {"clearcoat", 0, 0, 1.5F, false, 1, 1.0F, 0},
+             {"all at once, with bent normals", 0.3F, 0.4F, 1.5F, false, 0.7F, 1.2F, -0.4F}}));
     INFO(name);
-    const LayeredMaterial material{
-        {0.8F, 0.5F, 0.2F}, first_lanes(lanes), all_three(0.04F), 1, metallic, 0.6F, transmission, eta};
+    const LayeredMaterial material{.base_color = {0.8F, 0.5F, 0.2F},
+                                   .layered = first_lanes(lanes),
+                                   .specular = 1,
+                                   .metallic = metallic,
+                                   .roughness = 0.6F,
+                                   .transmission = transmission,
+                                   .eta = eta,
+                                   .thin = first_lanes(thin ? lanes : 0),
+                                   .clearcoat = clearcoat,
+                                   .clearcoat_roughness = 0.45F,
+                                   .clearcoat_normal = at_polar_angle(-tilt)};
     const LayeredBsdf bsdf(material, {{0, 0, 1}, at_polar_angle(tilt)}, at_polar_angle(view), albedo_table());
     const auto sample = [&](Dice& dice) {
         const BsdfSample next = bsdf.sample(dice.point(), dice.number());

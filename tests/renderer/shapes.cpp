@@ -67,6 +67,14 @@ Material glass(float roughness) {
     return {.base_color = {Rgb(1)}, .roughness = {roughness}, .transmission = {1}};
 }
 
+Camera spot_camera(const V3f& eye) { return {.eye = eye, .up = {0, 0, -1}, .ortho_height = 1e-3F}; }
+
+Scene in_white_sky(const Mesh& mesh, const Material& material, const Camera& camera) {
+    Scene scene{.root = {.lights = {AmbientLight{}}}, .cameras = {camera}};
+    add(scene, mesh, material);
+    return scene;
+}
+
 void transform(Scene& scene, const M44f& matrix) {
     scene.groups.push_back(std::exchange(scene.root, {}));
     scene.root.placements.push_back({static_cast<std::uint32_t>(scene.groups.size() - 1), matrix});
@@ -97,6 +105,15 @@ Scene medley() {
     add(scene, box({0.3F, 0.3F, -1}, V3f(0.3F)), {.base_color = {{0.1F, 0.3F, 0.8F}}, .specular = {1}},
         &things);
     add(scene, quad({0.5F, 1.2F, 0}, {0.4F, 0, 0}, {0, 0.2F, 0.2F}), {.emission = {Rgb(4), 1}}, &things);
+    add(scene, sphere({-0.2F, 0.2F, 0.7F}, 0.2F, 4),
+        {.base_color = {Rgb(1)}, .roughness = {0.4F}, .transmission = {1}, .absorption = {0, 1, 4}}, &things);
+    add(scene, sphere({1, 0.2F, -0.5F}, 0.2F, 4),
+        {.clearcoat = {1}, .clearcoat_roughness = {0.2F}, .normal_map = {1, 0}}, &things);
+    const auto pane = [](float z) { return quad({0.5F, 0.4F, z}, {0.3F, 0, 0}, {0, 0.4F, 0}); };
+    add(scene, pane(0.8F), {.roughness = {0}, .transmission = {0.8F}, .thin = true}, &things);
+    add(scene, pane(0.9F), {.shading = Shading::unlit, .alpha_mode = AlphaMode::blend, .opacity = {0.5F, 0}},
+        &things);
+    add(scene, pane(1), {.emission = {Rgb(0.2F)}, .alpha_mode = AlphaMode::add}, &things);
     const auto placed = [](const V3f& scale, float turn, const V3f& place) {
         return M44f().setScale(scale) * M44f().setAxisAngle(V3f(0, 1, 0), turn) *
                M44f().setTranslation(place);

@@ -3,10 +3,13 @@
 // Small scenes for tests of the path tracer.
 
 #include <cstdint>
+#include <numbers>
 
 #include "raykiln/scene/scene.h"
 
 namespace raykiln::test {
+
+inline constexpr float pi_f = std::numbers::pi_v<float>;
 
 /// Its front faces `right` x `up`, which are half its sides. Its uvs span the unit square.
 [[nodiscard]] Mesh quad(const V3f& centre, const V3f& right, const V3f& up);
@@ -27,6 +30,11 @@ void add(Scene& scene, Mesh mesh, const Material& material = {}, Group* group = 
 [[nodiscard]] Material emitter(const Rgb& radiance);
 [[nodiscard]] Material metal(const Rgb& color, float roughness);
 [[nodiscard]] Material glass(float roughness = 0);
+
+/// Sees one small spot at the origin, from the given direction.
+[[nodiscard]] Camera spot_camera(const V3f& eye);
+
+[[nodiscard]] Scene in_white_sky(const Mesh& mesh, const Material& material, const Camera& camera);
 
 /// Moves the whole scene.
 void transform(Scene& scene, const M44f& matrix);

@@ -12,6 +12,7 @@
 
 #include "stage.h"
 #include "wide/lights-inl.h"
+#include "wide/material-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::HWY_NAMESPACE {
@@ -44,10 +45,13 @@ RAYKILN_WIDE Float survival_chance(const Color& throughput, Float importance, UI
 struct Vertex {
     Path path;
     Surface surface;
+    Vec2 barycentrics;
     /// The lanes that go on.
     Mask scatters;
     /// The lanes that take light from behind too.
     Mask transmits;
+    /// The medium of a ray that goes through.
+    UInt medium_beyond;
 };
 
 /// Shades a queue vector by vector. No lane's result depends on another's: where a step is skipped because
@@ -62,39 +66,43 @@ public:
 
     RAYKILN_WIDE void shade(std::size_t first, Mask active) {
         const PathQueue& paths = queues_.paths;
-        const Path path = load_path(paths, first);
+        Path path = load_path(paths, first);
         const Vec3 wo = -load_quad(&paths.rays[first], offsetof(accel::Ray, direction)).xyz;
         const Intersection hit = load_intersections(&paths.hits[first]);
         const Mask on_surface = active & hit.found;
 
         data_.fetch(stage_.world, stage_.materials, &paths.hits[first], lane_bits(on_surface));
-        PerLane<const MaterialRecord*> materials;
-        std::copy_n(data_.records.begin(), lanes, materials.begin());
-        collect_light(path, hit, wo, load_quad(materials, offsetof(MaterialRecord, emission)).xyz, active);
+        const HitMaterials materials(data_);
+        const Mask front = dot(wo, hit.front_normal) > 0;
+        if (stage_.materials.any_absorbing()) {
+            const Color left = transmittance(stage_.materials, materials, front, path.medium, hit.distance);
+            path.throughput = select(on_surface, path.throughput * left, path.throughput);
+        }
+        collect_light(path, hit, wo, materials.emission(front), active);
+        const Mask unlit = on_surface & materials.have(Trait::unlit);
+        if (any(unlit)) {
+            append(queues_.shown, Packer(unlit), path.throughput * materials.base_color(), path.slot);
+        }
 
-        const Mask scatters = on_surface & (path.depth < max_depth_);
+        const Mask scatters = on_surface & ~unlit & (path.depth < max_depth_);
         if (!any(scatters)) {
             return;
         }
-        const Surface surface = make_surface(data_, hit, wo, centre_);
-        const auto [base_color, layered_flag] = load_quad(materials, offsetof(MaterialRecord, base_color));
-        const Mask layered = scatters & (as_uint(layered_flag) > 0U);
+        const Surface unmapped = make_surface(data_, hit, wo, centre_);
+        Vertex vertex{path, unmapped, hit.barycentrics, scatters, first_lanes(0), path.medium};
+        if (any(scatters & materials.have(Trait::normal_mapped))) {
+            vertex.surface.normals.shading = materials.mapped_normal(unmapped);
+        }
+        const Mask layered = scatters & materials.have(Trait::layered);
         if (!any(layered)) {
-            scatter({path, surface, scatters, layered}, Lambert{base_color, surface.normals});
+            scatter(vertex, Lambert{materials.base_color(), vertex.surface.normals});
             return;
         }
-        const auto [coat_f0, specular] = load_quad(materials, offsetof(MaterialRecord, coat_f0));
-        const auto [rest, ior] = load_quad(materials, offsetof(MaterialRecord, metallic));
-        const LayeredMaterial material{.base_color = base_color,
-                                       .layered = layered,
-                                       .coat_f0 = coat_f0,
-                                       .specular = specular,
-                                       .metallic = rest.x,
-                                       .roughness = rest.y,
-                                       .transmission = rest.z,
-                                       .eta = select(surface.front, ior, 1 / ior)};
-        scatter({path, surface, scatters, material.transmission > 0},
-                LayeredBsdf(material, surface.normals, wo, stage_.albedo));
+        const LayeredMaterial layers = materials.layers(unmapped, layered, load(&paths.passing[first]));
+        vertex.transmits = (layers.transmission > 0) & ~(layers.passing > 0);
+        vertex.medium_beyond =
+            select(layers.thin, path.medium, select(front, load(data_.material.data()), no_medium));
+        scatter(vertex, LayeredBsdf(layers, vertex.surface.normals, wo, stage_.albedo));
     }
 
 private:
@@ -103,13 +111,14 @@ private:
                                     const Color& emission, Mask active) {
         const Mask scattered = path.depth > 0U;
         const Mask escaped = active & ~hit.found & (stage_.settings.transparent ? scattered : active);
-        const Mask emits = active & hit.found & is_not_black(emission) & (dot(wo, hit.front_normal) > 0);
+        const Mask emits = active & hit.found & is_not_black(emission);
         if (!any(escaped | emits)) {
             return;
         }
         Color radiance = distant_radiance(stage_.lights, -wo, path.pdf, scattered);
         if (any(emits)) {
-            const Float light_pdf = emitter_pdf(stage_.lights, load(data_.material.data()), hit, wo);
+            // Only the front is sampled as a light.
+            const Float light_pdf = max(emitter_pdf(stage_.lights, load(data_.material.data()), hit, wo), 0);
             radiance = select(emits, emission * mis_weight(path.pdf, light_pdf), radiance);
         }
         append(queues_.found, Packer((escaped | emits) & is_not_black(radiance)), path.throughput * radiance,
@@ -135,15 +144,32 @@ private:
         extend(vertex, bsdf);
     }
 
+    /// Light that the shading normal faces but the triangle does not is taken from over the bulge of the
+    /// mesh, as its facets would otherwise show at the edge of the shadow. The BSDF samples no such
+    /// direction.
     template <class Bsdf>
-    RAYKILN_WIDE static void connect(const Vertex& vertex, const Bsdf& bsdf, const LightSample& light,
-                                     ShadowQueue& queue) {
-        const BsdfValue response = bsdf.evaluate(light.direction);
-        const Color radiance =
-            vertex.path.throughput * response.value * light.weight * mis_weight(light.pdf, response.pdf);
-        const Mask useful =
-            vertex.scatters & (response.pdf > 0) & is_not_black(light.weight) & is_not_black(radiance);
-        append(queue, useful, radiance, vertex.path.slot, light.shadow_ray);
+    RAYKILN_WIDE void connect(const Vertex& vertex, const Bsdf& bsdf, const LightSample& light,
+                              ShadowQueue& queue) const {
+        const Surface& surface = vertex.surface;
+        const Mask shines = vertex.scatters & is_not_black(light.weight);
+        Mask lifted = shines & ~vertex.transmits & (dot(light.direction, surface.normals.geometric) <= 0) &
+                      (dot(light.direction, surface.normals.shading) > 0);
+        Vec3 step = all_three(0);
+        if (any(lifted)) {
+            step = bulge(data_, vertex.barycentrics, surface.position, surface.normals.geometric);
+            lifted = lifted & (dot(step, surface.normals.geometric) > surface.clearance);
+        }
+        const BsdfValue response = bsdf.evaluate(light.direction, lifted);
+        const Float weight = select(lifted, 1, mis_weight(light.pdf, response.pdf));
+        const Color radiance = vertex.path.throughput * response.value * light.weight * weight;
+        const Mask useful = shines & (response.pdf > 0) & is_not_black(radiance);
+        Segment ray = light.shadow_ray;
+        if (any(useful & lifted)) {
+            const Vec3 foot = surface.origin_toward(surface.normals.geometric);
+            append_steps(queue, useful, useful & lifted, {foot, step, 1});
+            ray = restarted(ray, lifted, foot + step);
+        }
+        append(queue, useful, radiance, vertex.path.slot, ray, weight);
     }
 
     template <class Bsdf>
@@ -154,9 +180,12 @@ private:
         const Color throughput = path.throughput * next.weight;
         const Float importance = next_importance(path, next);
         const Float survival = survival_chance(throughput, importance, path.depth);
-        append(queues_.paths, vertex.scatters & (u_roulette < survival),
-               {throughput / survival, next.pdf, importance, path.depth + 1U, path.sampler, path.slot},
-               {vertex.surface.origin_toward(next.direction), next.direction, infinity});
+        const UInt medium = select(dot(next.direction, vertex.surface.normals.geometric) < 0,
+                                   vertex.medium_beyond, path.medium);
+        append(
+            queues_.paths, vertex.scatters & (u_roulette < survival),
+            {throughput / survival, next.pdf, importance, path.depth + 1U, path.sampler, path.slot, medium},
+            {vertex.surface.origin_toward(next.direction), next.direction, infinity});
     }
 
     HitData data_;

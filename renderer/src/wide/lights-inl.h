@@ -115,9 +115,8 @@ inline HWY_NOINLINE Color emitter_texture(const LightTable& lights, const Materi
     for (std::size_t lane = 0; lane < lanes; ++lane) {
         radiance.set(lane, Rgb(1));
         if (index[lane] != no_texture) {
-            const TexturedEmitter& emitter = lights.textured[index[lane]];
-            radiance.set(lane,
-                         materials.at(emitter.material, interpolate(emitter.uvs, u[lane], v[lane])).emission);
+            const FacePoint& emitter = lights.textured[index[lane]];
+            radiance.set(lane, materials.emitted({emitter.mesh, emitter.face, u[lane], v[lane]}));
         }
     }
     return load(radiance);

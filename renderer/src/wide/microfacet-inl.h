@@ -7,15 +7,11 @@
 #define RAYKILN_RENDERER_WIDE_MICROFACET_INL_H
 #endif
 
-#include "albedo_table.h"
-#include "wide/memory-inl.h"
+#include "material_table.h"
 #include "wide/warps-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::HWY_NAMESPACE {
-
-/// A surface smoother than this is a perfect mirror: floats no longer resolve its lobe.
-inline constexpr float min_alpha = 1e-3F;
 
 /// Keeps a view from exactly the horizon out of the divisions.
 inline constexpr float min_view_cosine = 1e-4F;
@@ -70,66 +66,16 @@ RAYKILN_WIDE Refraction fresnel(Float cosine, Float eta) {
     return {select(cos_t > 0, 0.5F * (square(parallel) + square(perpendicular)), 1), cos_t};
 }
 
-/// An entry of `AlbedoTable`.
-struct GgxAlbedo {
-    Float total;
-    Float grazing;
-
-    /// Restores the light that bounces among facets more than once (Turquin 2019, "Practical multiple
-    /// scattering compensation for microfacet models").
-    RAYKILN_WIDE Color gain(const Color& f0) const { return mul_add(f0, 1 / total - 1, all_three(1)); }
-
-    /// The albedo, gain included, of facets that reflect `f0` at normal incidence.
-    RAYKILN_WIDE Color with(const Color& f0) const {
-        return mul_add(f0, total - grazing, all_three(grazing)) * gain(f0);
-    }
-};
-
-RAYKILN_WIDE Float bilinear(const AlbedoTable::Values& values, UInt corner, const Vec2& fraction) {
-    const float* row = values.data();
-    const float* next_row = row + AlbedoTable::side;
-    return lerp(lerp(gather(row, corner), gather(row + 1, corner), fraction.x),
-                lerp(gather(next_row, corner), gather(next_row + 1, corner), fraction.x), fraction.y);
+/// The direction in which `wo` goes on through a facet, at `cosine` to it.
+RAYKILN_WIDE Vec3 refract(const Vec3& wo, const Vec3& facet, Float cosine, Float eta,
+                          const Refraction& refraction) {
+    return mul_add(facet, cosine / eta - refraction.cos_transmitted, -wo / eta);
 }
 
-RAYKILN_WIDE GgxAlbedo look_up_albedo(const AlbedoTable& table, Float cosine, Float roughness) {
-    constexpr float last = AlbedoTable::side - 1;
-    const Vec2 place{saturate(sqrt(cosine)) * last, saturate(roughness) * last};
-    const UInt column = truncate(min(place.x, last - 1));
-    const UInt row = truncate(min(place.y, last - 1));
-    const UInt corner = row * AlbedoTable::side + column;
-    const Vec2 fraction{place.x - to_float(column), place.y - to_float(row)};
-    return {bilinear(table.total, corner, fraction), bilinear(table.grazing, corner, fraction)};
-}
-
-/// Integrates over a Fibonacci lattice.
-RAYKILN_WIDE GgxAlbedo integrate_albedo(Float cosine, Float roughness) {
-    constexpr int points = 610;
-    constexpr int stride = 377;
-    const Ggx ggx{max(square(roughness), min_alpha)};
-    const Vec3 wo{safe_sqrt(1 - square(cosine)), 0, cosine};
-    GgxAlbedo sums{0, 0};
-    for (int i = 0; i < points; ++i) {
-        const Vec2 u{(static_cast<float>(i) + 0.5F) / points,
-                     (static_cast<float>(i * stride % points) + 0.5F) / points};
-        const Vec3 facet = ggx.sample_visible_normal(wo, u);
-        const Vec3 wi = reflect(wo, facet);
-        const Float weight = select(wi.z > 0, ggx.unshadowed(wo, wi), 0);
-        sums = {sums.total + weight, mul_add(weight, schlick_weight(dot(wo, facet)), sums.grazing)};
-    }
-    return {sums.total / points, sums.grazing / points};
-}
-
-inline void tabulate_albedo(AlbedoTable& table) {
-    constexpr float last = AlbedoTable::side - 1;
-    for (std::uint32_t row = 0; row < AlbedoTable::side; ++row) {
-        for (std::uint32_t column = 0; column < AlbedoTable::side; column += lanes) {
-            const Float cosine = max(square(to_float(lane_numbers() + column) / last), min_view_cosine);
-            const GgxAlbedo albedo = integrate_albedo(cosine, static_cast<float>(row) / last);
-            store(albedo.total, &table.total[row * AlbedoTable::side + column]);
-            store(albedo.grazing, &table.grazing[row * AlbedoTable::side + column]);
-        }
-    }
+/// Rough glass of index 1 has no half vector, so its index is kept a little from 1.
+RAYKILN_WIDE Float rough_glass_eta(Float eta) {
+    constexpr float min_contrast = 0.01F;
+    return select(abs(eta - 1) > min_contrast, eta, 1 + copy_sign(min_contrast, eta - 1));
 }
 
 }  // namespace raykiln::HWY_NAMESPACE

@@ -21,6 +21,13 @@ struct Segment {
     Float reach;
 };
 
+/// The same end, from another origin in the lanes of `moved`.
+RAYKILN_WIDE Segment restarted(const Segment& ray, Mask moved, const Vec3& origin) {
+    return {select(moved, origin, ray.origin),
+            select(moved & (ray.reach < infinity), ray.direction + (ray.origin - origin), ray.direction),
+            ray.reach};
+}
+
 /// One entry of `PathQueue` in each lane, without its ray and hit.
 struct Path {
     Color throughput;
@@ -29,6 +36,7 @@ struct Path {
     UInt depth;
     Sampler sampler;
     UInt slot;
+    UInt medium = no_medium;
 };
 
 RAYKILN_WIDE Path load_path(const PathQueue& queue, std::size_t i) {
@@ -37,7 +45,8 @@ RAYKILN_WIDE Path load_path(const PathQueue& queue, std::size_t i) {
             load(&queue.importance[i]),
             load(&queue.depth[i]),
             {load(&queue.pixel_seed[i]), load(&queue.reversed_index[i])},
-            load(&queue.slot[i])};
+            load(&queue.slot[i]),
+            load(&queue.medium[i])};
 }
 
 /// Leaves the rays' masks as they are.
@@ -58,6 +67,7 @@ RAYKILN_WIDE void append(PathQueue& queue, Mask active, const Path& path, const 
     store(pack(path.sampler.pixel_seed), &queue.pixel_seed[i]);
     store(pack(path.sampler.reversed_index), &queue.reversed_index[i]);
     store(pack(path.slot), &queue.slot[i]);
+    store(pack(path.medium), &queue.medium[i]);
     queue.size = i + pack.count();
 }
 
@@ -67,10 +77,23 @@ RAYKILN_WIDE void append(ContributionQueue& queue, const Packer& pack, const Col
 }
 
 RAYKILN_WIDE void append(ShadowQueue& queue, Mask active, const Color& radiance, UInt slot,
-                         const Segment& ray) {
+                         const Segment& ray, Float mis_weight) {
     const Packer pack(active);
+    store(pack(mis_weight), &queue.mis_weight[queue.light.size]);
     store_rays(ray, pack, &queue.rays[queue.light.size]);
     append(queue.light, pack, radiance, slot);
+}
+
+/// To be called before the `active` shadow rays are appended. `lifted` is some of them.
+RAYKILN_WIDE void append_steps(ShadowQueue& queue, Mask active, Mask lifted, const Segment& step) {
+    const Packer with_rays(active);
+    const Packer pack(lifted);
+    const Mask among_rays = (with_rays(select(lifted, Float(1), 0)) > 0) & first_lanes(with_rays.count());
+    StepQueue& steps = queue.steps;
+    store_rays(step, pack, &steps.rays[steps.size]);
+    store(Packer(among_rays)(lane_numbers() + static_cast<std::uint32_t>(queue.light.size)),
+          &steps.shadow_ray[steps.size]);
+    steps.size += pack.count();
 }
 
 }  // namespace raykiln::HWY_NAMESPACE

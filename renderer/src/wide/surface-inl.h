@@ -10,6 +10,7 @@
 #include "hit_data.h"
 #include "rounding.h"
 #include "wide/bsdf-inl.h"
+#include "wide/memory-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::HWY_NAMESPACE {
@@ -79,6 +80,21 @@ RAYKILN_WIDE Vec3 shading_normal(const HitData& data, const Vec2& barycentrics, 
     const Vec3 smooth = normalize(normals.at(barycentrics));
     const Float agreement = dot(smooth, geometric);
     return select(has_normals & (abs(agreement) > 0), smooth * copy_sign(1, agreement), geometric);
+}
+
+/// The step from a point of a triangle out to the curved surface that its vertex normals describe, on the
+/// side of `geometric` (Hanika 2021, "Hacking the shadow terminator"). Zero where that side is hollow.
+inline HWY_NOINLINE Vec3 bulge(const HitData& data, const Vec2& barycentrics, const Vec3& point,
+                               const Vec3& geometric) {
+    const std::array<Float, 3> weights{1 - barycentrics.x - barycentrics.y, barycentrics.x, barycentrics.y};
+    Vec3 step = all_three(0);
+    for (std::size_t corner = 0; corner < weights.size(); ++corner) {
+        const Vec3 given = load(data.normals[corner]);
+        const Vec3 normal = given / copy_sign(length(given), dot(given, geometric));
+        const Float depth = dot(load(data.positions[corner]) - point, normal);
+        step = select(depth > 0, mul_add(normal, depth * weights[corner], step), step);
+    }
+    return zero_unless(load(data.has_normals.data()) > 0U, step);
 }
 
 /// The point comes from the barycentrics, not from the distance, so that its error does not grow with the
