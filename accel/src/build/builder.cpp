@@ -118,10 +118,10 @@ Tree build_mesh_tree(const MeshView& mesh, BuildQuality quality) {
     Tree tree;
     tree.faces = HugeArray<std::uint32_t>(leaves * leaf_width);
     build::write_tree(binary, leaves, tree, [&](const build::BinaryNode& leaf, std::size_t block) {
-        tree.blocks[block].leaf = build::make_leaf_block(mesh, leaf.primitives, tree.centre);
         std::ranges::copy(leaf.primitives, &tree.faces[block * leaf_width]);
         return make_ref(block, build::leaf_kind(mesh, leaf));
     });
+    build::write_records(mesh, tree);
     return tree;
 }
 

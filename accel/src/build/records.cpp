@@ -3,16 +3,21 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <span>
 
+#include "build/parallel.h"
 #include "build/triangle.h"
 
 namespace raykiln::accel::build {
 namespace {
 
+/// One to four faces, which `no_id` follows.
+using LeafFaces = std::span<const std::uint32_t, leaf_width>;
+
 /// Coordinate `[corner][axis]` of four triangles. In this form the compiler vectorises the loop over them.
 using LeafCorners = std::array<std::array<std::array<float, leaf_width>, 3>, 3>;
 
-LeafCorners gather_corners(const MeshView& mesh, const std::array<std::uint32_t, leaf_width>& faces) {
+LeafCorners gather_corners(const MeshView& mesh, LeafFaces faces) {
     LeafCorners corners;
     for (std::size_t i = 0; i < leaf_width; ++i) {
         const std::uint32_t face = faces[i] != no_id ? faces[i] : faces[0];
@@ -34,10 +39,7 @@ void fill_record(Leaf& leaf, std::size_t triangle, float value) {
     }
 }
 
-}  // namespace
-
-Leaf make_leaf_block(const MeshView& mesh, const std::array<std::uint32_t, leaf_width>& faces,
-                     const Vec3& centre) {
+Leaf make_leaf_block(const MeshView& mesh, LeafFaces faces, const Vec3& centre) {
     const LeafCorners corners = gather_corners(mesh, faces);
     const Vec3d origin = vec::widen(centre);
     Leaf leaf;
@@ -78,6 +80,30 @@ Leaf make_leaf_block(const MeshView& mesh, const std::array<std::uint32_t, leaf_
         }
     }
     return leaf;
+}
+
+}  // namespace
+
+void write_records(const MeshView& mesh, Tree& tree) {
+    // Leaves visit the mesh's arrays in no order, so fetch indices two steps ahead, and vertices one.
+    constexpr std::size_t step = 4;
+    const auto faces_of = [&](std::size_t leaf) {
+        return LeafFaces(&tree.faces[leaf_width * std::min(leaf, tree.leaves - 1)], leaf_width);
+    };
+    const auto indices_of = [&](std::uint32_t face) {
+        return mesh.indices.subspan(face != no_id ? std::size_t{3} * face : 0, 3);
+    };
+    for_each_chunk(tree.faces.size(), [&](std::size_t /*chunk*/, std::size_t begin, std::size_t end) {
+        for (std::size_t leaf = begin / leaf_width; leaf < end / leaf_width; ++leaf) {
+            for (std::size_t i = 0; i < leaf_width; ++i) {
+                __builtin_prefetch(indices_of(faces_of(leaf + 2 * step)[i]).data());
+                for (const std::size_t vertex : indices_of(faces_of(leaf + step)[i])) {
+                    __builtin_prefetch(&mesh.positions[3 * vertex]);
+                }
+            }
+            tree.blocks[leaf].leaf = make_leaf_block(mesh, faces_of(leaf), tree.centre);
+        }
+    });
 }
 
 }  // namespace raykiln::accel::build

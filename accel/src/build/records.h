@@ -1,15 +1,11 @@
 #pragma once
 
-#include <array>
-#include <cstdint>
-
 #include "mesh_view.h"
 #include "tree.h"
 
 namespace raykiln::accel::build {
 
-/// The records of one to four faces, which `no_id` follows.
-[[nodiscard]] Leaf make_leaf_block(const MeshView& mesh, const std::array<std::uint32_t, leaf_width>& faces,
-                                   const Vec3& centre);
+/// Fills the leaf blocks of a tree with the records of its `faces`.
+void write_records(const MeshView& mesh, Tree& tree);
 
 }  // namespace raykiln::accel::build
