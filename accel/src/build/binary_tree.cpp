@@ -139,12 +139,10 @@ BinaryTree build_over(References references, int leaf_shift, const Clipper* clip
 
 BinaryTree build_binary_tree(const MeshView& mesh, const Vec3& centre, BuildQuality quality) {
     constexpr int leaf_shift = std::countr_zero(leaf_width);
-    if (quality == BuildQuality::fast) {
-        return build_over(make_references(mesh, centre, 0), leaf_shift, nullptr);
-    }
-    References references = make_references(mesh, centre, mesh.face_count() / faces_a_duplicate);
+    const bool cuts = quality == BuildQuality::high;
+    References references = make_references(mesh, centre, cuts ? mesh.face_count() / faces_a_duplicate : 0);
     const Clipper clipper(mesh, centre, references.scale);
-    BinaryTree tree = build_over(std::move(references), leaf_shift, &clipper);
+    BinaryTree tree = build_over(std::move(references), leaf_shift, cuts ? &clipper : nullptr);
     if (tree.root != nullptr) {
         reinsert(*tree.root);
     }

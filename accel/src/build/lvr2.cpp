@@ -5,7 +5,6 @@
 
 #include "build/binary_tree.h"
 #include "build/parallel.h"
-#include "build/reinsertion.h"
 #include "build/triangle.h"
 
 namespace raykiln::accel {
@@ -80,7 +79,6 @@ Lvr2Tree export_lvr2(std::span<const float> positions, std::span<const std::uint
     flat.limits.resize(6 * nodes);
     flat.indexes_or_trilists.resize(4 * nodes);
     if (binary.root != nullptr) {
-        build::reinsert(*binary.root);
         flat.triangle_index_list.reserve(binary.primitives);
         build::flatten(*binary.root, 0, mesh, flat);
         flat.max_depth = binary.root->height;
