@@ -115,7 +115,7 @@ TEST_CASE("Every reference rejects a render that is 3% too dark, and leaves a pi
     }
 }
 
-// Hidden, because it takes a while. It gives the figure in docs/comparing.md.
+// Hidden, because it takes minutes. It checks the rate of false alarms on real renders.
 TEST_CASE("Renders of one picture are seldom told apart", "[.false-alarms]") {
     for (const Shot& shot : shots()) {
         std::vector<Film> films;
