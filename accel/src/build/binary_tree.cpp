@@ -144,7 +144,7 @@ BinaryTree build_binary_tree(const MeshView& mesh, const Vec3& centre, BuildQual
     const Clipper clipper(mesh, centre, references.scale);
     BinaryTree tree = build_over(std::move(references), leaf_shift, cuts ? &clipper : nullptr);
     if (tree.root != nullptr) {
-        reinsert(*tree.root);
+        reinsert(*tree.root, quality);
     }
     return tree;
 }

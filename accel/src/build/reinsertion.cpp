@@ -160,9 +160,9 @@ private:
 
 }  // namespace
 
-void reinsert(BinaryNode& root) {
+void reinsert(BinaryNode& root, BuildQuality quality) {
     constexpr std::size_t largest_crown = 4096;
-    constexpr std::size_t leaves_a_crown_node = 16;
+    const std::size_t leaves_a_crown_node = quality == BuildQuality::high ? 16 : 128;
     const std::size_t size = std::min(root.leaves / leaves_a_crown_node, largest_crown);
     if (size < 2) {
         return;

@@ -8,6 +8,6 @@ namespace raykiln::accel::build {
 /// The search is that of Meister and Bittner, "Parallel reinsertion for bounding volume hierarchy
 /// optimization", 2018. Nearly all of the gain is in the largest few nodes, so we move only those, one after
 /// another.
-void reinsert(BinaryNode& root);
+void reinsert(BinaryNode& root, BuildQuality quality);
 
 }  // namespace raykiln::accel::build
