@@ -1,5 +1,6 @@
 // Bundles of the kinds that cameras and lights make, which is what the packet kernel is for.
 
+#include <cmath>
 #include <limits>
 
 #include "harness.h"
@@ -53,7 +54,38 @@ Shape ball_in_clutter(Random& random) {
     return shape;
 }
 
+/// A bundle that ends at or about one vertex of `grid(cells, 0)`. Its origins and its ends
+/// each spread by anything from nothing to a cell, so its outermost rays run along the sides of boxes.
+void add_bundle_at_vertex(std::uint32_t cells, Random& random, std::vector<Ray>& rays) {
+    const auto spread = [&] { return random.below(3) == 0 ? 0 : std::exp2(random.between(-24, -1)); };
+    const auto slant = [&] { return random.below(4) == 0 ? 0 : random.between(-3, 3); };
+    const Vector vertex{1.0 + random.below(cells - 1), 1.0 + random.below(cells - 1), 0};
+    const Vector eye = vertex + std::exp2(random.between(0, 12)) * Vector{slant(), slant(), 1};
+    const double at_eye = spread();
+    const double at_vertex = spread();
+    const float t_max = random.below(2) == 0 ? Ray{}.t_max : 1.001F;
+    for (std::size_t i = 0; i < bundle_size; ++i) {
+        const Vector in_plane{random.between(0, 1), random.between(-1, 0), 0};
+        rays.push_back(ray_towards(eye + at_eye * random.in_cube(), vertex + at_vertex * in_plane));
+        rays.back().t_max = t_max;
+    }
+}
+
 }  // namespace
+
+TEST_CASE("The thinnest bundles lose no ray at the corners of boxes", "[query][watertight]") {
+    constexpr std::uint32_t cells = 12;
+    Random random(19);
+    std::vector<Ray> rays;
+    for (std::size_t i = 0; i < budget(1000); ++i) {
+        add_bundle_at_vertex(cells, random, rays);
+    }
+    in_exact_settings(grid(cells, 0), rays, [](const World& world, const std::vector<Ray>& moved) {
+        cast_everywhere(world.bvh, moved, {}, [&](const std::vector<Hit>& hits) {
+            require_of_each(moved, hits, [&](std::size_t i) { return static_cast<bool>(hits[i]); });
+        });
+    });
+}
 
 TEST_CASE("Camera and shadow bundles agree with brute force", "[query]") {
     const Bundle bundle =

@@ -110,9 +110,9 @@ private:
         // Vector lanes past `count` write to states that stay idle.
         RayState** states = &idle_[idle_count_ - lanes<Wide>];
         start_rays<instanced>(Wide(), query_, first, count, states);
-        prefetch_group(query_, query_.rays.data(), first + count);
+        prefetch_items<lanes<Wide>>(query_, query_.rays.data(), first + count);
         if constexpr (goal == Goal::nearest) {
-            prefetch_group(query_, query_.hits, first);
+            prefetch_items<lanes<Wide>>(query_, query_.hits, first);
         }
         Router router(*this);
         for (std::size_t i = 0; i < count; ++i) {

@@ -1,5 +1,6 @@
 #include "trace/kernels.h"
 
+#include <memory>
 #include <stdexcept>
 #include <string>
 
@@ -9,7 +10,7 @@
 #include <hwy/highway.h>
 
 #include "trace/flight-inl.h"
-#include "trace/packet-inl.h"
+#include "trace/packet_flight-inl.h"
 #include "trace/single-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -18,29 +19,38 @@ namespace raykiln::accel::HWY_NAMESPACE {
 /// Below this many rays, too few are in flight to pay for the queues.
 constexpr std::size_t smallest_batch = 4;
 
-/// A packet that needs more steps than this is no bundle, and its rays go on alone.
-constexpr std::ptrdiff_t packet_budget = 2000;
+template <Goal goal, bool instanced>
+void trace_singly(const Query& query) {
+    for (std::size_t i = 0; i < query.rays.size(); ++i) {
+        trace_single<goal, instanced>(query, i);
+    }
+}
+
+template <Goal goal, bool instanced>
+void trace_batch(const Query& query) {
+    const std::size_t count = query.rays.size();
+    Flight<goal, instanced> flight(query);
+    if (query.options.coherent) {
+        // The packets are too large for a small thread's stack.
+        const std::vector<std::size_t> left_over = std::make_unique<PacketFlight<goal>>(query)->trace();
+        for (const std::size_t first : left_over) {
+            flight.add(first, std::min(first + packet_size, count));
+        }
+    } else {
+        flight.add(0, count);
+    }
+    flight.finish();
+}
 
 template <Goal goal, bool instanced>
 void trace_as(const Query& query) {
-    if (query.rays.size() < smallest_batch) {
-        for (std::size_t i = 0; i < query.rays.size(); ++i) {
-            trace_single<goal, instanced>(query, i);
-        }
+    // Emulated vectors are very slow to compile, and only the oldest processors need them.
+    if constexpr (HWY_TARGET == HWY_EMU128) {
+        trace_singly<goal, instanced>(query);
+    } else if (query.rays.size() < smallest_batch) {
+        trace_singly<goal, instanced>(query);
     } else {
-        Flight<goal, instanced> flight(query);
-        if (query.options.coherent) {
-            Packet<goal> packet(query);
-            for (std::size_t first = 0; first < query.rays.size(); first += packet_size) {
-                const std::size_t count = std::min(packet_size, query.rays.size() - first);
-                if (!packet.trace(first, count, packet_budget)) {
-                    flight.add(first, first + count);
-                }
-            }
-        } else {
-            flight.add(0, query.rays.size());
-        }
-        flight.finish();
+        trace_batch<goal, instanced>(query);
     }
 }
 

@@ -1,5 +1,5 @@
-// The kernel for coherent rays. A packet walks the tree with one stack, and its rays are tested one by one
-// only against what the bundle as a whole has met.
+// Up to 64 coherent rays on their way through a tree, with one stack. Their beam picks a node's children, and
+// the rays themselves are tested only against what the beam has met. Only rare cases branch on the data.
 
 #if defined(RAYKILN_TRACE_PACKET_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef RAYKILN_TRACE_PACKET_INL_H
@@ -8,410 +8,297 @@
 #define RAYKILN_TRACE_PACKET_INL_H
 #endif
 
+#include "trace/beam-inl.h"
+#include "trace/packet_hits-inl.h"
 #include "trace/packet_sieve-inl.h"
-#include "trace/results.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::accel::HWY_NAMESPACE {
 
+/// After this many steps, a packet is too wide for its part of the scene: its rays are quicker alone.
+inline constexpr int packet_budget = 400;
+
 template <Goal goal>
 class Packet {
 public:
-    explicit Packet(const Query& query) : query_(query), stacks_(2, query.geometry.stack_size) {}
+    /// `bottom` is that of a stack with room for `cull_window` more entries than one ray needs.
+    HWY_INLINE void attach(const Query& query, std::uint32_t* bottom, std::size_t distance_step) {
+        query_ = &query;
+        bottom_ = bottom;
+        distance_step_ = distance_step;
+    }
 
-    /// Traces up to `packet_size` rays. Gives up, and returns false, after `budget` units of work.
-    HWY_NOINLINE bool trace(std::size_t first, std::size_t count, std::ptrdiff_t budget) {
-        first_ = first;
-        budget_ = budget;
-        PacketRays rays;
-        load(count, rays);
-        walk_octants({query_.geometry.tree, rays, 0, stacks_.bottom(0)}, pending_);
-        if (budget_ < 0) {
+    HWY_NOINLINE HWY_FLATTEN void start(std::size_t first, std::size_t count) {
+        const Tree& tree = query_->geometry.tree;
+        hits_.start(first, count);
+        for (std::size_t part = 0; part < packet_parts; ++part) {
+            const std::size_t skipped = std::min(part * part_size, count);
+            const WorldRays<Wide> world =
+                load_rays(Wide(), *query_, first + skipped, std::min(part_size, count - skipped));
+            prefetch_items<part_size>(*query_, query_->rays.data(), first + skipped + packet_size);
+            hits_.set_ranges(part, world);
+            outer_.rays.store(part, aim_at_top(Wide(), tree, world));
+        }
+        top_ = bottom_;
+        work_ = 0;
+        instance_ = 0;
+        outer_.tree = &tree;
+        outer_.waiting = hits_.pending();
+        set_level(outer_);
+        walk_next_octant();
+    }
+
+    /// Pops the next child to visit. Returns false if there is none, or if the packet gives up.
+    HWY_INLINE bool advance() {
+        if (HWY_UNLIKELY((top_[-1] & child_entry) == 0 || ++work_ > packet_budget) && !pass_markers()) {
             return false;
         }
-        write_results(count);
+        const std::uint32_t entry = *--top_;
+        const Node& parent = blocks_[block_of(entry)].node;
+        box_ = reinterpret_cast<const char*>(&parent.bounds[0][entry % node_width]);
+        current_ = parent.children[entry % node_width];
+        prefetch(&blocks_[block_of(current_)], sizeof(Block));
         return true;
     }
 
-private:
-    template <class T>
-    struct alignas(64) Lanes : std::array<T, packet_size> {
-        using D = hn::Rebind<T, Wide>;
-        [[nodiscard]] HWY_INLINE hn::Vec<D> load(std::size_t group) const {
-            return hn::Load(D(), this->data() + group * group_size);
-        }
-        HWY_INLINE void store(std::size_t group, hn::Vec<D> v) {
-            hn::Store(v, D(), this->data() + group * group_size);
-        }
-        HWY_INLINE void update(std::size_t group, hn::Mask<Wide> where, hn::Vec<D> v) {
-            store(group, hn::IfThenElse(hn::RebindMask(D(), where), v, load(group)));
-        }
-    };
-    using Words = hn::RebindToUnsigned<Wide>;
+    [[nodiscard]] HWY_INLINE Kind kind() const { return kind_of(current_); }
 
-    /// A tree, and the packet as it sees it.
-    struct Level {
-        const Tree& tree;
-        const PacketRays& rays;
-        std::uint32_t instance;
-        std::uint32_t* stack_bottom;
-    };
-
-    /// A bundle, and what the sieve needs of its rays.
-    struct Walk {
-        HWY_INLINE Walk(const Level& in, RaySet among)
-            : level(in),
-              bundle(in.rays, among),
-              longest(range_over(bundle.rays, [&](std::size_t g) { return in.rays[g].length; })[1]) {
-            for (std::size_t g = 0; g < packet_groups && bundle.spread != 0; ++g) {
-                const auto offset = [&](std::size_t k) {
-                    return in.rays[g].origin[k] - hn::Set(Wide(), bundle.middle[k]);
+    /// Tests each ray against the child's box. Returns whether any meets it.
+    HWY_INLINE bool test_box() {
+        const Wide d;
+        const Level& level = *level_;
+        const auto sides = [&](std::uint32_t flip) {
+            const auto side = [&](std::size_t k) {
+                return hn::Set(d, *reinterpret_cast<const float*>(box_ + (level.beam.near_rows()[k] ^ flip)));
+            };
+            return Vec3x<Wide>{side(0), side(1), side(2)};
+        };
+        const Vec3x<Wide> near = sides(0);
+        const Vec3x<Wide> far = sides(row_bytes);
+        in_box_ =
+            active() & rays_where([&](std::size_t part) {
+                const Vec3x<Wide> inverse = level.rays.inverse.load(part);
+                const Vec3x<Wide> bias = level.rays.bias.load(part);
+                const auto reach = [&](const Vec3x<Wide>& at, std::size_t k) {
+                    return as_ints(hn::MulAdd(at[k], inverse[k], bias[k]));
                 };
-                moments[g] = cross(in.rays[g].direction, {offset(0), offset(1), offset(2)});
-            }
-        }
-
-        const Level& level;
-        Bundle bundle;
-        float longest;
-        std::array<Vec3x<Wide>, packet_groups> moments;
-    };
-
-    HWY_INLINE void load(std::size_t count, PacketRays& rays) {
-        pending_ = 0;
-        blocked_ = 0;
-        for (std::size_t g = 0; g < packet_groups; ++g) {
-            const std::size_t start = std::min(g * group_size, count);
-            const WorldRays<Wide> world =
-                load_rays(Wide(), query_, first_ + start, std::min(group_size, count - start));
-            prefetch_group(query_, query_.rays.data(), first_ + start + packet_size);
-            pending_ |= RaySet{world.live} << g * group_size;
-            rays[g] = aim_at_top(Wide(), query_.geometry.tree, world);
-            t_min_.store(g, world.t_min);
-            t_max_.store(g, world.t_max);
-            t_scale_.store(g, world.t_scale);
-            t_.store(g, world.t_max);
-            u_.store(g, hn::Zero(Wide()));
-            v_.store(g, hn::Zero(Wide()));
-            record_.store(g, hn::Set(Words(), no_id));
-            instance_.store(g, hn::Set(Words(), no_id));
-            face_.store(g, hn::Set(Words(), no_id));
-            for (Lanes<float>& component : normal_) {
-                component.store(g, hn::Zero(Wide()));
-            }
-        }
+                const auto t_cull =
+                    goal == Goal::nearest ? hits_.t.load(part) * hn::Set(d, cull_slack) : hits_.t.load(part);
+                return hn::RebindMask(
+                    d, latest_entry(reach(near, 0), reach(near, 1), reach(near, 2), as_ints(hn::Zero(d))) <
+                           earliest_exit(reach(far, 0), reach(far, 1), reach(far, 2), as_ints(t_cull)));
+            });
+        return in_box_ != 0;
     }
 
-    HWY_NOINLINE void walk_octants(const Level& level, RaySet rays) {
-        while (rays != 0 && budget_ >= 0) {
-            const Walk walk(level, rays);
-            rays &= ~walk.bundle.rays;
-            walk_tree(walk);
-        }
-    }
-
-    /// The stack holds a node's reference plus the number of a child, because the child's box is needed
-    /// again.
-    HWY_INLINE void walk_tree(const Walk& walk) {
-        const Block* blocks = walk.level.tree.blocks.data();
-        std::uint32_t* const bottom = walk.level.stack_bottom;
-        const std::size_t distance_step = stacks_.distance_step();
-        std::uint32_t* top = bottom;
-        float t_cull = farthest_cull(walk.bundle.rays);
-        RaySet rays = walk.bundle.rays;
-        for (Ref ref = walk.level.tree.root;;) {
-            if (kind_of(ref) == Kind::node) {
-                top = push_children(walk.bundle, blocks, ref, t_cull, top);
-                budget_ -= 1;
-            } else {
-                const bool touched = kind_of(ref) == Kind::instance ? enter_instance(ref, rays)
-                                     : walk.bundle.spread == 0      ? test_leaf<true>(walk, ref, rays)
-                                                                    : test_leaf<false>(walk, ref, rays);
-                if (goal == Goal::any && (walk.bundle.rays & pending_) == 0) {
-                    return;
-                }
-                if (goal == Goal::nearest && touched) {
-                    t_cull = farthest_cull(walk.bundle.rays);
-                    top = drop_beyond(top, distance_step,
-                                      std::bit_cast<std::int32_t>(t_cull) + exit_slack_ulps);
-                }
-            }
-            do {
-                if (top == bottom || budget_ < 0) {
-                    return;
-                }
-                const std::uint32_t entry = *--top;
-                const Node& parent = blocks[block_of(entry)].node;
-                ref = parent.children[entry % node_width];
-                prefetch(&blocks[block_of(ref)], sizeof(Block));
-                rays = rays_in_box(walk, parent, entry % node_width) & walk.bundle.rays & pending_;
-                budget_ -= 1;
-            } while (rays == 0);
-        }
-    }
-
-    HWY_INLINE std::uint32_t* push_children(const Bundle& bundle, const Block* blocks, Ref ref, float t_cull,
-                                            std::uint32_t* top) const {
-        const Node& node = blocks[block_of(ref)].node;
+    HWY_INLINE void push_children() {
+        const Node& node = blocks_[block_of(current_)].node;
         std::array<std::uint32_t, node_width> entries;
         const hn::RebindToUnsigned<NodeLanes> words;
         for (std::uint32_t child = 0; child < node_width; child += lanes<NodeLanes>) {
-            hn::StoreU(hn::Iota(words, child) + hn::Set(words, ref), words, &entries[child]);
+            hn::StoreU(hn::Iota(words, child_entry + child) + hn::Set(words, current_), words,
+                       &entries[child]);
         }
-        const ChildSpans spans = bundle.spans(node, t_cull);
-        return goal == Goal::nearest ? push_ordered(top, stacks_.distance_step(), entries.data(), spans, node,
-                                                    bundle.order_shift)
-                                     : push_unordered(top, entries.data(), spans);
+        const Beam& beam = level_->beam;
+        const ChildSpans spans = beam.spans(node);
+        top_ = goal == Goal::nearest
+                   ? push_ordered(top_, distance_step_, entries.data(), spans, node, beam.order_shift())
+                   : push_unordered(top_, entries.data(), spans);
     }
 
-    [[nodiscard]] HWY_INLINE float farthest_cull(RaySet rays) const {
-        return range_over(rays, [&](std::size_t g) { return t_.load(g); })[1] * cull_slack;
-    }
-
-    [[nodiscard]] HWY_INLINE RaySet rays_in_box(const Walk& walk, const Node& node, std::size_t child) const {
-        const Wide d;
-        const auto side = [&](std::size_t k, std::size_t flip) {
-            return hn::Set(d, node.bounds[walk.bundle.near_rows[k] ^ flip][child]);
-        };
-        const Vec3x<Wide> near{side(0, 0), side(1, 0), side(2, 0)};
-        const Vec3x<Wide> far{side(0, 1), side(1, 1), side(2, 1)};
-        return rays_where([&](std::size_t g) {
-            const TreeRays<Wide>& rays = walk.level.rays[g];
-            const auto reach = [&](const Vec3x<Wide>& sides, std::size_t k) {
-                return as_ints(hn::MulAdd(sides[k], rays.inverse[k], rays.bias[k]));
-            };
-            const auto t_cull = goal == Goal::nearest ? t_.load(g) * hn::Set(d, cull_slack) : t_.load(g);
-            return hn::RebindMask(
-                d, latest_entry(reach(near, 0), reach(near, 1), reach(near, 2), as_ints(t_min_.load(g))) <
-                       earliest_exit(reach(far, 0), reach(far, 1), reach(far, 2), as_ints(t_cull)));
-        });
-    }
-
-    /// Calls `visit(group)` for each group with a ray in the set.
-    template <class Visit>
-    static HWY_INLINE void for_each_group(RaySet rays, const Visit& visit) {
-        while (rays != 0) {
-            const std::size_t group = static_cast<std::size_t>(std::countr_zero(rays)) / group_size;
-            rays &= ~(RaySet{(1U << group_size) - 1} << group * group_size);
-            visit(group);
-        }
-    }
-
-    template <bool shared_origin>
-    HWY_INLINE bool test_leaf(const Walk& walk, Ref ref, RaySet rays) {
-        const Leaf& leaf = walk.level.tree.blocks[block_of(ref)].leaf;
+    /// Returns the rays that meet the leaf's box.
+    HWY_INLINE RaySet open_leaf() {
         if constexpr (goal == Goal::nearest) {
-            __builtin_prefetch(&walk.level.tree.faces[block_of(ref) * leaf_width]);
+            __builtin_prefetch(faces());
         }
-        const LeafSieve<shared_origin> sieve(leaf, walk.bundle, walk.longest);
-        std::array<RaySet, leaf_width> passed{};
-        for_each_group(rays, [&](std::size_t g) {
-            HWY_UNROLL(4)
-            for (std::size_t triangle = 0; triangle < leaf_width; ++triangle) {
-                const auto passes = sieve.passes(triangle, walk.level.rays[g].direction, walk.moments[g]);
-                passed[triangle] |= RaySet{bits_of(Wide(), passes)} << g * group_size;
-            }
-            budget_ -= 1;
-        });
-        test_passed(walk.level, ref,
-                    {passed[0] & rays, passed[1] & rays, passed[2] & rays, passed[3] & rays});
-        return ((passed[0] | passed[1] | passed[2] | passed[3]) & rays) != 0;
+        sieve_.set_leaf(leaf());
+        work_ += 2;
+        return in_box_;
     }
 
-    /// Few rays pass through two triangles of a leaf, so each lane takes its own, and one turn mostly does.
-    HWY_INLINE void test_passed(const Level& level, Ref ref, std::array<RaySet, leaf_width> passed) {
-        while (const RaySet rays = (passed[0] | passed[1] | passed[2] | passed[3]) & pending_) {
-            RaySet untaken = rays;
-            std::array<RaySet, leaf_width> taken;
-            for (std::size_t triangle = 0; triangle < leaf_width; ++triangle) {
-                taken[triangle] = passed[triangle] & untaken;
-                untaken &= ~taken[triangle];
-                passed[triangle] &= ~taken[triangle];
-            }
-            for_each_group(rays, [&](std::size_t g) {
-                const auto bit = [&](RaySet set, std::uint32_t value) {
-                    return hn::IfThenElseZero(hn::RebindMask(Words(), group_mask(set, g)),
-                                              hn::Set(Words(), value));
-                };
-                test_group(level, ref, g, group_bits(rays, g),
-                           bit(taken[1] | taken[3], 1) | bit(taken[2] | taken[3], 2));
-                budget_ -= 1;
-            });
+    [[nodiscard]] HWY_INLINE LeafRays sieve(std::size_t part) const {
+        return sieve_.passing(level_->rays, part) & for_every_triangle(part_bits(in_box_, part));
+    }
+
+    /// Tests each lane against the first triangle that it `passed`, and returns the rest: few rays pass
+    /// through two triangles of a leaf.
+    HWY_INLINE LeafRays test(std::size_t part, LeafRays passed) {
+        const LeafRays behind_another =
+            passed << leaf_rays_field | passed << 2 * leaf_rays_field | passed << 3 * leaf_rays_field;
+        const auto taking = [&](std::size_t triangle) {
+            return part_bits((passed & ~behind_another) >> triangle * leaf_rays_field, 0);
+        };
+        const auto bit = [&](unsigned rays, std::uint32_t value) {
+            return hn::IfThenElseZero(hn::RebindMask(Words(), mask_of(Wide(), rays)),
+                                      hn::Set(Words(), value));
+        };
+        test_lanes(part, taking(0) | taking(1) | taking(2) | taking(3),
+                   bit(taking(1) | taking(3), 1) | bit(taking(2) | taking(3), 2));
+        return passed & behind_another;
+    }
+
+    /// Forgets what the hits so far have made pointless.
+    HWY_INLINE void forget_hidden() {
+        if constexpr (goal == Goal::nearest) {
+            top_ = drop_beyond(top_, distance_step_, level_->beam.shorten(level_->walking, hits_.t));
+        } else {
+            top_ = bottom_ + (top_ - bottom_) * (hits_.pending() != 0 ? 1 : 0);
         }
     }
 
-    HWY_INLINE void test_group(const Level& level, Ref ref, std::size_t g, unsigned chosen,
-                               hn::Vec<Words> triangles) {
-        const Wide d;
-        const Leaf& leaf = level.tree.blocks[block_of(ref)].leaf;
-        const TreeRays<Wide>& rays = level.rays[g];
-        PlaneTerms<Wide> planes;
-        Vec3x<Wide> normal;
-        HWY_UNROLL(4)
-        for (std::size_t plane = 0; plane < 4; ++plane) {
-            const auto pick = [&](std::size_t k) {
-                return pick_from_quad(d, &leaf.rows[k][leaf_width * plane], triangles);
-            };
-            const Vec3x<Wide> v{pick(0), pick(1), pick(2)};
-            planes.gap[plane] = plane_gap(v, pick(3), rays.origin);
-            planes.rate[plane] = dot(v, rays.direction);
-            normal = plane == 0 ? v : normal;
-        }
-        const auto t_nearest = t_.load(g);
-        const Crossing<Wide> crossing = test_triangles<goal>(
-            d, planes, {rays.origin_error, rays.length, t_min_.load(g), t_max_.load(g), t_nearest});
-        const auto records =
-            triangles + hn::Set(Words(), static_cast<std::uint32_t>(block_of(ref) * leaf_width));
-
-        unsigned doubtful = bits_of(d, crossing.possible) & chosen;
-        if (kind_of(ref) == Kind::leaf) {
-            if constexpr (goal == Goal::nearest) {
-                const auto improved =
-                    hn::And(hn::And(crossing.certain, mask_of(d, chosen)), crossing.t < t_nearest);
-                const auto [u, v] = crossing.uv();
-                t_.update(g, improved, crossing.t);
-                u_.update(g, improved, u);
-                v_.update(g, improved, v);
-                record_.update(g, improved, records);
-                instance_.update(g, improved, hn::Set(Words(), level.instance));
-                const auto* faces =
-                    reinterpret_cast<const float*>(&level.tree.faces[block_of(ref) * leaf_width]);
-                const auto face = hn::BitCast(Words(), pick_from_quad(d, faces, triangles));
-                face_.update(g, improved, face);
-                HWY_UNROLL(3)
-                for (std::size_t k = 0; k < 3; ++k) {
-                    normal_[k].update(g, improved, normal[k]);
-                }
-                // Within one instance, a tie is lost by all but a lower face.
-                const auto lost = hn::And(instance_.load(g) == hn::Set(Words(), level.instance),
-                                          hn::Not(face < face_.load(g)));
-                doubtful &= ~bits_of(
-                    d, hn::And(crossing.certain, hn::Or(crossing.t != t_nearest, hn::RebindMask(d, lost))));
-            } else {
-                const unsigned blocked = bits_of(d, crossing.certain) & chosen;
-                block(RaySet{blocked} << g * group_size);
-                doubtful &= ~blocked;
-            }
-        }
-        if (HWY_UNLIKELY(doubtful != 0)) {
-            std::array<std::uint32_t, group_size> record_lanes;
-            hn::StoreU(records, Words(), record_lanes.data());
-            settle_lanes(CrossingLanes<Wide>(crossing), record_lanes, level.instance, g, doubtful);
-        }
-    }
-
-    HWY_INLINE void block(RaySet rays) {
-        blocked_ |= rays;
-        pending_ &= ~rays;
-    }
-
-    HWY_NOINLINE void settle_lanes(const CrossingLanes<Wide>& crossing,
-                                   const std::array<std::uint32_t, group_size>& records,
-                                   std::uint32_t instance, std::size_t g, unsigned doubtful) {
-        for_each_bit(doubtful, [&](std::size_t lane) {
-            const std::size_t i = g * group_size + lane;
-            Nearest hit = nearest(i);
-            if (!settle(query_, crossing.candidate(lane, first_ + i, t_scale_[i], records[lane], instance),
-                        hit)) {
-                return;
-            }
-            if constexpr (goal == Goal::nearest) {
-                t_[i] = hit.t;
-                u_[i] = hit.u;
-                v_[i] = hit.v;
-                record_[i] = hit.record;
-                instance_[i] = hit.instance;
-                const Hit full = make_hit(mesh_of(query_.geometry, instance), hit, 1);
-                face_[i] = full.face;
-                for (std::size_t k = 0; k < 3; ++k) {
-                    normal_[k][i] = full.normal[k];
-                }
-            } else {
-                block(RaySet{1} << i);
-            }
-        });
-    }
-
-    HWY_NOINLINE bool enter_instance(Ref ref, RaySet rays) {
-        const PlacedMesh& placed = query_.geometry.instance(block_of(ref));
+    HWY_NOINLINE void enter_instance() {
+        work_ += 16;
+        instance_ = static_cast<std::uint32_t>(block_of(current_));
+        const PlacedMesh& placed = query_->geometry.instance(instance_);
         std::array<Quad, packet_size> origins{};
         std::array<Quad, packet_size> directions{};
-        for_each_bit(rays, [&](std::size_t i) {
-            const Ray& ray = query_.rays[first_ + i];
-            transform_ray(placed, ray, t_scale_[i], origins[i], directions[i]);
-            rays ^= RaySet{(ray.mask & placed.mask) == 0 ? 1U : 0U} << i;
+        inner_.tree = &placed.mesh->tree;
+        inner_.waiting = 0;
+        for_each_bit(in_box_, [&](std::size_t i) {
+            const Ray& ray = query_->rays[hits_.first() + i];
+            transform_ray(placed, ray, hits_.t_scale[i], origins[i], directions[i]);
+            inner_.waiting |= RaySet{(ray.mask & placed.mask) != 0 ? 1U : 0U} << i;
         });
-        PacketRays local;
-        for (std::size_t g = 0; g < packet_groups; ++g) {
-            const auto o =
-                load_transposed(Wide(), [&](std::size_t i) { return &origins[g * group_size + i]; });
-            const auto r =
-                load_transposed(Wide(), [&](std::size_t i) { return &directions[g * group_size + i]; });
-            local[g] = aim(Wide(), {o[0], o[1], o[2]}, {r[0], r[1], r[2]},
-                           hn::Set(Wide(), placed.mesh->tree.radius));
-        }
-        budget_ -= 16;
-        walk_octants({placed.mesh->tree, local, static_cast<std::uint32_t>(block_of(ref)), stacks_.bottom(1)},
-                     rays);
-        return true;
-    }
-
-    [[nodiscard]] HWY_INLINE Nearest nearest(std::size_t i) const {
-        return {t_[i], u_[i], v_[i], record_[i], instance_[i]};
-    }
-
-    HWY_INLINE void write_results(std::size_t count) {
-        if constexpr (goal == Goal::any) {
-            std::array<std::uint8_t, packet_size> bytes;
-            for (std::size_t g = 0; g < packet_groups; ++g) {
-                const hn::Rebind<std::uint8_t, Wide> d;
-                const auto blocked = hn::RebindMask(Ints<Wide>(), group_mask(blocked_, g));
-                hn::StoreU(hn::DemoteTo(d, hn::IfThenElseZero(blocked, hn::Set(Ints<Wide>(), 1))), d,
-                           &bytes[g * group_size]);
-            }
-            std::copy_n(bytes.begin(), count, query_.blocked + first_);
-        } else if (query_.geometry.instanced || count < packet_size) {
-            for (std::size_t i = 0; i < count; ++i) {
-                query_.hits[first_ + i] = make_hit(query_.geometry, nearest(i), t_scale_[i]);
-            }
-        } else {
+        for (std::size_t part = 0; part < packet_parts; ++part) {
             const Wide d;
-            for (std::size_t g = 0; g < packet_groups; ++g) {
-                Hit* hits = &query_.hits[first_ + g * group_size];
-                const auto missed = hn::RebindMask(d, face_.load(g) == hn::Set(Words(), no_id));
-                const auto t = hn::IfThenElse(missed, hn::Inf(d), t_.load(g) / t_scale_.load(g));
-                store_transposed(d, {t, u_.load(g), v_.load(g), as_floats(face_.load(g))},
-                                 [&](std::size_t i) { return &hits[i].t; });
-                store_transposed(d,
-                                 {normal_[0].load(g), normal_[1].load(g), normal_[2].load(g),
-                                  as_floats(instance_.load(g))},
-                                 [&](std::size_t i) { return &hits[i].normal; });
-                prefetch_group(query_, query_.hits, first_ + g * group_size + packet_size);
-            }
+            const auto o = load_transposed(d, [&](std::size_t i) { return &origins[part * part_size + i]; });
+            const auto r =
+                load_transposed(d, [&](std::size_t i) { return &directions[part * part_size + i]; });
+            inner_.rays.store(
+                part, aim(d, {o[0], o[1], o[2]}, {r[0], r[1], r[2]}, hn::Set(d, inner_.tree->radius)));
+        }
+        // Depths differ from tree to tree, so a window of markers hides the outer ones from `drop_beyond`.
+        std::fill_n(top_, cull_window, make_ref(0, Kind::instance_exit));
+        std::fill_n(top_ + distance_step_, cull_window, 0);
+        top_ += cull_window;
+        set_level(inner_);
+        walk_next_octant();
+    }
+
+    [[nodiscard]] bool gave_up() const { return work_ > packet_budget; }
+    [[nodiscard]] const PacketHits<goal>& hits() const { return hits_; }
+
+private:
+    /// An entry of the stack is a marker, or a node's reference plus this plus the number of a child, because
+    /// the child's box is needed again.
+    static constexpr std::uint32_t child_entry = node_width;
+
+    /// The packet as one tree sees it. Its rays walk the tree one octant at a time.
+    struct Level {
+        const Tree* tree;
+        RaySet walking;
+        RaySet waiting;
+        Beam beam;
+        PacketRays rays;
+    };
+
+    [[nodiscard]] HWY_INLINE RaySet active() const { return hits_.pending() & level_->walking; }
+    [[nodiscard]] HWY_INLINE const Leaf& leaf() const { return blocks_[block_of(current_)].leaf; }
+    [[nodiscard]] HWY_INLINE const std::uint32_t* faces() const {
+        return faces_ + block_of(current_) * leaf_width;
+    }
+
+    HWY_INLINE void set_level(Level& level) {
+        level_ = &level;
+        blocks_ = level.tree->blocks.data();
+        faces_ = level.tree->faces.data();
+    }
+
+    HWY_NOINLINE HWY_FLATTEN void walk_next_octant() {
+        Level& level = *level_;
+        if (level.waiting == 0) {
+            return;
+        }
+        level.walking = level.beam.enclose(level.rays, level.waiting, hits_.t, level.tree->radius);
+        level.waiting &= ~level.walking;
+        work_ += level.walking == 0 ? packet_budget + 1 : 8;
+        if (level.walking != 0) {
+            sieve_.prepare(level.rays, level.walking);
+            current_ = level.tree->root;
+            push_children();
         }
     }
 
-    Lanes<float> t_min_;
-    Lanes<float> t_max_;
-    Lanes<float> t_scale_;
-    // The members of each ray's `Nearest`.
-    Lanes<float> t_;
-    Lanes<float> u_;
-    Lanes<float> v_;
-    Lanes<std::uint32_t> record_;
-    Lanes<std::uint32_t> instance_;
-    // The rest of its `Hit`, which is at hand when the hit is found. The normal is in the mesh's space.
-    Lanes<std::uint32_t> face_;
-    std::array<Lanes<float>, 3> normal_;
+    /// Goes on until a child is on top of the stack. Returns false if that never happens.
+    HWY_NOINLINE bool pass_markers() {
+        while (!gave_up() && (top_[-1] & child_entry) == 0) {
+            if (hits_.pending() == 0) {
+                return false;
+            }
+            if (level_->waiting != 0) {
+                walk_next_octant();
+            } else if (level_ == &inner_) {
+                top_ -= cull_window;
+                set_level(outer_);
+                forget_hidden();
+            } else {
+                return false;
+            }
+        }
+        return !gave_up();
+    }
 
-    const Query& query_;
-    /// One for each level.
-    Stacks stacks_;
-    std::size_t first_ = 0;
-    /// The rays whose answer may still change.
-    RaySet pending_ = 0;
-    RaySet blocked_ = 0;
-    std::ptrdiff_t budget_ = 0;
+    HWY_INLINE void test_lanes(std::size_t part, unsigned chosen, hn::Vec<Words> triangles) {
+        const Wide d;
+        const PacketRays& rays = level_->rays;
+        const Leaf& tested = leaf();
+        const Vec3x<Wide> origin = rays.origin.load(part);
+        const Vec3x<Wide> direction = rays.direction.load(part);
+        const auto pick = [&](std::size_t k, std::size_t plane) {
+            return pick_from_quad(d, &tested.rows[k][leaf_width * plane], triangles);
+        };
+        const Vec3x<Wide> normal{pick(0, 0), pick(1, 0), pick(2, 0)};
+        PlaneTerms<Wide> planes;
+        HWY_UNROLL(4)
+        for (std::size_t plane = 0; plane < 4; ++plane) {
+            const Vec3x<Wide> v{pick(0, plane), pick(1, plane), pick(2, plane)};
+            planes.gap[plane] = plane_gap(v, pick(3, plane), origin);
+            planes.rate[plane] = dot(v, direction);
+        }
+        const Crossing<Wide> crossing =
+            test_triangles<goal>(d, planes,
+                                 {rays.origin_error.load(part), rays.length.load(part),
+                                  hits_.t_min.load(part), hits_.t_max.load(part), hits_.t.load(part)});
+        const auto records =
+            triangles + hn::Set(Words(), static_cast<std::uint32_t>(block_of(current_) * leaf_width));
+
+        unsigned doubtful = bits_of(d, crossing.possible) & chosen;
+        const unsigned unguarded = kind() == Kind::leaf ? chosen : 0;
+        if constexpr (goal == Goal::nearest) {
+            const auto face =
+                hn::BitCast(Words(), pick_from_quad(d, reinterpret_cast<const float*>(faces()), triangles));
+            doubtful &= ~hits_.offer(part, unguarded, crossing, {records, face, normal, instance_});
+        } else {
+            hits_.block(RaySet{bits_of(d, crossing.certain) & unguarded} << part * part_size);
+            doubtful &= part_bits(hits_.pending(), part);
+        }
+        if (HWY_UNLIKELY(doubtful != 0)) {
+            std::array<std::uint32_t, part_size> record_lanes;
+            hn::StoreU(records, Words(), record_lanes.data());
+            hits_.settle_lanes(*query_, CrossingLanes<Wide>(crossing), record_lanes.data(), instance_, part,
+                               doubtful);
+        }
+    }
+
+    std::uint32_t* top_;
+    Level* level_;
+    // Of the level's tree.
+    const Block* blocks_;
+    const std::uint32_t* faces_;
+    /// The current child's lane of the first row of its parent's bounds.
+    const char* box_;
+    RaySet in_box_;
+    Ref current_;
+    int work_;
+    std::uint32_t instance_;
+    std::uint32_t* bottom_;
+    std::size_t distance_step_;
+    const Query* query_;
+
+    PacketHits<goal> hits_;
+    Sieve sieve_;
+    Level outer_;
+    Level inner_;
 };
 
 }  // namespace raykiln::accel::HWY_NAMESPACE

@@ -8,33 +8,75 @@
 #define RAYKILN_TRACE_PACKET_SIEVE_INL_H
 #endif
 
-#include "trace/packet_rays-inl.h"
+#include <cmath>
+
+#include "trace/packet_lanes-inl.h"
+#include "trace/triangle-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::accel::HWY_NAMESPACE {
+
+/// For each triangle of a leaf, a field with a bit for each lane of a part.
+using LeafRays = std::uint64_t;
+inline constexpr std::size_t leaf_rays_field = 64 / leaf_width;
+
+HWY_INLINE LeafRays for_every_triangle(unsigned rays) { return rays * LeafRays{0x0001'0001'0001'0001}; }
 
 /// The edge weights of `test_triangles` are linear in a ray's Pluecker coordinates. Taken about a point p,
 /// with the gaps of p, a weight is `r . (gap_n e - gap_e n) + (r x (o - p)) . (n x e)`. The twelve pairs of
 /// coefficient vectors are worked out once for all rays, and rays that start at p need only the first of
 /// each.
-template <bool shared_origin>
-class LeafSieve {
+class Sieve {
 public:
-    /// `longest` bounds the lengths of the directions.
-    HWY_INLINE LeafSieve(const Leaf& leaf, const Bundle& bundle, float longest) {
+    HWY_INLINE void prepare(const PacketRays& rays, RaySet chosen) {
         const Wide d;
-        const Vec3& p = bundle.middle;
-        const Vec3x<Wide> point{hn::Set(d, p[0]), hn::Set(d, p[1]), hn::Set(d, p[2])};
+        const auto leader = static_cast<std::size_t>(std::countr_zero(chosen));
+        point_ = {rays.origin[0][leader], rays.origin[1][leader], rays.origin[2][leader]};
+        const Quad extent = least_over(chosen, [&](std::size_t part) {
+            const auto from_point = [&](std::size_t k) {
+                return rays.origin[k].load(part) - hn::Set(d, point_[k]);
+            };
+            const Vec3x<Wide> offset{from_point(0), from_point(1), from_point(2)};
+            moment_.store(part, cross(rays.direction.load(part), offset));
+            const auto spread = hn::Abs(offset[0]) + hn::Abs(offset[1]) + hn::Abs(offset[2]);
+            return Vec4<Wide>{hn::Neg(spread), hn::Neg(rays.length.load(part)), hn::Zero(d), hn::Zero(d)};
+        });
+        const float spread = -extent[0];
+        const float longest = -extent[1];
+        shared_origin_ = spread == 0;
+        // The bound of `test_triangles`, with room for the longer chain of operations and for the moments.
+        const float offsets = std::abs(point_[0]) + std::abs(point_[1]) + std::abs(point_[2]) + 2 * spread;
+        margin_per_gap_ = 24 * roundoff * longest;
+        margin_ = offsets * margin_per_gap_ + error_floor * longest;
+    }
+
+    HWY_INLINE void set_leaf(const Leaf& leaf) {
+        shared_origin_ ? find_coefficients<true>(leaf) : find_coefficients<false>(leaf);
+    }
+
+    /// The rays of a part that may pass through each triangle.
+    [[nodiscard]] HWY_INLINE LeafRays passing(const PacketRays& rays, std::size_t part) const {
+        return shared_origin_ ? passing<true>(rays, part) : passing<false>(rays, part);
+    }
+
+private:
+    using Row = std::array<float, 4 * leaf_width>;
+
+    template <bool shared_origin>
+    HWY_INLINE void find_coefficients(const Leaf& leaf) {
+        const Wide d;
+        const Vec3x<Wide> point{hn::Set(d, point_[0]), hn::Set(d, point_[1]), hn::Set(d, point_[2])};
         const auto repeated = [&](std::size_t k) { return hn::LoadDup128(d, leaf.rows[k].data()); };
         const Vec3x<Wide> n{repeated(0), repeated(1), repeated(2)};
         const auto gap_n = plane_gap(n, repeated(3), point);
-        alignas(64) Row gaps;
-        for (std::size_t i = 0; i < gaps.size(); i += group_size) {
+        auto widest_gap = hn::Zero(d);
+        for (std::size_t i = 0; i < 4 * leaf_width; i += part_size) {
             const auto row = [&](std::size_t k) { return hn::Load(d, &leaf.rows[k][i]); };
             const Vec3x<Wide> e{row(0), row(1), row(2)};
             const auto gap_e = plane_gap(e, row(3), point);
-            hn::Store(hn::Abs(gap_e), d, &gaps[i]);
+            widest_gap = i == 0 ? hn::Abs(gap_e) : hn::Max(widest_gap, hn::Abs(gap_e));
             const Vec3x<Wide> twist = cross(n, e);
+            HWY_UNROLL(3)
             for (std::size_t k = 0; k < 3; ++k) {
                 hn::Store(hn::NegMulAdd(gap_e, n[k], gap_n * e[k]), d, &of_direction_[k][i]);
                 if constexpr (!shared_origin) {
@@ -42,41 +84,43 @@ public:
                 }
             }
         }
-        // The bound of `test_triangles`, with room for the longer chain of operations and for the moments.
-        const Narrow four;
-        const auto gap = [&](std::size_t plane) { return hn::Load(four, &gaps[leaf_width * plane]); };
-        const float offsets = std::abs(p[0]) + std::abs(p[1]) + std::abs(p[2]) + 2 * bundle.spread;
-        const auto magnitude = gap(0) + hn::Max(hn::Max(gap(1), gap(2)), gap(3)) + hn::Set(four, offsets);
-        hn::StoreU(hn::NegMulAdd(magnitude, hn::Set(four, 24 * roundoff * longest),
-                                 hn::Set(four, -error_floor * longest)),
-                   four, least_weight_.data());
+        const auto least_weight =
+            hn::NegMulSub(hn::Abs(gap_n) + widest_gap, hn::Set(d, margin_per_gap_), hn::Set(d, margin_));
+        hn::Store(least_quad(d, least_weight), Narrow(), least_weight_.data());
     }
 
-    /// The rays that may pass through a triangle.
-    [[nodiscard]] HWY_INLINE hn::Mask<Wide> passes(std::size_t triangle, const Vec3x<Wide>& direction,
-                                                   const Vec3x<Wide>& moment) const {
+    template <bool shared_origin>
+    [[nodiscard]] HWY_INLINE LeafRays passing(const PacketRays& rays, std::size_t part) const {
         const Wide d;
-        const auto weight = [&](std::size_t plane) {
-            const std::size_t i = leaf_width * plane + triangle;
-            auto sum = direction[0] * hn::Set(d, of_direction_[0][i]);
-            for (std::size_t k = 1; k < 3; ++k) {
-                sum = hn::MulAdd(direction[k], hn::Set(d, of_direction_[k][i]), sum);
-            }
-            for (std::size_t k = 0; k < (shared_origin ? 0 : 3); ++k) {
-                sum = hn::MulAdd(moment[k], hn::Set(d, of_moment_[k][i]), sum);
-            }
-            return sum;
-        };
-        return least_on_one_side(Vec3x<Wide>{weight(1), weight(2), weight(3)}) >=
-               hn::Set(d, least_weight_[triangle]);
+        const Vec3x<Wide> direction = rays.direction.load(part);
+        const Vec3x<Wide> moment = moment_.load(part);
+        LeafRays passed = 0;
+        HWY_UNROLL(4)
+        for (std::size_t triangle = 0; triangle < leaf_width; ++triangle) {
+            const auto weight = [&](std::size_t plane) {
+                const std::size_t i = leaf_width * plane + triangle;
+                const auto at = [&](const std::array<Row, 3>& rows) {
+                    return Vec3x<Wide>{hn::Set(d, rows[0][i]), hn::Set(d, rows[1][i]),
+                                       hn::Set(d, rows[2][i])};
+                };
+                const auto sum = dot(direction, at(of_direction_));
+                return shared_origin ? sum : dot_add(moment, at(of_moment_), sum);
+            };
+            const auto inside = least_on_one_side(Vec3x<Wide>{weight(1), weight(2), weight(3)});
+            passed |= LeafRays{bits_of(d, inside >= hn::Set(d, least_weight_[triangle]))}
+                      << triangle * leaf_rays_field;
+        }
+        return passed;
     }
 
-private:
-    using Row = std::array<float, 4 * leaf_width>;
-
+    PacketVec3 moment_;
     alignas(64) std::array<Row, 3> of_direction_;
-    alignas(64) std::array<Row, 3> of_moment_;
+    std::array<Row, 3> of_moment_;
     Quad least_weight_;
+    Vec3 point_;
+    float margin_;
+    float margin_per_gap_;
+    bool shared_origin_;
 };
 
 }  // namespace raykiln::accel::HWY_NAMESPACE

@@ -51,8 +51,6 @@ struct alignas(64) RayState {
     Slabs top_level_slabs;
 };
 
-inline constexpr std::uint32_t row_bytes = sizeof(Node::bounds[0]);
-
 /// Writes each lane's ray to `state(lane)`, ready to step into `root`.
 template <class D, class State>
 HWY_INLINE void store_rays(D d, const TreeRays<D>& rays, hn::Vec<D> t_min, hn::Vec<D> t_max,

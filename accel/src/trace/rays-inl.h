@@ -31,6 +31,11 @@ HWY_INLINE V dot(const std::array<V, 3>& a, const std::array<V, 3>& b) {
 }
 
 template <class V>
+HWY_INLINE V dot_add(const std::array<V, 3>& a, const std::array<V, 3>& b, V sum) {
+    return hn::MulAdd(a[0], b[0], hn::MulAdd(a[1], b[1], hn::MulAdd(a[2], b[2], sum)));
+}
+
+template <class V>
 HWY_INLINE std::array<V, 3> cross(const std::array<V, 3>& a, const std::array<V, 3>& b) {
     return {hn::NegMulAdd(a[2], b[1], a[1] * b[2]), hn::NegMulAdd(a[0], b[2], a[2] * b[0]),
             hn::NegMulAdd(a[1], b[0], a[0] * b[1])};
@@ -93,11 +98,11 @@ HWY_INLINE WorldRays<D> load_rays(D d, const Query& query, std::size_t first, st
             live};
 }
 
-/// Fetches a vector's worth of a batch's rays or hits ahead of their turn.
-template <class T>
-HWY_INLINE void prefetch_group(const Query& query, const T* array, std::size_t first) {
-    if (first + lanes<Wide> <= query.rays.size()) {
-        prefetch(array + first, lanes<Wide> * sizeof(T));
+/// Fetches some of a batch's rays or hits ahead of their turn.
+template <std::size_t count, class T>
+HWY_INLINE void prefetch_items(const Query& query, const T* array, std::size_t first) {
+    if (first + count <= query.rays.size()) {
+        prefetch(array + first, count * sizeof(T));
     }
 }
 

@@ -183,6 +183,17 @@ HWY_INLINE hn::Vec<Wide> pick_from_quad(Wide d, const float* quad,
 #endif
 }
 
+/// The least of all quads, lane by lane.
+template <class D>
+HWY_INLINE hn::Vec<Narrow> least_quad([[maybe_unused]] D d, hn::Vec<D> v) {
+    if constexpr (quads<D> == 1) {
+        return v;
+    } else {
+        const hn::Half<D> half;
+        return least_quad(half, hn::Min(hn::LowerHalf(half, v), hn::UpperHalf(half, v)));
+    }
+}
+
 /// Gives every lane the least value of its quad.
 template <class V>
 HWY_INLINE V quad_min(V v) {

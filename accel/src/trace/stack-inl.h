@@ -45,6 +45,35 @@ HWY_INLINE V earliest_exit(V x, V y, V z, V t_cull) {
     return hn::Min(hn::Min(x, y), hn::Min(z, t_cull)) + hn::Set(hn::DFromV<V>(), exit_slack_ulps);
 }
 
+inline constexpr std::uint32_t row_bytes = sizeof(Node::bounds[0]);
+
+/// One end of a span: the plane at `x` on an axis is reached at `x * inverse + bias`.
+struct SpanEnd {
+    const Vec3& inverse;
+    const Vec3& bias;
+    float limit;
+};
+
+/// `near_rows` are the byte offsets in the node of the rows that are met first.
+HWY_INLINE ChildSpans child_spans(const Node& node, const std::array<std::uint32_t, 3>& near_rows,
+                                  const SpanEnd& entry, const SpanEnd& exit) {
+    const NodeLanes d;
+    ChildSpans spans;
+    for (std::size_t part = 0; part < node_parts; ++part) {
+        const auto reach = [&](const SpanEnd& end, std::size_t k, std::uint32_t flip) {
+            const auto* row =
+                reinterpret_cast<const float*>(reinterpret_cast<const char*>(&node) + (near_rows[k] ^ flip));
+            return as_ints(hn::MulAdd(hn::Load(d, row + part * lanes<NodeLanes>), hn::Set(d, end.inverse[k]),
+                                      hn::Set(d, end.bias[k])));
+        };
+        spans.entry[part] = latest_entry(reach(entry, 0, 0), reach(entry, 1, 0), reach(entry, 2, 0),
+                                         as_ints(hn::Set(d, entry.limit)));
+        spans.exit[part] = earliest_exit(reach(exit, 0, row_bytes), reach(exit, 1, row_bytes),
+                                         reach(exit, 2, row_bytes), as_ints(hn::Set(d, exit.limit)));
+    }
+    return spans;
+}
+
 /// A bit for each child that is met.
 HWY_INLINE unsigned children_met(const ChildSpans& spans) {
     unsigned met = 0;

@@ -25,22 +25,10 @@ public:
     }
 
     HWY_INLINE std::uint32_t* node(const RayState& ray) const {
-        const char* bytes = address(ray, ray.current);
-        const auto& node = *reinterpret_cast<const Node*>(bytes);
-        const NodeLanes d;
+        const auto& node = *reinterpret_cast<const Node*>(address(ray, ray.current));
         const Slabs& slabs = ray.slabs;
-        ChildSpans spans;
-        for (std::size_t part = 0; part < node_parts; ++part) {
-            const auto reach = [&](std::size_t k, std::uint32_t flip) {
-                const auto* row = reinterpret_cast<const float*>(bytes + (slabs.near_rows[k] ^ flip));
-                return as_ints(hn::MulAdd(hn::Load(d, row + part * lanes<NodeLanes>),
-                                          hn::Set(d, slabs.inverse[k]), hn::Set(d, slabs.bias[k])));
-            };
-            spans.entry[part] =
-                latest_entry(reach(0, 0), reach(1, 0), reach(2, 0), as_ints(hn::Set(d, slabs.t_min)));
-            spans.exit[part] = earliest_exit(reach(0, row_bytes), reach(1, row_bytes), reach(2, row_bytes),
-                                             as_ints(hn::Set(d, slabs.t_cull)));
-        }
+        const ChildSpans spans = child_spans(node, slabs.near_rows, {slabs.inverse, slabs.bias, slabs.t_min},
+                                             {slabs.inverse, slabs.bias, slabs.t_cull});
         if constexpr (goal == Goal::nearest) {
             return push_ordered(ray.top, distance_step_, node.children.data(), spans, node,
                                 slabs.order_shift);
