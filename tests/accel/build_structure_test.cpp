@@ -15,7 +15,7 @@
 namespace raykiln::accel::test {
 namespace {
 
-constexpr double endless = std::numeric_limits<double>::infinity();
+constexpr double no_bound = std::numeric_limits<double>::infinity();
 
 /// Walks a tree, checks each node against the documented layout, and notes where each primitive is found.
 struct Survey {
@@ -30,7 +30,7 @@ struct Survey {
     double small_area = 0;
 
     Survey(const Tree& tree, std::size_t primitives) : regions(primitives) {
-        visit(tree, tree.root, {{-endless, -endless, -endless}, {endless, endless, endless}}, 1, 0);
+        visit(tree, tree.root, {{-no_bound, -no_bound, -no_bound}, {no_bound, no_bound, no_bound}}, 1, 0);
         CHECK(bad_orders == 0);
         CHECK(nodes == tree.nodes);
         CHECK(leaves == tree.leaves);
@@ -69,7 +69,7 @@ struct Survey {
         depth = std::max(depth, level);
         const Node& node = tree.blocks[block_of(ref)].node;
         check_orders(node);
-        const auto used = std::ranges::count_if(node.bounds[0], [](float x) { return x != endless; });
+        const auto used = std::ranges::count_if(node.bounds[0], [](float x) { return x != no_bound; });
         for (std::size_t child = 0; child < node_width; ++child) {
             InstanceBounds inner{};
             for (std::size_t axis = 0; axis < 3; ++axis) {
