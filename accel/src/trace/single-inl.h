@@ -24,6 +24,9 @@ HWY_NOINLINE void trace_single(const Query& query, std::size_t ray_index) {
     for (Kind kind; (kind = kind_of(ray.current)) != Kind::finished; ray.current = *--ray.top) {
         if (kind == Kind::node) {
             ray.top = steps.node(ray);
+            // The second child is likely to be needed too, and can be on its way meanwhile.
+            prefetch(steps.address(ray, ray.top[-1]), sizeof(Block));
+            prefetch(steps.address(ray, ray.top[-2]), sizeof(Block));
         } else if (kind == Kind::leaf) {
             steps.template leaves<Kind::leaf>(Narrow(), repeated.data(), 1);
             ray.top = steps.after_leaf(ray);
