@@ -7,6 +7,7 @@ find_package(TBB REQUIRED)
 add_library(raykiln_cli STATIC
   src/arguments.cpp
   src/console.cpp
+  src/convert_command.cpp
   src/diff_command.cpp
   src/info_command.cpp
   src/program.cpp

@@ -7,9 +7,12 @@ find_package(TinyGLTF REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/openimageio.cmake)
 
 raykiln_add_layer(io
+  src/bmt/extension_reader.cpp
+  src/bmt/extension_writer.cpp
   src/bmt/material_reader.cpp
   src/bmt/material_writer.cpp
   src/bmt/reader.cpp
+  src/bmt/scene_check.cpp
   src/bmt/stage_reader.cpp
   src/bmt/writer.cpp
   src/gltf/accessor.cpp

@@ -19,6 +19,7 @@ constexpr std::size_t help_column = 34;
 
 constexpr const char* render_help_footer = R"(Other commands, each with its own --help:
   render info SCENE [--json]      What is in a scene
+  render convert SCENE -o OUT.bmt Save any scene as one file that loads quickly
   render diff A.exr B.exr         Do two renders differ by more than their noise?
 
 Examples:
@@ -144,6 +145,15 @@ void define(CLI::App& app, InfoCommand& command) {
     app.add_flag("--strict", command.strict, "Turn warnings into exit 1");
 }
 
+void define(CLI::App& app, ConvertCommand& command) {
+    app.name("render convert")
+        ->description("Saves a scene, with its textures, as one BMT file that renders the same pixels.");
+    add_file(app, "SCENE", command.scene, "The scene to convert");
+    add_file(app, "-o,--output", command.output, "A .bmt file")->type_name("OUT");
+    app.add_flag("--quiet", command.quiet, "Print only warnings and errors");
+    app.add_flag("--strict", command.strict, "Turn warnings into exit 1");
+}
+
 void define(CLI::App& app, DiffCommand& command) {
     app.name("render diff")->description("Exits with 3 if two renders differ by more than their noise.");
     add_file(app, "A", command.a, "An EXR file that render wrote");
@@ -178,6 +188,9 @@ Command parse_arguments(std::vector<std::string> arguments) {
     }
     if (arguments[0] == "info") {
         return parse_as<InfoCommand>({arguments.begin() + 1, arguments.end()});
+    }
+    if (arguments[0] == "convert") {
+        return parse_as<ConvertCommand>({arguments.begin() + 1, arguments.end()});
     }
     if (arguments[0] == "diff") {
         return parse_as<DiffCommand>({arguments.begin() + 1, arguments.end()});

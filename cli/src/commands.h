@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "console.h"
+#include "raykiln/io/scene_file.h"
 #include "raykiln/renderer/view.h"
 #include "raykiln/scene/film.h"
 #include "raykiln/scene/settings.h"
@@ -40,6 +41,14 @@ struct InfoCommand {
     bool strict = false;
 };
 
+struct ConvertCommand {
+    std::filesystem::path scene{};
+    std::filesystem::path output{};
+    ReadOptions reading{};
+    bool quiet = false;
+    bool strict = false;
+};
+
 struct DiffCommand {
     std::filesystem::path a{};
     std::filesystem::path b{};
@@ -51,10 +60,11 @@ struct PrintCommand {
     std::string text{};
 };
 
-using Command = std::variant<RenderCommand, InfoCommand, DiffCommand, PrintCommand>;
+using Command = std::variant<RenderCommand, InfoCommand, ConvertCommand, DiffCommand, PrintCommand>;
 
 [[nodiscard]] ExitCode run(const RenderCommand& command, const Console& console);
 [[nodiscard]] ExitCode run(const InfoCommand& command, const Console& console);
+[[nodiscard]] ExitCode run(const ConvertCommand& command, const Console& console);
 [[nodiscard]] ExitCode run(const DiffCommand& command, const Console& console);
 
 [[nodiscard]] inline ExitCode run(const PrintCommand& command, const Console& console) {

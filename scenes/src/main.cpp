@@ -12,7 +12,7 @@ int main(int argc, char** argv) {
     try {
         raykiln::Warnings warnings;
         for (const auto& [file_name, scene] : raykiln::samples::all_scenes()) {
-            raykiln::write_bmt(scene, std::filesystem::path(argv[1]) / file_name, warnings);
+            raykiln::write_bmt_version_0(scene, std::filesystem::path(argv[1]) / file_name, warnings);
         }
         for (const std::string& line : warnings.lines()) {
             std::cerr << "write_scenes: warning: " << line << '\n';

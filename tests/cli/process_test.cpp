@@ -108,8 +108,11 @@ TEST_CASE("The program renders, and answers with its exit codes", "[process]") {
 
 TEST_CASE("A bad scene is exit 1 with the file, the byte and the cause", "[process]") {
     const TempFolder folder;
-    const auto bytes_of = [&](const Scene& scene) {
-        return file_contents(saved(scene, folder / "good.bmt"));
+    const auto bytes_of = [](const Scene& scene) {
+        std::ostringstream bytes;
+        Warnings warnings;
+        write_bmt_version_0(scene, bytes, warnings);
+        return bytes.str();
     };
     const std::string header = bytes_of({});
     const std::string camera = bytes_of({.cameras = {{.eye = {1, 2, 3}}}});

@@ -48,8 +48,7 @@ inline std::string sample_scene(const std::string& name) {
 }
 
 inline std::string saved(const Scene& scene, const std::filesystem::path& path) {
-    Warnings warnings;
-    write_bmt(scene, path, warnings);
+    write_bmt(scene, path);
     return path;
 }
 

@@ -4,6 +4,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/openimageio.cmake)
 raykiln_add_tests(io
   SOURCES
     bmt_damage_test.cpp
+    bmt_extension_test.cpp
     bmt_reader_test.cpp
     bmt_writer_test.cpp
     gltf_damage_test.cpp
@@ -16,3 +17,4 @@ raykiln_add_tests(io
     triangulate_test.cpp
   LIBRARIES raykiln::accel raykiln::io raykiln_openimageio nlohmann_json::nlohmann_json
 )
+target_compile_definitions(io_tests PRIVATE RAYKILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

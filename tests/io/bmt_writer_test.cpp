@@ -10,7 +10,7 @@ namespace {
 
 std::string as_bmt(const Scene& scene, Warnings& warnings) {
     std::ostringstream stream;
-    write_bmt(scene, stream, warnings);
+    write_bmt_version_0(scene, stream, warnings);
     return stream.str();
 }
 
@@ -54,7 +54,7 @@ std::string describe_surfaces(const Scene& scene) {
     return text.str();
 }
 
-TEST_CASE("A scene survives being written as BMT", "[bmt]") {
+TEST_CASE("A scene survives being written as BMT version 0", "[bmt]") {
     const Scene scene = try_reading(bmt_of_every_kind() + "B" + u32(0) + triangle_record()).scene;
     Warnings warnings;
     const std::string bytes = as_bmt(scene, warnings);
@@ -73,18 +73,20 @@ TEST_CASE("A scene survives being written as BMT", "[bmt]") {
     }
 }
 
-TEST_CASE("The BMT writer folds in what it can, and warns of the rest", "[bmt]") {
-    const Scene scene{
-        .up_axis = UpAxis::z,
-        .materials = {{.base_color = {Rgb(0.5F), 0}},
-                      {.base_color = {Rgb(0.5F), 1}, .metallic = {1}, .specular_color = {Rgb(2)}}},
-        .textures = {RampTexture{}, ImageTexture{"wood.png"}},
-        .cameras = {{.name = "top", .up = {1, 0, 0}, .ortho_height = 2, .focus_distance = 5}}};
+TEST_CASE("The writer of version 0 folds in what it can, and warns of the rest", "[bmt]") {
+    const Scene scene{.up_axis = UpAxis::z,
+                      .materials = {{.base_color = {Rgb(0.5F), 0}},
+                                    {.base_color = {Rgb(0.5F), 1},
+                                     .metallic = {1},
+                                     .specular_color = {Rgb(2)},
+                                     .thin = true}},
+                      .textures = {RampTexture{}, ImageTexture{.path = "wood.png", .wrap_u = Wrap::clamp}},
+                      .cameras = {{.name = "top", .up = {1, 0, 0}, .ortho_height = 2, .focus_distance = 5}}};
     const TempFolder folder;
     Warnings warnings;
-    write_bmt(scene, folder / "a.bmt", warnings);
+    write_bmt_version_0(scene, folder / "a.bmt", warnings);
     for (const char* cause : {"Z is up", "name", "up vector", "orthographic", "specular colour",
-                              "factor on the image", "not found"}) {
+                              "factor on the image", "not found", "parts of a material", "sampler"}) {
         CAPTURE(cause);
         CHECK(mentions(joined(warnings), cause));
     }
@@ -99,7 +101,7 @@ TEST_CASE("A scene that cannot be written leaves the old file", "[bmt]") {
     write_file(folder / "a.bmt", "old");
     const Scene scene{.meshes = {{.triangles = {{0, 1, 2}}, .materials = {0}}}, .root = {.meshes = {0}}};
     Warnings warnings;
-    CHECK_THROWS_AS(write_bmt(scene, folder / "a.bmt", warnings), Error);
+    CHECK_THROWS_AS(write_bmt_version_0(scene, folder / "a.bmt", warnings), Error);
     CHECK(file_contents(folder / "a.bmt") == "old");
 }
 

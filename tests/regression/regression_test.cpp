@@ -74,7 +74,7 @@ TEST_CASE("The scene files are what their program writes", "[regression]") {
     for (const auto& [file_name, scene] : samples::all_scenes()) {
         std::ostringstream bytes;
         Warnings warnings;
-        write_bmt(scene, bytes, warnings);
+        write_bmt_version_0(scene, bytes, warnings);
         const bool is_current = bytes.str() == file_contents(RAYKILN_SOURCE_DIR "/scenes/" + file_name);
         INFO(file_name << ": if the change is meant, run ./dev update-images");
         CHECK(is_current);

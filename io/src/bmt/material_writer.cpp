@@ -1,6 +1,7 @@
 #include "bmt/material_writer.h"
 
 #include "bmt/byte_writer.h"
+#include "bmt/extension_writer.h"
 #include "bmt/format.h"
 
 namespace raykiln::io::bmt {
@@ -11,12 +12,27 @@ bool is_constant(const Textured<T>& parameter, float value) {
     return parameter.texture == no_texture && parameter.factor == T(value);
 }
 
+/// By way of version 1, which knows every field.
+bool are_alike(const Scene& a, const Scene& b) {
+    const auto bytes_of = [](const Scene& scene) {
+        std::string bytes;
+        write_whole(scene, [&](std::string_view part) { bytes += part; });
+        return bytes;
+    };
+    return bytes_of(a) == bytes_of(b);
+}
+
 class MaterialWriter {
 public:
     MaterialWriter(std::span<const Texture> textures, Report& report)
         : textures_(textures), report_(report) {}
 
     std::string encode(const Material& m) {
+        const Material held{m.base_color, m.metallic,       m.roughness, m.emission,
+                            m.specular,   m.specular_color, m.ior,       m.transmission};
+        if (!are_alike({.materials = {m}}, {.materials = {held}})) {
+            report_.warn("left out parts of a material that version 0 cannot hold");
+        }
         const bool is_opaque_dielectric =
             is_constant(m.metallic, 0) && is_constant(m.emission, 0) && is_constant(m.transmission, 0);
         if (is_opaque_dielectric && is_constant(m.specular, 0)) {
@@ -27,7 +43,8 @@ public:
             typed(MaterialType::cook_torrance, m.base_color, reflectance, m.roughness);
         } else {
             if (!is_constant(m.specular_color, 1)) {
-                report_.warn("left out a material's specular colour, which BMT holds only for a plain coat");
+                report_.warn(
+                    "left out a material's specular colour, which version 0 holds only for a plain coat");
             }
             typed(MaterialType::pbr, m.base_color, m.metallic, m.roughness, m.emission, m.specular, m.ior,
                   m.transmission);
@@ -46,12 +63,10 @@ private:
     void parameter(const Textured<T>& value) {
         if (value.texture == no_texture) {
             put(bytes_, value_letter<T>, value.factor);
-        } else if (value.texture < textures_.size()) {
+        } else {
             put(bytes_, texture_letter<T>);
             std::visit([&](const auto& kind) { this->texture(kind, value.factor); },
                        textures_[value.texture]);
-        } else {
-            report_.fail("a material names a texture that does not exist");
         }
     }
 
@@ -76,10 +91,17 @@ private:
     template <class T>
     void texture(const ImageTexture& file, const T& factor) {
         if (factor != T(1)) {
-            report_.warn("left out the factor on the image " + quote(file.path) + ", which BMT cannot hold");
+            report_.warn("left out the factor on the image " + quote(file.path) +
+                         ", which version 0 cannot hold");
         }
         if (file.image && file.srgb != is_srgb<T>(file.image.get())) {
-            report_.warn("BMT cannot hold the colour space of the image " + quote(file.path));
+            report_.warn("version 0 cannot hold the colour space of the image " + quote(file.path));
+        }
+        ImageTexture lookup = file;
+        lookup.image = nullptr;
+        if (!are_alike({.textures = {lookup}}, {.textures = {ImageTexture{file.path, nullptr, file.srgb}}})) {
+            report_.warn("version 0 cannot hold the channel, sampler or mapping of the image " +
+                         quote(file.path));
         }
         put(bytes_, TextureType::file, static_cast<std::uint32_t>(file.path.size()));
         bytes_ += file.path;

@@ -7,6 +7,7 @@
 #include <numeric>
 #include <optional>
 
+#include "bmt/extension_reader.h"
 #include "bmt/format.h"
 #include "bmt/material_reader.h"
 #include "bmt/stage_reader.h"
@@ -48,6 +49,10 @@ public:
 
     Scene read() {
         read_header();
+        if (version_ > 0) {
+            scene_ = read_extensions(in_, report_);
+            open_.back().group = std::move(scene_.root);
+        }
         while (in_.remaining() > 0) {
             read_record();
         }
@@ -97,7 +102,10 @@ private:
             case Tag::place_instance:
                 return place_instance();
             case Tag::extension:
-                return skip_extension();
+                if (version_ == 0) {
+                    fail("unknown record tag 'x': extensions need version 1");
+                }
+                return skip_extension(in_, report_);
         }
         const auto code = static_cast<unsigned char>(tag);
         const bool is_printable = code >= ' ' && code <= '~';
@@ -264,16 +272,6 @@ private:
         } else {
             open_.back().group.placements.push_back(placement);
         }
-    }
-
-    void skip_extension() {
-        if (version_ == 0) {
-            fail("unknown record tag 'x': extensions need version 1");
-        }
-        in_.expect("an extension");
-        const std::string_view name = in_.take(4);
-        in_.take(in_.read<std::uint32_t>());
-        report_.warn_at(record_offset_, "skipped the unknown extension " + quote(name));
     }
 
     ByteReader in_;

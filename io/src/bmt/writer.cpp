@@ -9,21 +9,9 @@
 #include "bmt/format.h"
 #include "bmt/material_writer.h"
 #include "image/texture_files.h"
-#include "raykiln/scene/placement.h"
 
 namespace raykiln::io::bmt {
 namespace {
-
-bool is_consistent(const Mesh& mesh, std::size_t material_count) {
-    const std::size_t vertices = mesh.positions.size();
-    const auto has_vertices = [&](const Triangle& t) { return std::max({t[0], t[1], t[2]}) < vertices; };
-    const auto is_material = [&](std::uint32_t material) { return material < material_count; };
-    return (mesh.normals.empty() || mesh.normals.size() == vertices) &&
-           (mesh.uvs.empty() || mesh.uvs.size() == vertices) &&
-           mesh.materials.size() == mesh.triangles.size() &&
-           std::all_of(mesh.triangles.begin(), mesh.triangles.end(), has_vertices) &&
-           std::all_of(mesh.materials.begin(), mesh.materials.end(), is_material);
-}
 
 bool has_implied_up(const Camera& camera) {
     constexpr double tolerance = 1e-5;  // Radians: a hundredth of a pixel at the edge of an HD image.
@@ -38,10 +26,12 @@ public:
         : scene_(scene), stream_(stream), report_(report), id_of_group_(scene.groups.size()) {}
 
     void write() {
-        check_placements(scene_);
         if (scene_.up_axis != UpAxis::y) {
-            report_.warn("BMT cannot record that Z is up");
+            report_.warn("version 0 cannot record that Z is up");
         }
+        report_.warn("version 0 cannot record that emitters are decoration",
+                     scene_.emitters_are_decoration ? 1 : 0);
+        report_.warn("left out the BSP world, which version 0 cannot hold", scene_.bsp ? 1 : 0);
         stream_ << magic;
         record(std::uint8_t{0});
         for (const Camera& camera : scene_.cameras) {
@@ -64,8 +54,9 @@ private:
     }
 
     void write_camera(const Camera& camera) {
-        report_.warn("left out a camera's name, which BMT cannot hold", camera.name.empty() ? 0 : 1);
-        report_.warn("left out a camera's up vector, which BMT cannot hold", has_implied_up(camera) ? 0 : 1);
+        report_.warn("left out a camera's name, which version 0 cannot hold", camera.name.empty() ? 0 : 1);
+        report_.warn("left out a camera's up vector, which version 0 cannot hold",
+                     has_implied_up(camera) ? 0 : 1);
         report_.warn("wrote an orthographic camera as a perspective one", camera.ortho_height ? 1 : 0);
         V3f look_at = camera.look_at;
         if (camera.focus_distance) {
@@ -123,13 +114,20 @@ private:
         }
     }
 
+    void warn_of_falloff(const Falloff& falloff) {
+        report_.warn("left out a light's range or softening, which version 0 cannot hold",
+                     std::isfinite(falloff.range) || falloff.softening != 0 ? 1 : 0);
+    }
+
     void write_light(const AmbientLight& light) { record(Tag::light, LightType::ambient, light.radiance); }
 
     void write_light(const PointLight& light) {
+        warn_of_falloff(light.falloff);
         record(Tag::light, LightType::point, light.intensity, light.position);
     }
 
     void write_light(const SpotLight& light) {
+        warn_of_falloff(light.falloff);
         record(Tag::light, LightType::spot, light.intensity, light.position, light.direction,
                light.inner_degrees, light.outer_degrees);
     }
@@ -143,14 +141,14 @@ private:
     }
 
     void write_light(const EnvironmentLight& /*light*/) {
-        report_.warn("left out an environment image, which BMT cannot hold");
+        report_.warn("left out an environment image, which version 0 cannot hold");
     }
 
     /// One record for each run of faces with the same material, which keeps the faces in order.
     void write_mesh(const Mesh& mesh) {
-        if (!is_consistent(mesh, scene_.materials.size())) {
-            report_.fail("a mesh has an index out of range or an array of the wrong length");
-        }
+        report_.warn(
+            "left out a mesh's colours, tangents or second texture coordinates, which version 0 cannot hold",
+            mesh.colors.empty() && mesh.tangents.empty() && mesh.second_uvs.empty() ? 0 : 1);
         number_in_run_.assign(mesh.positions.size(), unused);
         for (std::size_t begin = 0, end = 0; begin < mesh.triangles.size(); begin = end) {
             while (end < mesh.triangles.size() && mesh.materials[end] == mesh.materials[begin]) {

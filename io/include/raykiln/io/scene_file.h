@@ -36,8 +36,16 @@ struct ReadOptions {
 [[nodiscard]] Scene read_scene(std::istream& stream, const std::filesystem::path& path, Warnings& warnings,
                                const ReadOptions& options = {});
 
-/// Writes a scene as BMT. What the format cannot hold is a warning. A file is replaced only once it is whole.
-void write_bmt(const Scene& scene, std::ostream& stream, Warnings& warnings);
-void write_bmt(const Scene& scene, const std::filesystem::path& path, Warnings& warnings);
+/// Writes a whole scene, with its images, as BMT version 1. Reading it gives the same scene. A file is
+/// replaced only once it is whole. Throws `Error`, also for a scene with an index or a value out of range.
+void write_bmt(const Scene& scene, std::ostream& stream);
+void write_bmt(const Scene& scene, const std::filesystem::path& path);
+
+/// Throws `Error` unless `path` ends in .bmt and can be written now. Changes nothing.
+void check_bmt_output(const std::filesystem::path& path);
+
+/// For other programs, which know only the records of version 0. What those cannot hold is a warning.
+void write_bmt_version_0(const Scene& scene, std::ostream& stream, Warnings& warnings);
+void write_bmt_version_0(const Scene& scene, const std::filesystem::path& path, Warnings& warnings);
 
 }  // namespace raykiln

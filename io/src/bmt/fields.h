@@ -1,0 +1,222 @@
+#pragma once
+
+// What the extension records of BMT version 1 hold: the fields of each part of a scene, in the order of the
+// file. docs/bmt.md lists the same. Files are kept for good, so a new field goes at the end of its list, with
+// a default that means what older files meant, and a new enumerator or alternative at the end of its type.
+
+#include <bit>
+#include <cstddef>
+#include <cstring>
+#include <string_view>
+#include <tuple>
+#include <utility>
+
+#include "raykiln/scene/bsp.h"
+#include "raykiln/scene/scene.h"
+
+namespace raykiln::io::bmt {
+
+namespace extension {
+inline constexpr std::string_view image = "IMAG";
+inline constexpr std::string_view texture = "TXTR";
+inline constexpr std::string_view material = "MATL";
+inline constexpr std::string_view mesh = "MESH";
+inline constexpr std::string_view group = "GRUP";
+inline constexpr std::string_view camera = "CAMR";
+inline constexpr std::string_view bsp = "BSPW";
+/// Closes the others.
+inline constexpr std::string_view scene = "SCEN";
+/// Continues the data of the record before it.
+inline constexpr std::string_view more = "MORE";
+}  // namespace extension
+
+inline constexpr std::uint32_t no_image = 0xFFFFFFFF;
+
+struct AnyField {
+    template <class T>
+    operator T() const;
+};
+
+/// Whether an aggregate has at least as many fields as the sequence has numbers.
+template <class T, std::size_t... i>
+consteval bool takes_fields(std::index_sequence<i...> /*count*/) {
+    return requires { T{(static_cast<void>(i), AnyField{})...}; };
+}
+
+/// Does not compile unless it is given as many members as `T` has.
+template <class T, class... Field>
+constexpr auto all_of(Field T::*... members) {
+    static_assert(
+        takes_fields<T>(std::make_index_sequence<sizeof...(Field)>()) &&
+            !takes_fields<T>(std::make_index_sequence<sizeof...(Field) + 1>()),
+        "A field was added to the scene. Append it to its list in io/src/bmt/fields.h and in docs/bmt.md, "
+        "and check its values in io/src/bmt/scene_check.cpp.");
+    return std::tuple(members...);
+}
+
+/// Pointers to the members of a structure; null for any other type.
+template <class T>
+inline constexpr auto fields = nullptr;
+
+template <class T>
+concept Structure = !std::is_null_pointer_v<decltype(fields<T>)>;
+
+template <class T, class Visit>
+void for_each_field(T& structure, Visit visit) {
+    std::apply([&](auto... members) { (visit(structure.*members), ...); }, fields<std::remove_const_t<T>>);
+}
+
+// clang-format off
+template <> inline constexpr auto fields<Image> = all_of(&Image::width, &Image::height, &Image::channels, &Image::texels);
+template <> inline constexpr auto fields<CheckerTexture> =
+    all_of(&CheckerTexture::even, &CheckerTexture::odd, &CheckerTexture::squares);
+template <> inline constexpr auto fields<RampTexture> = all_of(&RampTexture::bottom, &RampTexture::top);
+template <> inline constexpr auto fields<ImageTexture> =
+    all_of(&ImageTexture::path, &ImageTexture::image, &ImageTexture::srgb, &ImageTexture::channel,
+           &ImageTexture::filter, &ImageTexture::wrap_u, &ImageTexture::wrap_v, &ImageTexture::second_uvs,
+           &ImageTexture::image_from_uv);
+
+template <> inline constexpr auto fields<Visibility> =
+    all_of(&Visibility::camera, &Visibility::scattered, &Visibility::shadow, &Visibility::back);
+template <> inline constexpr auto fields<Material> =
+    all_of(&Material::base_color, &Material::metallic, &Material::roughness, &Material::emission,
+           &Material::specular, &Material::specular_color, &Material::ior, &Material::transmission,
+           &Material::thin, &Material::absorption, &Material::clearcoat, &Material::clearcoat_roughness,
+           &Material::normal_map, &Material::clearcoat_normal_map, &Material::shading, &Material::lightmap,
+           &Material::alpha_mode, &Material::opacity, &Material::alpha_cutoff, &Material::visibility,
+           &Material::emits_from_back);
+
+template <> inline constexpr auto fields<Mesh> =
+    all_of(&Mesh::positions, &Mesh::triangles, &Mesh::materials, &Mesh::normals, &Mesh::uvs, &Mesh::second_uvs,
+           &Mesh::colors, &Mesh::tangents);
+
+template <> inline constexpr auto fields<Falloff> = all_of(&Falloff::range, &Falloff::softening);
+template <> inline constexpr auto fields<AmbientLight> = all_of(&AmbientLight::radiance);
+template <> inline constexpr auto fields<SunLight> =
+    all_of(&SunLight::irradiance, &SunLight::direction, &SunLight::diameter_degrees);
+template <> inline constexpr auto fields<PointLight> =
+    all_of(&PointLight::intensity, &PointLight::position, &PointLight::falloff);
+template <> inline constexpr auto fields<SpotLight> =
+    all_of(&SpotLight::intensity, &SpotLight::position, &SpotLight::direction, &SpotLight::inner_degrees,
+           &SpotLight::outer_degrees, &SpotLight::falloff);
+template <> inline constexpr auto fields<EnvironmentLight> =
+    all_of(&EnvironmentLight::path, &EnvironmentLight::image, &EnvironmentLight::scale,
+           &EnvironmentLight::parent_from_light, &EnvironmentLight::backdrop);
+
+template <> inline constexpr auto fields<Placement> = all_of(&Placement::group, &Placement::parent_from_group);
+template <> inline constexpr auto fields<Group> = all_of(&Group::meshes, &Group::lights, &Group::placements);
+
+template <> inline constexpr auto fields<Camera> =
+    all_of(&Camera::name, &Camera::eye, &Camera::look_at, &Camera::up, &Camera::fov_degrees, &Camera::ortho_height,
+           &Camera::aspect, &Camera::lens_radius, &Camera::focus_distance);
+
+template <> inline constexpr auto fields<BspPlane> = all_of(&BspPlane::normal, &BspPlane::distance);
+template <> inline constexpr auto fields<BspNode> =
+    all_of(&BspNode::plane, &BspNode::children, &BspNode::bounds, &BspNode::faces);
+template <> inline constexpr auto fields<BspLeaf> =
+    all_of(&BspLeaf::contents, &BspLeaf::bounds, &BspLeaf::faces, &BspLeaf::visibility);
+template <> inline constexpr auto fields<BspHullNode> = all_of(&BspHullNode::plane, &BspHullNode::children);
+template <> inline constexpr auto fields<BspModel> =
+    all_of(&BspModel::bounds, &BspModel::root, &BspModel::hull_roots, &BspModel::faces);
+template <> inline constexpr auto fields<BspLightmap> =
+    all_of(&BspLightmap::first_sample, &BspLightmap::width, &BspLightmap::height, &BspLightmap::styles,
+           &BspLightmap::axes);
+template <> inline constexpr auto fields<BspFace> =
+    all_of(&BspFace::plane, &BspFace::flipped, &BspFace::corners, &BspFace::texture, &BspFace::texture_axes,
+           &BspFace::unlit, &BspFace::lightmap);
+template <> inline constexpr auto fields<BspTexture> =
+    all_of(&BspTexture::name, &BspTexture::kind, &BspTexture::source, &BspTexture::width, &BspTexture::height,
+           &BspTexture::mips, &BspTexture::palette);
+template <> inline constexpr auto fields<BspWorld> =
+    all_of(&BspWorld::game, &BspWorld::planes, &BspWorld::nodes, &BspWorld::leaves, &BspWorld::world_leaves,
+           &BspWorld::hull_nodes, &BspWorld::models, &BspWorld::faces, &BspWorld::corners, &BspWorld::leaf_faces,
+           &BspWorld::textures, &BspWorld::palette, &BspWorld::lighting_channels, &BspWorld::lighting,
+           &BspWorld::visibility, &BspWorld::entities);
+
+template <> inline constexpr auto fields<Scene> =
+    std::tuple(&Scene::root, &Scene::up_axis, &Scene::emitters_are_decoration);
+/// The rest of a scene has records of its own, but for its format, which is then BMT.
+static_assert(std::get<0>(std::apply(
+    [](auto... members) {
+        return all_of(&Scene::format, &Scene::textures, &Scene::materials, &Scene::meshes, &Scene::groups,
+                      &Scene::cameras, &Scene::bsp, members...);
+    }, fields<Scene>)) == &Scene::format);
+
+/// Stored bare, so these can never grow.
+static_assert(std::get<0>(all_of(&Textured<float>::factor, &Textured<float>::texture)) == &Textured<float>::factor);
+static_assert(std::get<0>(all_of(&BspRange::first, &BspRange::count)) == &BspRange::first);
+
+// With no default case, the compiler reports an enumerator that is missing here.
+constexpr bool is_known(UpAxis value) {
+    switch (value) { using enum UpAxis; case y: case z: return true; }
+    return false;
+}
+constexpr bool is_known(Wrap value) {
+    switch (value) { using enum Wrap; case repeat: case clamp: case mirror: return true; }
+    return false;
+}
+constexpr bool is_known(TextureFilter value) {
+    switch (value) { using enum TextureFilter; case bilinear: case nearest: return true; }
+    return false;
+}
+constexpr bool is_known(Channel value) {
+    switch (value) { using enum Channel; case red: case green: case blue: case alpha: return true; }
+    return false;
+}
+constexpr bool is_known(Shading value) {
+    switch (value) { using enum Shading; case lit: case unlit: case sky: return true; }
+    return false;
+}
+constexpr bool is_known(AlphaMode value) {
+    switch (value) { using enum AlphaMode; case opaque: case mask: case blend: case add: return true; }
+    return false;
+}
+constexpr bool is_known(BspGame value) {
+    switch (value) { using enum BspGame; case none: case quake: case half_life: return true; }
+    return false;
+}
+constexpr bool is_known(BspTextureKind value) {
+    switch (value) { using enum BspTextureKind; case solid: case masked: case sky: case liquid: case hidden: return true; }
+    return false;
+}
+constexpr bool is_known(BspTextureSource value) {
+    switch (value) { using enum BspTextureSource; case embedded: case external: case missing: return true; }
+    return false;
+}
+// clang-format on
+
+/// For a type that is only numbers of one size, that size; otherwise 0. Lists of these are copied in bulk.
+template <class T>
+inline constexpr std::size_t word_size = std::is_arithmetic_v<T> && !std::is_same_v<T, bool> ? sizeof(T) : 0;
+template <class T, std::size_t n>
+inline constexpr std::size_t word_size<std::array<T, n>> = word_size<T>;
+template <class T>
+requires std::is_same_v<T, V2f> || std::is_same_v<T, V3f> || std::is_same_v<T, V4f> ||
+    std::is_same_v<T, Rgb> || std::is_same_v<T, Rgba> || std::is_same_v<T, Box3f> ||
+    std::is_same_v<T, BspRange> || std::is_same_v<T, BspContents>
+inline constexpr std::size_t word_size<T> = 4;
+
+template <class T>
+concept Words = word_size<T> >
+0;
+
+/// Copies `size` bytes between a file's byte order and the machine's.
+template <std::size_t word>
+void copy_words(const void* from, std::size_t size, void* to) {
+    using Word =
+        std::conditional_t<word == 1, std::uint8_t,
+                           std::conditional_t<word == 2, std::uint16_t,
+                                              std::conditional_t<word == 4, std::uint32_t, std::uint64_t>>>;
+    for (std::size_t at = 0; at < size; at += word) {
+        Word value = 0;
+        std::memcpy(&value, static_cast<const char*>(from) + at, word);
+        if constexpr (std::endian::native != std::endian::big && word > 1) {
+            value = static_cast<Word>(word == 2   ? __builtin_bswap16(value)
+                                      : word == 4 ? __builtin_bswap32(value)
+                                                  : __builtin_bswap64(value));
+        }
+        std::memcpy(static_cast<char*>(to) + at, &value, word);
+    }
+}
+
+}  // namespace raykiln::io::bmt

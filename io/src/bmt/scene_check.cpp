@@ -1,0 +1,243 @@
+#include "bmt/scene_check.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cstring>
+#include <limits>
+#include <set>
+
+#include "mesh/repair.h"
+#include "raykiln/scene/placement.h"
+#include "value_limits.h"
+
+namespace raykiln::io::bmt {
+namespace {
+
+constexpr float largest_float = std::numeric_limits<float>::max();
+
+/// A number, or each of a list's, a vector's or a matrix's.
+template <class T>
+void check_between(const T& value, std::string_view what, float low, float high) {
+    if constexpr (std::is_same_v<T, float>) {
+        if (!(value >= low && value <= high)) {
+            throw Error(fmt::format("{} is {}, but must be from {} to {}", what, value, low, high));
+        }
+    } else if constexpr (requires { value.size(); }) {
+        std::for_each(value.begin(), value.end(),
+                      [&](float element) { check_between(element, what, low, high); });
+    } else {
+        std::array<float, sizeof(T) / sizeof(float)> elements{};
+        std::memcpy(elements.data(), &value, sizeof(T));
+        check_between(elements, what, low, high);
+    }
+}
+
+template <class T>
+void check_coordinates(const T& value, std::string_view what) {
+    check_between(value, what, -max_coordinate, max_coordinate);
+}
+
+void check_index(std::uint32_t index, std::size_t count, std::string_view what) {
+    if (index >= count) {
+        throw Error(fmt::format("{} {} is out of range: there are {}", what, index, count));
+    }
+}
+
+void check_that(bool holds, const char* fault) {
+    if (!holds) {
+        throw Error(fault);
+    }
+}
+
+void check_kind(const CheckerTexture& checker) {
+    check_between(checker.even, "a checker's colour", 0, max_strength);
+    check_between(checker.odd, "a checker's colour", 0, max_strength);
+    check_coordinates(checker.squares, "a checker's number of squares");
+}
+
+void check_kind(const RampTexture& ramp) {
+    check_between(ramp.bottom, "a ramp's colour", 0, max_strength);
+    check_between(ramp.top, "a ramp's colour", 0, max_strength);
+}
+
+void check_kind(const ImageTexture& texture) {
+    check_between(texture.image_from_uv, "an element of a texture's matrix", -largest_float, largest_float);
+}
+
+void check_strength(const Rgb& strength) { check_between(strength, "a light's strength", 0, max_strength); }
+
+void check_direction(const V3f& direction) {
+    check_coordinates(direction, "a coordinate of a light's direction");
+    check_that(direction != V3f(0), "a light's direction is zero");
+}
+
+void check_kind(const AmbientLight& light) { check_strength(light.radiance); }
+
+void check_kind(const SunLight& light) {
+    check_strength(light.irradiance);
+    check_direction(light.direction);
+    check_between(light.diameter_degrees, "a sun's angular diameter", 0, 180);
+}
+
+void check_kind(const PointLight& light) {
+    check_strength(light.intensity);
+    check_coordinates(light.position, "a coordinate of a light's position");
+    check_that(light.falloff.range > 0, "a light's range is not above 0");
+    check_between(light.falloff.softening, "a light's softening", 0, max_coordinate);
+}
+
+void check_kind(const SpotLight& light) {
+    check_kind(PointLight{light.intensity, light.position, light.falloff});
+    check_direction(light.direction);
+    check_between(light.outer_degrees, "a spot's outer angle", 0, 180);
+    check_between(light.inner_degrees, "a spot's inner angle", 0, light.outer_degrees);
+}
+
+void check_kind(const EnvironmentLight& light) {
+    constexpr float tolerance = 1e-3F;  // Lets a rotation be written to four digits.
+    check_that(light.image != nullptr, "an environment has no image");
+    check_strength(light.scale);
+    const M33f& turn = light.parent_from_light;
+    check_that((turn * turn.transposed()).equalWithAbsError(M33f(), tolerance),
+               "an environment's matrix is not a rotation");
+}
+
+template <class Part>
+void check_parts(const std::vector<Part>& parts, std::string_view what, const Scene& scene) {
+    for (std::size_t i = 0; i < parts.size(); ++i) {
+        try {
+            check_part(parts[i], scene);
+        } catch (const Error& error) {
+            throw Error(fmt::format("{} {}: {}", what, i, error.what()));
+        }
+    }
+}
+
+void check_images(const Scene& scene) {
+    std::set<const Image*> checked{nullptr};
+    const auto check_owner = [&](const auto* owner) {
+        if (owner != nullptr && checked.insert(owner->image.get()).second) {
+            check_part(*owner->image, scene);
+        }
+    };
+    for (const Texture& texture : scene.textures) {
+        check_owner(std::get_if<ImageTexture>(&texture));
+    }
+    for (std::size_t i = 0; i <= scene.groups.size(); ++i) {
+        for (const Light& light : (i < scene.groups.size() ? scene.groups[i] : scene.root).lights) {
+            check_owner(std::get_if<EnvironmentLight>(&light));
+        }
+    }
+}
+
+}  // namespace
+
+void check_part(const Image& image, const Scene& /*scene*/) {
+    const std::size_t count = std::visit([](const auto& texels) { return texels.size(); }, image.texels);
+    if (image.width < 1 || image.height < 1 || image.channels < 1 || image.channels > 4 ||
+        count != std::uint64_t{1} * image.width * image.height * image.channels) {
+        throw Error(fmt::format("an image of {} x {} with {} channels cannot have {} values", image.width,
+                                image.height, image.channels, count));
+    }
+    if (const auto* values = std::get_if<std::vector<float>>(&image.texels)) {
+        check_between(*values, "a texel", 0, largest_float);
+    }
+}
+
+void check_part(const Texture& texture, const Scene& /*scene*/) {
+    std::visit([](const auto& kind) { check_kind(kind); }, texture);
+}
+
+void check_part(const Material& material, const Scene& scene) {
+    const auto check = [&](const auto& value, std::string_view what, float low, float high) {
+        check_between(value.factor, what, low, high);
+        if (value.texture != no_texture) {
+            check_index(value.texture, scene.textures.size(), "texture");
+        }
+    };
+    check(material.base_color, "the base colour", 0, max_strength);
+    check(material.metallic, "metallic", 0, 1);
+    check(material.roughness, "roughness", 0, 1);
+    check(material.emission, "emission", 0, max_strength);
+    check(material.specular, "specular", 0, 1);
+    check(material.specular_color, "the specular colour", 0, max_strength);
+    check(material.ior, "the index of refraction", min_ior, max_ior);
+    check(material.transmission, "transmission", 0, 1);
+    check(material.clearcoat, "clearcoat", 0, 1);
+    check(material.clearcoat_roughness, "the clearcoat's roughness", 0, 1);
+    check(material.normal_map, "the normal map's scale", -max_normal_scale, max_normal_scale);
+    check(material.clearcoat_normal_map, "the clearcoat's normal scale", -max_normal_scale, max_normal_scale);
+    check(material.lightmap, "the lightmap's factor", 0, max_strength);
+    check(material.opacity, "opacity", 0, 1);
+    check_between(material.absorption, "absorption", 0, max_strength);
+    check_between(material.alpha_cutoff, "the alpha cutoff", 0, max_strength);
+}
+
+void check_part(const Mesh& mesh, const Scene& scene) {
+    for (const std::size_t size : {mesh.normals.size(), mesh.uvs.size(), mesh.second_uvs.size(),
+                                   mesh.colors.size(), mesh.tangents.size()}) {
+        check_that(size == 0 || size == mesh.positions.size(),
+                   "an attribute does not have one value for each vertex");
+    }
+    check_that(mesh.materials.size() == mesh.triangles.size(), "there is not one material for each triangle");
+    if (mesh.triangles.empty()) {
+        return;
+    }
+    std::uint32_t last_vertex = 0;
+    for (const auto& [a, b, c] : mesh.triangles) {
+        last_vertex = std::max({last_vertex, a, b, c});
+    }
+    check_index(last_vertex, mesh.positions.size(), "vertex");
+    check_index(*std::max_element(mesh.materials.begin(), mesh.materials.end()), scene.materials.size(),
+                "material");
+}
+
+void check_part(const Group& group, const Scene& scene) {
+    for (const std::uint32_t mesh : group.meshes) {
+        check_index(mesh, scene.meshes.size(), "mesh");
+    }
+    for (const Light& light : group.lights) {
+        std::visit([](const auto& kind) { check_kind(kind); }, light);
+    }
+    for (const auto& [placed, m] : group.placements) {
+        check_index(placed, scene.groups.size(), "group");
+        check_coordinates(m, "an element of a placement's matrix");
+        check_that(V4f(m[0][3], m[1][3], m[2][3], m[3][3]) == V4f(0, 0, 0, 1) && M44d(m).determinant() != 0,
+                   "a placement's matrix is singular or not affine");
+    }
+}
+
+void check_part(const Camera& camera, const Scene& /*scene*/) {
+    for (const V3f& point : {camera.eye, camera.look_at, camera.up}) {
+        check_coordinates(point, "a coordinate");
+    }
+    check_that((V3d(camera.look_at) - V3d(camera.eye)).cross(V3d(camera.up)) != V3d(0),
+               "it looks at its own eye, or along its up vector");
+    check_between(camera.fov_degrees, "the field of view", min_fov_degrees, max_fov_degrees);
+    check_between(camera.aspect, "the aspect ratio", 1 / max_aspect, max_aspect);
+    check_between(camera.lens_radius, "the lens radius", 0, max_coordinate);
+    check_between(camera.ortho_height.value_or(1), "the orthographic height", 1 / max_coordinate,
+                  max_coordinate);
+    check_between(camera.focus_distance.value_or(1), "the focus distance", 1 / max_coordinate,
+                  max_coordinate);
+}
+
+void check_part(const BspWorld& world, const Scene& /*scene*/) { check_bsp(world); }
+
+void check_scene(const Scene& scene) {
+    check_images(scene);
+    check_parts(scene.textures, "texture", scene);
+    check_parts(scene.materials, "material", scene);
+    check_parts(scene.meshes, "mesh", scene);
+    check_parts(scene.groups, "group", scene);
+    check_parts(scene.cameras, "camera", scene);
+    check_part(scene.root, scene);
+    check_placements(scene);
+    if (scene.bsp) {
+        check_bsp(*scene.bsp);
+    }
+}
+
+}  // namespace raykiln::io::bmt
