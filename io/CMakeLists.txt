@@ -4,6 +4,7 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_package(TinyGLTF REQUIRED)
+find_package(tinyobjloader REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/openimageio.cmake)
 
 raykiln_add_layer(io
@@ -30,17 +31,31 @@ raykiln_add_layer(io
   src/image/exr.cpp
   src/image/exr_metadata.cpp
   src/image/image_file.cpp
+  src/image/material_maps.cpp
   src/image/picture.cpp
   src/image/texture_files.cpp
+  src/mesh/polygon_tree.cpp
   src/mesh/repair.cpp
+  src/mesh/smooth.cpp
   src/mesh/t_junctions.cpp
   src/mesh/triangulate.cpp
+  src/mindrender/reader.cpp
+  src/mindrender/tree.cpp
+  src/obj/document.cpp
+  src/obj/library.cpp
+  src/obj/materials.cpp
+  src/obj/reader.cpp
   src/output_file.cpp
   src/ply/header.cpp
   src/ply/reader.cpp
   src/ply/subset.cpp
   src/report.cpp
   src/scene_file.cpp
+  src/viewbsp/document.cpp
+  src/viewbsp/mapping.cpp
+  src/viewbsp/materials.cpp
+  src/viewbsp/reader.cpp
+  src/viewbsp/tree.cpp
 )
 target_compile_definitions(raykiln_io PRIVATE RAYKILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(raykiln_io
@@ -54,4 +69,5 @@ target_link_libraries(raykiln_io
     # In this order: Debian's Draco exports an older tinygltf, whose structures differ.
     TinyGLTF::TinyGLTF
     draco::draco
+    tinyobjloader::tinyobjloader
 )

@@ -15,16 +15,24 @@ void Report::fail_at(std::size_t offset, std::string_view cause) const {
     fail(fmt::format("byte {}: {}", offset, cause));
 }
 
+void Report::fail_on_line(std::size_t line, std::string_view cause) const {
+    fail(fmt::format("line {}: {}", line, cause));
+}
+
 void Report::warn(std::string_view cause, std::size_t count) {
     if (count > 0) {
         warnings_.add(fmt::format("{}: {}", path_.string(), cause), count);
     }
 }
 
-void Report::warn_at(std::size_t offset, const std::string& cause) {
+void Report::warn_at(std::size_t offset, const std::string& cause) { warn_at_place("byte", offset, cause); }
+
+void Report::warn_on_line(std::size_t line, const std::string& cause) { warn_at_place("line", line, cause); }
+
+void Report::warn_at_place(std::string_view unit, std::size_t number, const std::string& cause) {
     const auto [entry, is_new] = message_of_cause_.try_emplace(cause);
     if (is_new) {
-        entry->second = fmt::format("{}: byte {}: {}", path_.string(), offset, cause);
+        entry->second = fmt::format("{}: {} {}: {}", path_.string(), unit, number, cause);
     }
     warnings_.add(entry->second);
 }

@@ -15,20 +15,25 @@
 #include "byte_reader.h"
 #include "gltf/reader.h"
 #include "mesh/repair.h"
+#include "mindrender/reader.h"
+#include "obj/reader.h"
 #include "output_file.h"
 #include "ply/reader.h"
 #include "raykiln/scene/placement.h"
 #include "report.h"
 #include "text.h"
+#include "text_lines.h"
+#include "viewbsp/reader.h"
 
 namespace raykiln {
 namespace {
 
 struct SceneFormat {
-    /// Also the extension.
     std::string_view name;
     bool (*recognises)(std::string_view bytes);
     Scene (*read)(std::string_view bytes, io::Report& report, const ReadOptions& options);
+    /// Separated by blanks. They decide when no format recognises the content.
+    std::string_view extensions = name;
 };
 
 template <Scene (*read)(std::string_view, io::Report&)>
@@ -40,6 +45,10 @@ constexpr std::array scene_formats{
     SceneFormat{"bmt", io::bmt::recognises, without_options<io::bmt::read>},
     SceneFormat{"gltf", io::gltf::recognises, without_options<io::gltf::read>},
     SceneFormat{"ply", io::ply::recognises, without_options<io::ply::read>},
+    SceneFormat{"aod", io::viewbsp::recognises_aod, without_options<io::viewbsp::read>},
+    SceneFormat{"viewbsp", io::viewbsp::recognises_bsp, without_options<io::viewbsp::read>, ""},
+    SceneFormat{"mindrender", io::mindrender::recognises, without_options<io::mindrender::read>, ""},
+    SceneFormat{"obj", io::obj::recognises, without_options<io::obj::read>},
 };
 
 const SceneFormat& choose_format(std::string_view bytes, const io::Report& report) {
@@ -54,10 +63,13 @@ const SceneFormat& choose_format(std::string_view bytes, const io::Report& repor
     const std::string extension = io::lower_case(report.path().extension().string());
     std::string names;
     for (const SceneFormat& format : scene_formats) {
-        if (extension == fmt::format(".{}", format.name)) {
-            return format;
+        for (std::string_view rest = format.extensions; !rest.empty();) {
+            const std::string known = fmt::format(".{}", io::take_word(rest));
+            if (extension == known) {
+                return format;
+            }
+            names += (names.empty() ? "" : ", ") + known;
         }
-        names += fmt::format("{}.{}", names.empty() ? "" : ", ", format.name);
     }
     report.fail_at(0, fmt::format("not a scene in a supported format ({})", names));
 }

@@ -11,10 +11,13 @@ raykiln_add_tests(io
     gltf_geometry_test.cpp
     gltf_material_test.cpp
     image_file_test.cpp
+    mindrender_test.cpp
+    obj_test.cpp
     ply_test.cpp
     t_junctions_test.cpp
     texture_files_test.cpp
     triangulate_test.cpp
+    viewbsp_test.cpp
   LIBRARIES raykiln::accel raykiln::io raykiln_openimageio nlohmann_json::nlohmann_json
 )
 target_compile_definitions(io_tests PRIVATE RAYKILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -44,8 +44,8 @@ std::uint64_t vertex_bytes(std::uint8_t format) {
 
 class SceneReader {
 public:
-    SceneReader(std::string_view bytes, Report& report)
-        : in_(bytes, std::endian::big), report_(report), files_(report) {}
+    SceneReader(std::string_view bytes, Report& report, std::vector<PolygonCorners>* polygons = nullptr)
+        : in_(bytes, std::endian::big), report_(report), files_(report), polygons_(polygons) {}
 
     Scene read() {
         read_header();
@@ -122,6 +122,16 @@ private:
         Mesh& mesh = mesh_for(format);
         std::iota(corners_.begin(), corners_.end(), read_vertices(mesh, format, corners_.size()));
         add_polygon(mesh, corners_, current_material(), report_);
+        list_polygon(mesh, corners_);
+    }
+
+    void list_polygon(const Mesh& mesh, std::span<const std::uint32_t> corners) {
+        if (polygons_ != nullptr) {
+            PolygonCorners& polygon = polygons_->emplace_back();
+            for (const std::uint32_t corner : corners) {
+                polygon.push_back(mesh.positions[corner]);
+            }
+        }
     }
 
     void read_mesh() {
@@ -148,6 +158,7 @@ private:
                 }
                 corner = first_vertex + index;
             }
+            list_polygon(mesh, triangle);
         }
         mesh.materials.resize(mesh.triangles.size(), current_material());
     }
@@ -277,6 +288,7 @@ private:
     ByteReader in_;
     Report& report_;
     TextureFiles files_;
+    std::vector<PolygonCorners>* polygons_;
     Scene scene_;
     std::uint8_t version_ = 0;
     std::size_t record_offset_ = 0;
@@ -294,5 +306,9 @@ private:
 bool recognises(std::string_view bytes) { return bytes.starts_with(magic); }
 
 Scene read(std::string_view bytes, Report& report) { return SceneReader(bytes, report).read(); }
+
+Scene read_with_polygons(std::string_view bytes, Report& report, std::vector<PolygonCorners>& polygons) {
+    return SceneReader(bytes, report, &polygons).read();
+}
 
 }  // namespace raykiln::io::bmt

@@ -1,0 +1,45 @@
+#pragma once
+
+// Textures of formats that, unlike glTF, leave it to the reader what an image means.
+
+#include <map>
+#include <optional>
+#include <span>
+#include <string>
+
+#include "image/texture_files.h"
+#include "raykiln/scene/scene.h"
+
+namespace raykiln::io {
+
+/// `bump` is a height map or a normal map; files say the same for both.
+enum class MapRole { color, emission, specular, roughness, metallic, opacity, bump, normal };
+
+struct MaterialMap {
+    TextureSource source{};
+    /// Its wrapping, coordinates and, with `has_channel`, channel. The rest is filled in.
+    ImageTexture texture{};
+    bool has_channel = false;
+    /// By default colours are sRGB-encoded unless they are floats, and all else is linear.
+    std::optional<bool> srgb{};
+    /// Of a bump or normal map.
+    float strength = 1;
+    /// Texels that need no decoding, in place of the source's.
+    std::shared_ptr<const Image> image{};
+};
+
+struct MappedMaterial {
+    Material material{};
+    std::map<MapRole, MaterialMap> maps{};
+};
+
+/// The name by which `TextureFiles` finds an image that a file in `folder`, relative to the scene's, calls
+/// `name`. A path from the author's machine is looked for by its last parts.
+[[nodiscard]] std::string locate_texture(const std::filesystem::path& scene_path,
+                                         const std::filesystem::path& folder, const std::string& name);
+
+/// Appends the materials and their textures to the scene. Height maps become normal maps, and holes in the
+/// alpha of a colour map cut the surface out.
+void add_mapped_materials(std::span<const MappedMaterial> materials, Scene& scene, Report& report);
+
+}  // namespace raykiln::io

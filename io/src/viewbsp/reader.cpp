@@ -1,0 +1,202 @@
+#include "viewbsp/reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <numeric>
+
+#include "mesh/smooth.h"
+#include "mesh/t_junctions.h"
+#include "viewbsp/mapping.h"
+#include "viewbsp/materials.h"
+#include "viewbsp/tree.h"
+
+namespace raykiln::io::viewbsp {
+namespace {
+
+/// How far a vertex that the file puts on an edge or a plane may be off it.
+double slack_of(const Document& document) {
+    Box3d bounds;
+    for (const V3d& vertex : document.vertices) {
+        bounds.extendBy(vertex);
+    }
+    // The compiler writes six decimals, whatever the size. A tiny model made by hand has more.
+    constexpr double six_decimals = 4e-6;
+    return std::min(six_decimals, bounds.size().length() * (document.is_compiled ? 2e-3 : 1e-5));
+}
+
+bool is_warped_quadrilateral(const Document& document, const std::vector<std::uint32_t>& corners,
+                             double slack) {
+    if (corners.size() != 4) {
+        return false;
+    }
+    const auto from_first = [&](std::size_t i) {
+        return document.vertices[corners[i]] - document.vertices[corners[0]];
+    };
+    const V3d normal = from_first(1).cross(from_first(2));
+    const V3d other_normal = from_first(2).cross(from_first(3));
+    constexpr double folded_back = -0.99;  // The cosine for a concave outline that is flat but for rounding.
+    return std::abs(normal.dot(from_first(3))) > slack * std::max(normal.length(), other_normal.length()) &&
+           normal.normalized().dot(other_normal.normalized()) > folded_back;
+}
+
+class MeshBuilder {
+public:
+    MeshBuilder(const Document& document, Scene& scene, Report& report)
+        : document_(document),
+          scene_(scene),
+          report_(report),
+          materials_(document, scene, report),
+          slack_(slack_of(document)) {}
+
+    void build() {
+        warn_of_uneven_counts();
+        const std::vector<std::vector<Correspondence>> correspondences =
+            correspondences_of_faces(document_, report_);
+        for (std::size_t face = 0; face < document_.faces.size(); ++face) {
+            list_pieces(face, correspondences[face]);
+        }
+
+        std::vector<V3f> centred;
+        centred.reserve(document_.vertices.size());
+        for (const V3d& vertex : document_.vertices) {
+            centred.emplace_back(vertex - document_.origin);
+        }
+        close_t_junctions(centred, outlines_, slack_, report_);
+
+        for (std::size_t i = 0; i < outlines_.size(); ++i) {
+            add_piece(outlines_[i], looks_[i]);
+        }
+        // Imported VRML is all "smooth", cubes too.
+        constexpr double crease_degrees = 50;
+        smooth_normals(smooth_, std::move(smooth_vertices_), crease_degrees);
+        for (Mesh* mesh : {&faceted_, &smooth_}) {
+            if (!mesh->triangles.empty()) {
+                scene_.root.meshes.push_back(static_cast<std::uint32_t>(scene_.meshes.size()));
+                scene_.meshes.push_back(std::move(*mesh));
+            }
+        }
+    }
+
+private:
+    struct Look {
+        std::uint32_t material = 0;
+        bool is_smooth = false;
+        std::optional<TextureMapping> mapping{};
+        Imath::V2d texture_size{1, 1};
+    };
+
+    void warn_of_uneven_counts() {
+        const std::size_t faces = document_.faces.size();
+        const std::size_t described = document_.properties.size();
+        if (described < faces) {
+            report_.warn_on_line(
+                document_.faces[described].line,
+                fmt::format("#faceproperties ends after {} of {} faces, so the rest are grey", described,
+                            faces));
+        } else if (described > faces) {
+            report_.warn_on_line(document_.properties[faces].line,
+                                 fmt::format("ignored #faceproperties beyond those of the {} faces", faces));
+        }
+    }
+
+    void list_pieces(std::size_t face, std::vector<Correspondence> corners) {
+        const Look look = look_of(face, corners);
+        for (const std::uint32_t polygon : document_.faces[face].indices) {
+            const std::vector<std::uint32_t>& v = document_.polygons[polygon].indices;
+            if (!document_.is_compiled && is_warped_quadrilateral(document_, v, slack_)) {
+                list_piece({v[0], v[1], v[2]}, look);
+                const bool has_own_mapping = corners.size() == 4;
+                if (has_own_mapping) {
+                    corners.erase(corners.begin() + 1);
+                }
+                list_piece({v[2], v[3], v[0]}, has_own_mapping ? look_of(face, corners) : look);
+            } else {
+                list_piece(v, look);
+            }
+        }
+    }
+
+    void list_piece(Outline clockwise, const Look& look) {
+        std::reverse(clockwise.begin() + 1, clockwise.end());
+        outlines_.push_back(std::move(clockwise));
+        looks_.push_back(look);
+    }
+
+    Look look_of(std::size_t face, const std::vector<Correspondence>& corners) {
+        if (face >= document_.properties.size()) {
+            constexpr float middle_grey = 0.735F;
+            return {.material = materials_.material_of({.color = Rgb(middle_grey)}, nullptr)};
+        }
+        const FaceProperties& properties = document_.properties[face];
+        Look look{.is_smooth = properties.shade == Shade::smooth};
+        const TextureRecord* const texture = materials_.texture_of(properties);
+        if (texture != nullptr && !corners.empty()) {
+            look.mapping = TextureMapping::through({corners[0], corners[1], corners[2]}, slack_);
+            look.texture_size = texture->size;
+            if (!look.mapping) {
+                report_.warn_on_line(
+                    properties.line,
+                    "a face's three correspondence points are collinear, so it is left untextured");
+            }
+        }
+        look.material = materials_.material_of(properties, look.mapping ? texture : nullptr);
+        return look;
+    }
+
+    void add_piece(const Outline& outline, const Look& look) {
+        Mesh& mesh = look.is_smooth ? smooth_ : faceted_;
+        Outline corners(outline.size());
+        std::iota(corners.begin(), corners.end(), static_cast<std::uint32_t>(mesh.positions.size()));
+        for (std::size_t i = 0; i < outline.size(); ++i) {
+            const V3d& point = document_.vertices[outline[i]];
+            mesh.positions.emplace_back(document_.placed(point));
+            if (look.is_smooth) {
+                smooth_vertices_.push_back({outline[i], corners[i]});
+            } else if (!scene_.textures.empty()) {
+                const Imath::V2d uv =
+                    look.mapping ? look.mapping->texel_at(point) / look.texture_size : Imath::V2d(0);
+                mesh.uvs.emplace_back(uv.x, 1 - uv.y);
+            }
+        }
+        add_seamed_polygon(mesh, corners, look.material, report_);
+    }
+
+    const Document& document_;
+    Scene& scene_;
+    Report& report_;
+    Materials materials_;
+    double slack_;
+    std::vector<Outline> outlines_;
+    std::vector<Look> looks_;
+    Mesh faceted_;
+    /// No smooth face has a texture.
+    Mesh smooth_;
+    std::vector<SmoothVertex> smooth_vertices_;
+};
+
+}  // namespace
+
+bool recognises_aod(std::string_view bytes) { return signature_of(bytes) == "#aod"; }
+
+bool recognises_bsp(std::string_view bytes) { return signature_of(bytes) == "#bsp"; }
+
+Scene read_with_polygons(std::string_view bytes, Report& report, std::vector<PolygonCorners>& polygons) {
+    const Document document = parse(bytes, report);
+    for (const IndexList& polygon : document.polygons) {
+        PolygonCorners& corners = polygons.emplace_back();
+        for (auto vertex = polygon.indices.rbegin(); vertex != polygon.indices.rend(); ++vertex) {
+            corners.emplace_back(document.placed(document.vertices[*vertex]));
+        }
+    }
+    Scene scene{.emitters_are_decoration = true, .bsp = read_tree(document, polygons, report)};
+    MeshBuilder(document, scene, report).build();
+    return scene;
+}
+
+Scene read(std::string_view bytes, Report& report) {
+    std::vector<PolygonCorners> polygons;
+    return read_with_polygons(bytes, report, polygons);
+}
+
+}  // namespace raykiln::io::viewbsp
