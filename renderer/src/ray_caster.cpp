@@ -83,7 +83,8 @@ template <class Apply>
 void RayCaster::take_crossings(Apply apply) {
     const auto key = [](const Crossing& crossing) { return std::pair(crossing.ray, rank_of(crossing.hit)); };
     std::ranges::sort(crossings_, {}, key);
-    crossings_.erase(std::ranges::unique(crossings_, {}, key).begin(), crossings_.end());
+    const auto same = [&](const Crossing& a, const Crossing& b) { return key(a) == key(b); };
+    crossings_.erase(std::unique(crossings_.begin(), crossings_.end(), same), crossings_.end());
     for (auto first = crossings_.begin(); first != crossings_.end();) {
         const auto end = std::find_if(first, crossings_.end(),
                                       [&](const Crossing& crossing) { return crossing.ray != first->ray; });
