@@ -4,10 +4,13 @@ find_package(TBB REQUIRED)
 
 raykiln_add_layer(renderer
   src/compare.cpp
+  src/emitters.cpp
+  src/environment.cpp
   src/framing.cpp
   src/hit_data.cpp
   src/kernels.cpp
   src/light_table.cpp
+  src/light_tree.cpp
   src/material_table.cpp
   src/pose.cpp
   src/projection.cpp

@@ -3,19 +3,13 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
-#include <numeric>
-#include <string>
-#include <unordered_map>
 
+#include "brightness.h"
 #include "raykiln/scene/placement.h"
 #include "rounding.h"
-#include "texture_lookup.h"
 
 namespace raykiln {
 namespace {
-
-/// Keeps the table of lights under 200 MB, however often an emitter is instanced.
-constexpr std::uint64_t max_emitting_triangles = 1U << 21;
 
 /// Float directions do not resolve a sun of a smaller radius, in radians, so it is a directional light.
 constexpr double min_sun_radius = 1e-5;
@@ -23,48 +17,32 @@ constexpr double min_sun_radius = 1e-5;
 /// Shadow rays within this angle of each other, in radians, are traced as bundles.
 constexpr float narrow_angle = 0.05F;
 
+/// A steeper edge than this makes a spot's bound no better, only less robust.
+constexpr double max_spot_steepness = 16;
+
+/// Neither the suns nor the environment get fewer of the samples, as either may be hidden from a point.
+constexpr double least_distant_share = 0.2;
+
 double radians(float degrees) { return degrees * std::numbers::pi / 180; }
-
-/// The channels count alike, so that a blue light is not starved of samples.
-double brightness(const Rgb& color) { return (double{color.x} + color.y + color.z) / 3; }
-
-Rgb without_negatives(const Rgb& color) {
-    return {std::max(color.x, 0.0F), std::max(color.y, 0.0F), std::max(color.z, 0.0F)};
-}
-
-bool is_positive_number(double value) { return value > 0 && std::isfinite(value); }
-
-/// The brightness with which each material is sampled as a light, or 0.
-std::vector<double> emitter_brightness(const Scene& scene) {
-    std::unordered_map<std::uint32_t, Rgb> means{{no_texture, Rgb(1)}};
-    std::vector<double> values;
-    for (const Material& material : scene.materials) {
-        const std::uint32_t texture = material.emission.texture;
-        if (!means.contains(texture)) {
-            means[texture] = mean_color(scene.textures[texture]);
-        }
-        const double value = brightness(without_negatives(material.emission.factor * means[texture]));
-        values.push_back(is_positive_number(value) && material.alpha_mode != AlphaMode::add ? value : 0);
-    }
-    return values;
-}
 
 class LightCollector {
 public:
-    LightCollector(const Scene& scene, const World& world, Warnings& warnings)
-        : scene_(scene), world_(world), warnings_(warnings), emitter_brightness_(emitter_brightness(scene)) {}
+    LightCollector(const Scene& scene, const World& world, Warnings& warnings, LightTable& table)
+        : scene_(scene), world_(world), warnings_(warnings), table_(table) {}
 
-    LightTable collect() {
+    void collect() {
         for (const Light& light : place_lights(scene_)) {
             std::visit([this](const auto& kind) { add(kind); }, light);
         }
-        drop_surplus_emitters();
-        for (const Piece& piece : world_.pieces()) {
-            add_emitters(piece);
+        if (!table_.emitters.empty()) {
+            for (const Piece& piece : world_.pieces()) {
+                add_emitters(piece);
+            }
         }
-        share_among_suns();
-        share_among_locals();
-        return std::move(table_);
+        share_among_distant_lights();
+        table_.tree = build_light_tree(outlines_);
+        table_.locals_are_narrow =
+            local_bounds_.size().length() <= narrow_angle * world_.bounds().size().length();
     }
 
 private:
@@ -100,88 +78,78 @@ private:
                                .flux_density = irradiance / static_cast<float>(1 - height / 2)});
     }
 
-    void add(const EnvironmentLight& /*light*/) { warnings_.add("an environment image was left out"); }
+    void add(const EnvironmentLight& light) {
+        if (table_.environment) {
+            warnings_.add("an environment after the first was left out");
+        } else {
+            table_.environment.emplace(light, warnings_);
+        }
+    }
 
     void add(const PointLight& light) {
         const Rgb intensity = checked(light.intensity, light.position, V3f(1));
-        // With no axis every cosine is 0, which is a whole step above `cos_outer`.
-        add_local({.position = light.position, .weight = intensity, .cos_outer = -1},
-                  4 * brightness(intensity));
+        add_punctual({.position = light.position, .strength = intensity}, {.power = brightness(intensity)},
+                     light.falloff);
     }
 
     void add(const SpotLight& light) {
         const Rgb intensity = checked(light.intensity, light.position, light.direction);
+        const V3f axis(V3d(light.direction).normalized());
         const double cos_outer = std::cos(radians(std::clamp(light.outer_degrees, 0.0F, 180.0F)));
         const double cos_inner = std::cos(radians(std::clamp(light.inner_degrees, 0.0F, 180.0F)));
         const double fade = std::max<double>(cos_inner - cos_outer, roundoff);
         // The mean of s^2 over the fade is a third.
-        add_local({.position = light.position,
-                   .weight = intensity,
-                   .axis = V3f(V3d(light.direction).normalized()),
-                   .cos_outer = static_cast<float>(cos_outer),
-                   .sharpness = static_cast<float>(1 / fade)},
-                  2 * (1 - cos_outer - fade * 2 / 3) * brightness(intensity));
+        add_punctual({.position = light.position,
+                      .strength = intensity,
+                      .axis = axis,
+                      .cos_outer = static_cast<float>(cos_outer),
+                      .sharpness = static_cast<float>(1 / fade)},
+                     {.power = (1 - cos_outer - fade * 2 / 3) / 2 * brightness(intensity),
+                      .axis = axis,
+                      .spread = static_cast<float>(-cos_outer),
+                      .steepness = static_cast<float>(std::min((1 - cos_outer) / fade, max_spot_steepness))},
+                     light.falloff);
     }
 
-    /// Powers are in units of pi, so that a triangle's is its radiance times its area.
-    void add_local(const LocalLight& light, double power) {
-        if (is_positive_number(power)) {
-            table_.locals.push_back(light);
-            powers_.push_back(power);
-            local_bounds_.extendBy(light.position);
-            local_bounds_.extendBy(light.position + light.edge1);
-            local_bounds_.extendBy(light.position + light.edge2);
+    void add_punctual(LocalLight light, LightOutline outline, const Falloff& falloff) {
+        if (!(falloff.range > 0 && falloff.softening >= 0 && std::isfinite(falloff.softening))) {
+            warnings_.add("a light without a valid range or softening was left out");
+            return;
         }
+        light.softening_squared = falloff.softening * falloff.softening;
+        light.inverse_range_squared = 1 / (falloff.range * falloff.range);
+        outline.corners.fill(light.position);
+        outline.range = falloff.range;
+        outline.softening = falloff.softening;
+        add_local(light, outline);
     }
 
-    /// Stops sampling the materials with the most triangles until the rest fit. Paths still find them.
-    void drop_surplus_emitters() {
-        std::unordered_map<const Mesh*, std::uint64_t> uses;
-        for (const Piece& piece : world_.pieces()) {
-            ++uses[piece.mesh];
+    /// One that gives nothing keeps its number, but stays out of the tree.
+    void add_local(const LocalLight& light, const LightOutline& outline) {
+        const bool shines = is_positive_number(outline.power);
+        table_.locals.push_back(light);
+        outlines_.push_back(shines ? outline : LightOutline{});
+        for (std::size_t i = 0; shines && i < outline.corners.size(); ++i) {
+            local_bounds_.extendBy(outline.corners[i]);
         }
-        std::vector<std::uint64_t> counts(scene_.materials.size());
-        for (const auto& [mesh, times] : uses) {
-            for (const std::uint32_t material : mesh->materials) {
-                counts[material] += emitter_brightness_[material] > 0 ? times : 0;
-            }
-        }
-        std::vector<std::uint32_t> order(counts.size());
-        std::iota(order.begin(), order.end(), 0);
-        std::stable_sort(order.begin(), order.end(),
-                         [&](std::uint32_t a, std::uint32_t b) { return counts[a] < counts[b]; });
-        std::uint64_t total = 0;
-        for (const std::uint32_t material : order) {
-            total += counts[material];
-            if (total > max_emitting_triangles) {
-                emitter_brightness_[material] = 0;
-                warnings_.add(
-                    "more than " + std::to_string(max_emitting_triangles) +
-                    " triangles emit, so a material is not sampled as a light, and its light is noisier");
-            }
-        }
-    }
-
-    const std::vector<std::uint32_t>& emitting_faces(const Mesh& mesh) {
-        const auto [entry, is_new] = emitting_faces_.try_emplace(&mesh);
-        for (std::uint32_t face = 0; is_new && face < mesh.materials.size(); ++face) {
-            if (emitter_brightness_[mesh.materials[face]] > 0) {
-                entry->second.push_back(face);
-            }
-        }
-        return entry->second;
     }
 
     void add_emitters(const Piece& piece) {
+        PieceLights& lights = table_.pieces.emplace_back();
+        const auto found = table_.emitters.find(piece.mesh);
+        if (found == table_.emitters.end()) {
+            return;
+        }
+        lights = {found->second.rank_of_face.data(), static_cast<std::uint32_t>(table_.locals.size())};
         const Pose pose = piece.pose.value_or(Pose(M44d()));
-        for (const std::uint32_t face : emitting_faces(*piece.mesh)) {
+        table_.skew = std::max(table_.skew, pose.skew());
+        for (const EmittingFace& face : found->second.faces) {
             add_triangle(*piece.mesh, face, pose);
-            table_.skew = std::max(table_.skew, pose.skew());
         }
     }
 
-    void add_triangle(const Mesh& mesh, std::uint32_t face, const Pose& pose) {
-        Corners<V3f> corners = corners_of(mesh.positions, mesh.triangles[face]);
+    void add_triangle(const Mesh& mesh, const EmittingFace& face, const Pose& pose) {
+        Corners<V3f> corners = corners_of(mesh.positions, mesh.triangles[face.face]);
         float magnitude = 0;
         for (V3f& corner : corners) {
             magnitude = std::max(magnitude, pose.magnitude(corner).length() + pose.origin.length());
@@ -190,27 +158,31 @@ private:
         const V3d edge1 = V3d(corners[1]) - V3d(corners[0]);
         const V3d edge2 = V3d(corners[2]) - V3d(corners[0]);
         const V3d normal = edge1.cross(edge2) * (pose.mirrored ? -1 : 1);
-        const double area = normal.length() / 2;
 
-        const std::uint32_t material = mesh.materials[face];
-        const Textured<Rgb>& emission = scene_.materials[material].emission;
+        const Material& material = scene_.materials[mesh.materials[face.face]];
         LocalLight light{.position = corners[0],
-                         .density = static_cast<float>(emitter_brightness_[material]),
-                         .weight = Rgb(static_cast<float>(area)),
-                         .clearance = relative_clearance * magnitude,
-                         .axis = V3f(normal.normalized()),
+                         .area = static_cast<float>(normal.length() / 2),
                          .edge1 = V3f(edge1),
-                         .edge2 = V3f(edge2)};
-        if (emission.texture == no_texture && scene_.materials[material].alpha_mode == AlphaMode::opaque) {
-            light.weight *= without_negatives(emission.factor);
-        } else {
-            light.texture = static_cast<std::uint32_t>(table_.textured.size());
-            table_.textured.push_back({&mesh, face});
+                         .flags = material.visibility.scattered ? LocalLight::found_by_paths : 0U,
+                         .edge2 = V3f(edge2),
+                         .strength = without_negatives(material.emission.factor),
+                         .clearance = relative_clearance * magnitude,
+                         .axis = V3f(normal.normalized())};
+        if (emission_varies(material)) {
+            light.flags |= LocalLight::varies;
+            light.source = static_cast<std::uint32_t>(table_.sources.size());
+            table_.sources.push_back({&mesh, face.face});
         }
-        add_local(light, area * emitter_brightness_[material]);
+        const double power_of_side = double{light.area} * face.brightness / 4;
+        if (material.emits_from_back && material.visibility.back) {
+            light.flags |= LocalLight::two_sided;
+            add_local(light, {.corners = corners, .power = 2 * power_of_side});
+        } else {
+            add_local(light, {.corners = corners, .power = power_of_side, .axis = light.axis, .spread = 0});
+        }
     }
 
-    void share_among_suns() {
+    void share_among_distant_lights() {
         double total = 0;
         for (const Sun& sun : table_.suns) {
             total += brightness(sun.flux_density);
@@ -218,51 +190,29 @@ private:
         for (Sun& sun : table_.suns) {
             sun.share = static_cast<float>(brightness(sun.flux_density) / total);
         }
-        table_.suns_are_narrow = table_.suns.size() == 1 && 2 * table_.suns[0].sin_radius < narrow_angle;
-    }
-
-    /// Weights divide by the chance that a light really has, after rounding. Densities serve only to weigh
-    /// two ways of sampling against each other, for which it is enough that both use the same.
-    void share_among_locals() {
-        const double total = std::accumulate(powers_.begin(), powers_.end(), 0.0);
-        for (const double value : emitter_brightness_) {
-            table_.emitter_density.push_back(total > 0 ? static_cast<float>(value / total) : 0);
+        if (const double flux = table_.environment ? table_.environment->sampled_flux : 0; flux > 0) {
+            const double share =
+                std::clamp(flux / (flux + total), least_distant_share, 1 - least_distant_share);
+            table_.environment_share = table_.suns.empty() ? 1 : static_cast<float>(share);
         }
-        // The faintest light keeps a few numbers, which also choose the point on it.
-        constexpr double numbers = 0x1p32;
-        constexpr double fewest = 16;
-        const double numbers_per_power = (numbers - fewest * static_cast<double>(powers_.size())) / total;
-        double start = 0;
-        double power_so_far = 0;
-        for (std::size_t i = 0; i < powers_.size(); ++i) {
-            power_so_far += powers_[i];
-            const double end =
-                std::round(power_so_far * numbers_per_power) + fewest * static_cast<double>(i + 1);
-            LocalLight& light = table_.locals[i];
-            light.weight *= static_cast<float>(numbers / (end - start));
-            light.density = static_cast<float>(light.density / total);
-            table_.starts.push_back(static_cast<std::uint32_t>(start));
-            start = end;
-        }
-        table_.starts.push_back(0);
-        table_.locals_are_narrow =
-            local_bounds_.size().length() <= narrow_angle * world_.bounds().size().length();
+        table_.suns_are_narrow = table_.environment_share == 0 && table_.suns.size() == 1 &&
+                                 2 * table_.suns[0].sin_radius < narrow_angle;
     }
 
     const Scene& scene_;
     const World& world_;
     Warnings& warnings_;
-    std::vector<double> emitter_brightness_;
-    std::unordered_map<const Mesh*, std::vector<std::uint32_t>> emitting_faces_;
-    std::vector<double> powers_;
+    LightTable& table_;
+    std::vector<LightOutline> outlines_;
     Box3f local_bounds_;
-    LightTable table_;
 };
 
 }  // namespace
 
-LightTable make_light_table(const Scene& scene, const World& world, Warnings& warnings) {
-    return LightCollector(scene, world, warnings).collect();
+LightTable::LightTable(const Scene& scene, const World& world, const MaterialTable& materials,
+                       Warnings& warnings)
+    : emitters(find_emitters(scene, world, materials, warnings)) {
+    LightCollector(scene, world, warnings, *this).collect();
 }
 
 }  // namespace raykiln

@@ -51,6 +51,10 @@ struct PathQueue {
     Column<std::uint32_t> depth{};
     Column<std::uint32_t> pixel_seed{};
     Column<std::uint32_t> reversed_index{};
+    /// The `Receiver` that the ray left. Kept only if emitters are sampled.
+    Columns3<queue_capacity> last_position{};
+    Columns3<queue_capacity> last_normal{};
+    Column<float> last_least_cosine{};
     /// Where the sample's radiance is summed.
     Column<std::uint32_t> slot{};
     /// The material of the solid that the ray has entered, or `no_medium`.

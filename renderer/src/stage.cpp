@@ -27,7 +27,7 @@ Stage::Stage(const Scene& scene, const RenderSettings& render_settings, Warnings
       projection(settings.camera, settings.size),
       materials(scene, warnings),
       world(scene, flatten_limit),
-      lights(make_light_table(scene, world, warnings)) {
+      lights(scene, world, materials, warnings) {
     if (std::ranges::any_of(materials.records(),
                             [](const MaterialRecord& r) { return r.has(Trait::layered); })) {
         kernels.tabulate_albedo(albedo);

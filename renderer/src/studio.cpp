@@ -37,6 +37,9 @@ bool has_lighting(const Scene& scene) {
     if (!place_lights(scene).empty()) {
         return true;
     }
+    if (scene.emitters_are_decoration) {
+        return false;
+    }
     std::vector<bool> seen(scene.meshes.size());
     for (const MeshInstance& instance : place_meshes(scene)) {
         if (!seen[instance.mesh] && has_emitting_face(scene, scene.meshes[instance.mesh])) {
@@ -59,6 +62,21 @@ void add_studio_lights(Scene& scene, const Camera& camera) {
                                                 .direction = V3f(-toward_lamp),
                                                 .diameter_degrees = lamp.diameter_degrees});
     }
+}
+
+void set_environment(Scene& scene, EnvironmentLight environment, UpAxis up_axis) {
+    const auto remove_skies = [](Group& group) {
+        std::erase_if(group.lights, [](const Light& light) {
+            return std::holds_alternative<AmbientLight>(light) ||
+                   std::holds_alternative<EnvironmentLight>(light);
+        });
+    };
+    std::for_each(scene.groups.begin(), scene.groups.end(), remove_skies);
+    remove_skies(scene.root);
+    if (up_axis == UpAxis::z) {
+        environment.parent_from_light *= M33f(1, 0, 0, 0, 0, 1, 0, -1, 0);
+    }
+    scene.root.lights.emplace_back(std::move(environment));
 }
 
 }  // namespace raykiln

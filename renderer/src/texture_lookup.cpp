@@ -126,18 +126,6 @@ Rgba look_up(const Texture& texture, V2f uv) {
     return std::visit([&](const auto& kind) { return color_at(kind, uv); }, texture);
 }
 
-Rgb mean_color(const Texture& texture) {
-    // Roberts's R2 sequence, whose irrational steps do not beat with a regular pattern.
-    const V2f step(0.7548777F, 0.5698403F);
-    constexpr int points = 1024;
-    Rgb sum(0);
-    for (int i = 0; i < points; ++i) {
-        const V2f place = step * static_cast<float>(i);
-        sum += rgb_of(look_up(texture, {fraction_of(place.x), fraction_of(place.y)}));
-    }
-    return sum / points;
-}
-
 void check_texture(const Texture& texture) {
     const auto* file = std::get_if<ImageTexture>(&texture);
     if (file == nullptr || !file->image) {

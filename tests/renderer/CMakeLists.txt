@@ -9,6 +9,7 @@ raykiln_add_tests(renderer
     compare_test.cpp
     hard_pictures_test.cpp
     light_transport_test.cpp
+    lights_test.cpp
     materials_test.cpp
     pictures.cpp
     reference_scenes_test.cpp

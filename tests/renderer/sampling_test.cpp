@@ -10,8 +10,9 @@
 #include "shapes.h"
 #include "stage.h"
 #include "support/catch.h"
+#include "wide/distant_lights-inl.h"
 #include "wide/layered_bsdf-inl.h"
-#include "wide/lights-inl.h"
+#include "wide/local_lights-inl.h"
 
 namespace raykiln::HWY_NAMESPACE {
 namespace {
@@ -252,26 +253,56 @@ TEST_CASE("Lights are sampled by the density that they divide by", "[sampling]")
     const Surface surface{all_three(0), level, first_lanes(lanes), 0};
     Warnings warnings;
 
-    SECTION("triangles, by power and area") {
-        // Seen from the origin, these tile [-1, 1] x [0, 1] of the plane z = 1.
-        test::add(scene, test::quad({-0.75F, 0.5F, 1}, {-0.25F, 0, 0}, {0, 0.5F, 0}), test::emitter(Rgb(9)));
-        test::add(scene, test::quad({0.25F, 0.5F, 1}, {-0.75F, 0, 0}, {0, 0.5F, 0}), test::emitter(Rgb(1)));
+    SECTION("triangles, near and far") {
+        // Seen from the origin, these tile [-1, 1] x [0, 1] of the plane z = 1: two large, and 128 small.
+        test::add(scene, test::quad({-0.5F, 0.5F, 1}, {-0.5F, 0, 0}, {0, 0.5F, 0}), test::emitter(Rgb(2)));
+        for (int i = 0; i < 64; ++i) {
+            const V3f centre = (V3f(V3d(i % 8, i >> 3, 7.5)) + V3f(0.5F)) / 8;
+            test::add(scene, test::quad(centre, {-0.0625F, 0, 0}, {0, 0.0625F, 0}),
+                      test::emitter(Rgb(V3d(1 + i % 5))));
+        }
         const Stage stage(scene, {}, warnings);
-        const auto density = [](const Vec2& p) {
-            return select(p.y > 0, select(p.x < -0.5F, Float(9.0F / 6), Float(1.0F / 6)), 0);
+        const auto pdf_toward = [&](const Vec3& direction) {
+            std::array<accel::Ray, max_lanes> rays;
+            std::array<accel::Hit, max_lanes> hits;
+            store_rays({all_three(0), direction, infinity}, Packer(first_lanes(lanes)), rays.data());
+            stage.world.bvh().intersect(rays, hits);
+            return emitter_pdf(stage.lights, receiver_at(surface, first_lanes(0)), hits.data(),
+                               load_intersections(hits.data()).found);
         };
-        float worst = 0;
+        std::size_t disagreements = 0;
         const auto sample = [&](Dice& dice) {
             const LightSample light =
-                sample_local_lights(stage.lights, stage.materials, surface, {dice.bits(), dice.bits()});
-            const Vec2 point{light.direction.x / light.direction.z, light.direction.y / light.direction.z};
-            worst = std::max(worst, std::abs(first(light.pdf * square(light.direction.z) * light.direction.z /
-                                                   density(point)) -
-                                             1));
-            return point;
+                sample_local_lights(stage.lights, stage.materials, surface, first_lanes(lanes),
+                                    first_lanes(0), {dice.bits(), dice.bits()});
+            disagreements += first(abs(light.pdf / pdf_toward(light.direction) - 1)) < 1e-4F ? 0 : 1;
+            return Vec2{light.direction.x / light.direction.z, light.direction.y / light.direction.z};
+        };
+        const auto density = [&](const Vec2& p) {
+            const Vec3 w = normalize({p.x, p.y, 1});
+            return pdf_toward(w) * w.z * w.z * w.z;
         };
         CHECK(deviate_in_square(sample, density) < chi_square_limit);
-        CHECK(worst < 1e-4F);
+        CHECK(disagreements < 5);  // A point on an edge may go to the neighbour.
+    }
+    SECTION("the environment, by its brightness") {
+        std::vector<float> texels(std::size_t{13} * 7);
+        std::generate(texels.begin(), texels.end(), [i = 0]() mutable { return ++i * 7 % 11; });
+        const Environment sky({.image = std::make_shared<Image>(Image{13, 7, 1, texels}),
+                               .parent_from_light = {1, 0, 0, 0, 0, 1, 0, -1, 0}},
+                              warnings);
+        std::size_t disagreements = 0;
+        const auto sample = [&](Dice& dice) {
+            const auto [direction, value] = sample_environment(sky, dice.point());
+            const EnvironmentValue found = look_up_environment(sky, direction);
+            disagreements +=
+                any(~(abs(value.pdf / found.pdf - 1) + length(value.radiance - found.radiance) < 1e-3F)) ? 1
+                                                                                                         : 0;
+            return direction;
+        };
+        CHECK(deviate_on_sphere(sample, [&](const Vec3& w) { return look_up_environment(sky, w).pdf; }) <
+              chi_square_limit);
+        CHECK(disagreements < 5);
     }
     SECTION("suns, by what they give the surface") {
         // The third is below the horizon.

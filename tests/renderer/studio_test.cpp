@@ -19,6 +19,9 @@ TEST_CASE("Only placed lights and placed emitters count as lighting", "[studio]"
 
     scene.root.placements = {{.group = GENERATE(0U, 1U)}};
     CHECK(has_lighting(scene));
+
+    scene.emitters_are_decoration = true;
+    CHECK(has_lighting(scene) == (scene.root.placements[0].group == 1));
 }
 
 TEST_CASE("Studio lights are neutral, and turn with the camera", "[studio]") {

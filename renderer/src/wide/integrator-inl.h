@@ -11,7 +11,8 @@
 #include <span>
 
 #include "stage.h"
-#include "wide/lights-inl.h"
+#include "wide/distant_lights-inl.h"
+#include "wide/local_lights-inl.h"
 #include "wide/material-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -78,10 +79,11 @@ public:
             const Color left = transmittance(stage_.materials, materials, front, path.medium, hit.distance);
             path.throughput = select(on_surface, path.throughput * left, path.throughput);
         }
-        collect_light(path, hit, wo, materials.emission(front), active);
+        collect_light(first, path, hit, wo, materials.emission(front), active);
         const Mask unlit = on_surface & materials.have(Trait::unlit);
         if (any(unlit)) {
-            append(queues_.shown, Packer(unlit), path.throughput * materials.base_color(), path.slot);
+            append(queues_.shown, Packer(unlit),
+                   clamped(stage_.settings, path.throughput * materials.base_color(), path.depth), path.slot);
         }
 
         const Mask scatters = on_surface & ~unlit & (path.depth < max_depth_);
@@ -107,8 +109,8 @@ public:
 
 private:
     /// Queues the light of the emitters that the rays hit, or else of the sky and the suns.
-    RAYKILN_WIDE void collect_light(const Path& path, const Intersection& hit, const Vec3& wo,
-                                    const Color& emission, Mask active) {
+    RAYKILN_WIDE void collect_light(std::size_t first, const Path& path, const Intersection& hit,
+                                    const Vec3& wo, const Color& emission, Mask active) {
         const Mask scattered = path.depth > 0U;
         const Mask escaped = active & ~hit.found & (stage_.settings.transparent ? scattered : active);
         const Mask emits = active & hit.found & is_not_black(emission);
@@ -117,12 +119,11 @@ private:
         }
         Color radiance = distant_radiance(stage_.lights, -wo, path.pdf, scattered);
         if (any(emits)) {
-            // Only the front is sampled as a light.
-            const Float light_pdf = max(emitter_pdf(stage_.lights, load(data_.material.data()), hit, wo), 0);
-            radiance = select(emits, emission * mis_weight(path.pdf, light_pdf), radiance);
+            const Float weight = emission_weight(stage_.lights, queues_.paths, first, emits);
+            radiance = select(emits, emission * weight, radiance);
         }
-        append(queues_.found, Packer((escaped | emits) & is_not_black(radiance)), path.throughput * radiance,
-               path.slot);
+        append(queues_.found, Packer((escaped | emits) & is_not_black(radiance)),
+               clamped(stage_.settings, path.throughput * radiance, path.depth), path.slot);
     }
 
     /// Suns and local lights each get a shadow ray. Which of them reaches a point is what no estimate of
@@ -131,14 +132,16 @@ private:
     RAYKILN_WIDE void scatter(const Vertex& vertex, const Bsdf& bsdf) {
         const LightTable& lights = stage_.lights;
         const Path& path = vertex.path;
-        if (!lights.suns.empty()) {
+        if (lights.samples_distant_lights()) {
             const Vec2 u = path.sampler.point(Decision::sun, path.depth);
-            connect(vertex, bsdf, sample_suns(lights.suns, vertex.surface, vertex.transmits, u),
+            connect(vertex, bsdf, sample_distant_lights(lights, vertex.surface, vertex.transmits, u),
                     queues_.to_suns);
         }
-        if (!lights.locals.empty()) {
+        if (lights.samples_local_lights()) {
             const FixedPoint2 u = path.sampler.fixed_point(Decision::local_light, path.depth);
-            connect(vertex, bsdf, sample_local_lights(lights, stage_.materials, vertex.surface, u),
+            connect(vertex, bsdf,
+                    sample_local_lights(lights, stage_.materials, vertex.surface, vertex.scatters,
+                                        vertex.transmits, u),
                     queues_.to_locals);
         }
         extend(vertex, bsdf);
@@ -169,7 +172,8 @@ private:
             append_steps(queue, useful, useful & lifted, {foot, step, 1});
             ray = restarted(ray, lifted, foot + step);
         }
-        append(queue, useful, radiance, vertex.path.slot, ray, weight);
+        append(queue, useful, clamped(stage_.settings, radiance, vertex.path.depth + 1U), vertex.path.slot,
+               ray, weight);
     }
 
     template <class Bsdf>
@@ -182,8 +186,12 @@ private:
         const Float survival = survival_chance(throughput, importance, path.depth);
         const UInt medium = select(dot(next.direction, vertex.surface.normals.geometric) < 0,
                                    vertex.medium_beyond, path.medium);
+        const Mask survives = vertex.scatters & (u_roulette < survival);
+        if (stage_.lights.samples_emitters()) {
+            remember_receivers(queues_.paths, survives, receiver_at(vertex.surface, vertex.transmits));
+        }
         append(
-            queues_.paths, vertex.scatters & (u_roulette < survival),
+            queues_.paths, survives,
             {throughput / survival, next.pdf, importance, path.depth + 1U, path.sampler, path.slot, medium},
             {vertex.surface.origin_toward(next.direction), next.direction, infinity});
     }

@@ -103,6 +103,16 @@ RAYKILN_WIDE const Record* record_of_lane(const PerLane<const Record*>& scattere
     return scattered[lane];
 }
 
+template <class Record>
+RAYKILN_WIDE PerLane<const Record*> records_at(const Record* table, UInt index) {
+    const PerLane<std::uint32_t> numbers = per_lane(index);
+    PerLane<const Record*> records;
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+        records[lane] = table + numbers[lane];
+    }
+    return records;
+}
+
 /// Four words from the record of `lane`, then from that of every fourth lane after it.
 template <class Tag, class Records>
 RAYKILN_WIDE hn::Vec<Tag> load_row(Tag tag, const Records& records, std::size_t lane, std::size_t offset) {

@@ -4,11 +4,15 @@
 
 namespace raykiln {
 
-/// Whether the scene places any light, or any triangle that emits.
+/// Whether the scene places any light, or any triangle that emits and is not mere decoration.
 [[nodiscard]] bool has_lighting(const Scene& scene);
 
 /// Adds neutral lighting that suits any model: a grey sky, and broad key, fill and rim lights that stand
 /// around the camera's view. They are distant, so the scene's size does not matter.
 void add_studio_lights(Scene& scene, const Camera& camera);
+
+/// Makes an environment the scene's only sky, with its top toward the up axis and its middle behind the
+/// scene's front. Suns and lamps stay.
+void set_environment(Scene& scene, EnvironmentLight environment, UpAxis up_axis);
 
 }  // namespace raykiln
