@@ -76,6 +76,11 @@ void add_light_options(CLI::App& app, RenderCommand& command) {
               "Another seed gives other noise (default: 0)");
     add_value(app, "--studio", command.studio, choice_value<bool>({{"on", true}, {"off", false}}),
               "Add studio lights (default: if unlit)");
+    const auto store_environment = [&command](const std::string& text) { command.environment = text; };
+    app.add_option_function<std::string>("--env", store_environment, "A latitude-longitude image as the sky")
+        ->type_name("FILE");
+    add_value(app, "--clamp", command.settings.clamp, positive_value("X"),
+              "Limit indirect light, against fireflies");
 }
 
 void add_camera_options(CLI::App& app, ViewOptions& view) {

@@ -29,6 +29,7 @@ struct RenderCommand {
     std::optional<PixelWindow> crop{};
     std::optional<int> threads{};
     std::optional<bool> studio{};
+    std::optional<std::filesystem::path> environment{};
     float exposure_stops = 0;
     bool stats = false;
     bool quiet = false;

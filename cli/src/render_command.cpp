@@ -66,6 +66,11 @@ Scene load_scene(const RenderCommand& command, Warnings& warnings) {
             refuse_to_overwrite(command.scene.parent_path() / file->path, command);
         }
     }
+    if (command.environment) {
+        refuse_to_overwrite(*command.environment, command);
+        set_environment(scene, read_environment(*command.environment, warnings),
+                        command.view.up_axis.value_or(scene.up_axis));
+    }
     return scene;
 }
 

@@ -64,6 +64,26 @@ TEST_CASE("Studio lights come on for an unlit scene, unless told otherwise", "[r
     CHECK(pixel("lamps", "--studio on")[0] > pixel("lamps", "")[0] + 0.1F);
 }
 
+TEST_CASE("An environment takes the place of studio lighting, and a bad one is named", "[render]") {
+    const TempFolder folder;
+    const std::string wall = folder / "wall.bmt";
+    Scene scene;
+    samples::put(scene, samples::quad(V3f(0), {1, 0, 0}, {0, 1, 0}), {});
+    saved(scene, wall);
+    Rendering sky{.film = Film({0, 0, 1, 1}), .settings = {.size = {1, 1}}};
+    sky.film.at(0, 0).add({2, 4, 6, 1});
+    const std::string image = folder / "sky.exr";
+    write_image(sky, image);
+
+    const Rendering lit = rendered(wall, "--size 3x3 --filter box --spp 1 --clamp 9 --env " + image);
+    CHECK(lit.film.at(1, 1).mean == std::array<float, 4>{1, 2, 3, 1});
+    CHECK(lit.settings.clamp == 9);
+    for (const std::string& bad : {wall, wall + ".hdr", image}) {
+        const Outcome outcome = run({wall, "-o", image, "--env", bad});
+        CHECK((outcome.code == 1 && mentions(outcome.err, bad)));
+    }
+}
+
 TEST_CASE("A framed model is whole, on a clear background if asked", "[render]") {
     const Film film = rendered(sample_scene("knot"), "--size 40x40 --spp 4 --filter box --transparent").film;
     for (int i = 0; i < 40; ++i) {

@@ -2,6 +2,7 @@
 
 #include "image/exr.h"
 #include "image/picture.h"
+#include "image/texture_files.h"
 #include "output_file.h"
 #include "raykiln/scene/diagnostics.h"
 #include "text.h"
@@ -41,6 +42,11 @@ void write_image(const Rendering& rendering, const std::filesystem::path& path, 
         case ImageFormat::jpeg:
             return io::write_jpeg(rendering, path, exposure_stops);
     }
+}
+
+EnvironmentLight read_environment(const std::filesystem::path& path, Warnings& warnings) {
+    io::Report report(path, warnings);
+    return {.path = path.string(), .image = io::read_required_image(report)};
 }
 
 Rendering read_rendering(const std::filesystem::path& path) {

@@ -139,6 +139,21 @@ std::optional<std::filesystem::path> find_named_file(const std::filesystem::path
     return std::filesystem::is_regular_file(path, error) ? std::optional(path) : std::nullopt;
 }
 
+std::shared_ptr<const Image> read_required_image(Report& report) {
+    if (std::error_code error; !std::filesystem::is_regular_file(report.path(), error)) {
+        report.fail(error ? error.message() : "it is not a file");
+    }
+    const TextureSource source;
+    std::shared_ptr<const Image> image;
+    Decoding job{&source, report.path(), &image};
+    decode(job);
+    if (!image) {
+        report.fail(job.failure);
+    }
+    report.warn("zeroed a negative or non-finite value", job.zeroed);
+    return image;
+}
+
 std::shared_ptr<const Image> TextureFiles::load(const std::string& name) {
     const TextureSource source{name};
     return load_all({&source, 1}).front();

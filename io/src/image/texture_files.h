@@ -19,6 +19,9 @@ namespace raykiln::io {
 [[nodiscard]] std::optional<std::filesystem::path> find_named_file(const std::filesystem::path& scene_path,
                                                                    std::string name);
 
+/// The image in the report's own file, without which the job cannot go on.
+[[nodiscard]] std::shared_ptr<const Image> read_required_image(Report& report);
+
 struct TextureSource {
     /// The path of an image file as the scene spells it, or what messages call an embedded one.
     std::string name{};

@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <filesystem>
 
+#include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/film.h"
+#include "raykiln/scene/light.h"
 #include "raykiln/scene/settings.h"
 
 namespace raykiln {
@@ -26,5 +28,8 @@ void write_image(const Rendering& rendering, const std::filesystem::path& path, 
 
 /// Reads back, without loss, an EXR file that `write_image` wrote. Throws `Error` for any other file.
 [[nodiscard]] Rendering read_rendering(const std::filesystem::path& path);
+
+/// Reads a latitude-longitude image, in any format that a texture may have. Throws `Error`.
+[[nodiscard]] EnvironmentLight read_environment(const std::filesystem::path& path, Warnings& warnings);
 
 }  // namespace raykiln
