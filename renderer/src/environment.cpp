@@ -141,7 +141,9 @@ Environment::Environment(const EnvironmentLight& light, Warnings& warnings) {
     texels = decode_environment(light, warnings);
     width = light.image->width;
     height = light.image->height;
-
+    if (light.backdrop) {
+        return;
+    }
     const std::uint32_t side =
         std::clamp(std::bit_ceil(width), fewest_environment_cells, most_environment_cells);
     std::vector<double> cells = cell_brightness(*this, side);

@@ -79,10 +79,11 @@ private:
     }
 
     void add(const EnvironmentLight& light) {
-        if (table_.environment) {
+        std::optional<Environment>& place = light.backdrop ? table_.backdrop : table_.environment;
+        if (place) {
             warnings_.add("an environment after the first was left out");
         } else {
-            table_.environment.emplace(light, warnings_);
+            place.emplace(light, warnings_);
         }
     }
 

@@ -94,6 +94,8 @@ struct LightTable {
     std::optional<Environment> environment{};
     /// The chance that it is sampled in place of the suns.
     float environment_share = 0;
+    /// What camera rays see in place of the sky and the environment.
+    std::optional<Environment> backdrop{};
 
     std::vector<LocalLight> locals{};
     LightTree tree{};

@@ -31,10 +31,15 @@ bool has_emitting_face(const Scene& scene, const Mesh& mesh) {
     });
 }
 
+bool is_backdrop(const Light& light) {
+    const auto* environment = std::get_if<EnvironmentLight>(&light);
+    return environment != nullptr && environment->backdrop;
+}
+
 }  // namespace
 
 bool has_lighting(const Scene& scene) {
-    if (!place_lights(scene).empty()) {
+    if (!std::ranges::all_of(place_lights(scene), is_backdrop)) {
         return true;
     }
     if (scene.emitters_are_decoration) {

@@ -182,6 +182,18 @@ TEST_CASE("The environment lights by the integral of its image, beside a sun too
     check_color(meter_reading(scene, 1024), Rgb(0.25F + (with_sun ? 5 : 3) * one_over_pi), 0.01);
 }
 
+TEST_CASE("A backdrop hides the sky from the camera, and lights nothing", "[environment]") {
+    Scene scene = light_meter();
+    EnvironmentLight backdrop = environment_of({2, 1, 1, std::vector{7.0F, 7.0F}});
+    backdrop.backdrop = true;
+    scene.root.lights = {backdrop};
+    CHECK_FALSE(has_lighting(scene));
+    scene.root.lights.emplace_back(AmbientLight{Rgb(2)});
+    check_color(meter_reading(scene, 4), Rgb(2), 1e-5);
+    scene.cameras[0].look_at = {0, 1, 0};
+    check_color(meter_reading(scene, 4), Rgb(7), 1e-5);
+}
+
 TEST_CASE("Clamping limits light after two scatterings, and spares the rest", "[clamp]") {
     // Each scattering halves the light, and adds two paths to a sample.
     Scene scene{.cameras = {{.eye = V3f(0.1F)}}};

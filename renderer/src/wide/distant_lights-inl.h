@@ -79,7 +79,7 @@ RAYKILN_WIDE LightSample sample_distant_lights(const LightTable& lights, const S
 
 /// What a ray that leaves the scene sees, given the density of its direction.
 RAYKILN_WIDE Color distant_radiance(const LightTable& lights, const Vec3& direction, Float pdf,
-                                    Mask sees_suns) {
+                                    Mask scattered) {
     Color radiance = broadcast(lights.sky);
     if (lights.environment) {
         const EnvironmentValue value = look_up_environment(*lights.environment, direction);
@@ -89,10 +89,13 @@ RAYKILN_WIDE Color distant_radiance(const LightTable& lights, const Vec3& direct
         if (sun.cap_height > 0) {
             // The chord tells small angles apart, as the cosine does not.
             const Vec3 chord = direction - broadcast(sun.toward);
-            const Mask inside = sees_suns & (dot(chord, chord) < 2 * sun.cap_height);
+            const Mask inside = scattered & (dot(chord, chord) < 2 * sun.cap_height);
             const Float scale = sun.pdf * mis_weight(pdf, sun.share * sun.pdf);
             radiance = radiance + zero_unless(inside, broadcast(sun.flux_density) * scale);
         }
+    }
+    if (lights.backdrop && any(~scattered)) {
+        radiance = select(scattered, radiance, look_up_environment(*lights.backdrop, direction).radiance);
     }
     return radiance;
 }
