@@ -1,6 +1,7 @@
 find_package(Imath REQUIRED)
 
 raykiln_add_layer(scene
+  src/aov.cpp
   src/bsp.cpp
   src/check_bsp.cpp
   src/diagnostics.cpp

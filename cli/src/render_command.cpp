@@ -160,7 +160,7 @@ Measurements render_scene(const RenderCommand& command, const Console& console) 
     measured.load_seconds = stopwatch.lap();
 
     const RenderSettings settings = choose_settings(command, scene);
-    Rendering rendering{.film = Film(choose_window(command, settings.size)),
+    Rendering rendering{.film = Film(choose_window(command, settings.size), settings.aovs),
                         .settings = settings,
                         .samples = command.samples};
     const Renderer renderer = naming_the_scene(command, [&] {

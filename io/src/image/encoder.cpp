@@ -55,11 +55,17 @@ private:
 
 void encode_image(const char* format, const OIIO::ImageSpec& spec, const void* pixels,
                   const std::filesystem::path& path) {
+    encode_image(
+        format, spec, [&](OIIO::ImageOutput& output) { return output.write_image(spec.format, pixels); },
+        path);
+}
+
+void encode_image(const char* format, const OIIO::ImageSpec& spec,
+                  const std::function<bool(OIIO::ImageOutput&)>& write, const std::filesystem::path& path) {
     replace_file(path, [&](std::ostream& stream) {
         StreamProxy proxy(stream);
         const std::unique_ptr<OIIO::ImageOutput> output = OIIO::ImageOutput::create(format, &proxy);
-        if (!output || !output->open(path.string(), spec) || !output->write_image(spec.format, pixels) ||
-            !output->close()) {
+        if (!output || !output->open(path.string(), spec) || !write(*output) || !output->close()) {
             throw Error(fmt::format("{}: cannot write: {}", path.string(),
                                     output ? output->geterror() : OIIO::geterror()));
         }

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
-#include <array>
+#include <algorithm>
+#include <cassert>
 #include <cerrno>
 #include <fstream>
 #include <system_error>
+#include <type_traits>
 
 #include "image/encoder.h"
 #include "image/exr_metadata.h"
@@ -14,9 +16,63 @@
 namespace raykiln::io {
 namespace {
 
-/// In the order of `FilmPixel`, so that a film is written straight from its own memory.
-constexpr std::array film_channels{"R", "G", "B", "A", "m2.R", "m2.G", "m2.B", "samples.count"};
-static_assert(sizeof(FilmPixel) == film_channels.size() * sizeof(float));
+/// The prefix of the film's mean in a file whose R, G and B are denoised.
+constexpr std::string_view noisy_layer = "noisy.";
+
+/// Rows that pass between a file and the film at once: several of OpenEXR's blocks, for its threads.
+constexpr int band_height = 64;
+
+/// A channel of the file, and where a rendering holds it.
+template <class MaybeConstFloat>
+struct Channel {
+    std::string name;
+    MaybeConstFloat* first;
+    /// Floats from one pixel to the next.
+    std::size_t stride;
+};
+
+/// All channels, so that writing and reading cannot disagree.
+template <class MaybeConstRendering>
+auto channels_of(MaybeConstRendering& rendering) {
+    using Value = std::conditional_t<std::is_const_v<MaybeConstRendering>, const float, float>;
+    std::vector<Channel<Value>> channels;
+    const auto add = [&](std::string_view prefix, std::string_view letters, Value* first,
+                         std::size_t stride) {
+        for (std::size_t c = 0; c < letters.size(); ++c) {
+            channels.push_back({std::string(prefix) + letters[c], first + c, stride});
+        }
+    };
+    constexpr std::size_t pixel_floats = sizeof(FilmPixel) / sizeof(float);
+    auto& pixel = rendering.film.pixels().front();
+    if (!rendering.denoised.empty()) {
+        add("", "RGB", rendering.denoised.front().getValue(), 3);
+    }
+    add(rendering.denoised.empty() ? "" : noisy_layer, "RGB", pixel.mean.data(), pixel_floats);
+    add("", "A", &pixel.mean[3], pixel_floats);
+    add("m2.", "RGB", pixel.m2.data(), pixel_floats);
+    channels.push_back({"samples.count", &pixel.count, pixel_floats});
+    for (const AovLayout& layout : aov_layouts) {
+        if (rendering.film.aovs().has(layout.aov)) {
+            add(std::string(layout.name) + '.', layout.channels, rendering.film.layer(layout.aov).data(),
+                layout.channels.size());
+        }
+    }
+    return channels;
+}
+
+/// Calls `step(rows, the number of their first pixel)` from the top down, for as long as it returns true.
+template <class Step>
+bool for_each_band(const PixelWindow& window, Step step) {
+    std::size_t first_pixel = 0;
+    for (PixelWindow rows = window; rows.y0 < window.y1; rows.y0 = rows.y1) {
+        rows.y1 = rows.y0 + std::min(band_height, window.y1 - rows.y0);
+        if (!step(rows, first_pixel)) {
+            return false;
+        }
+        first_pixel += rows.area();
+    }
+    return true;
+}
 
 constexpr std::uint64_t max_film_pixels = std::uint64_t{1} << 30;
 
@@ -35,54 +91,80 @@ PixelWindow checked_data_window(const OIIO::ImageSpec& spec) {
     return {spec.x, spec.y, spec.x + spec.width, spec.y + spec.height};
 }
 
-/// Where each of `film_channels` is among the channels of the file.
-std::array<std::size_t, film_channels.size()> find_film_channels(const OIIO::ImageSpec& spec) {
-    std::array<std::size_t, film_channels.size()> places{};
-    for (std::size_t c = 0; c < places.size(); ++c) {
-        const int place = spec.channelindex(film_channels[c]);
+/// Where each channel is among those of the file.
+std::vector<std::size_t> find_channels(const std::vector<Channel<float>>& channels,
+                                       const OIIO::ImageSpec& spec) {
+    std::vector<std::size_t> places;
+    for (const Channel<float>& channel : channels) {
+        const int place = spec.channelindex(channel.name);
         if (place < 0 || spec.channelformat(place) != OIIO::TypeFloat) {
-            throw Error(fmt::format("the channel {} is missing, or not of 32-bit floats", film_channels[c]));
+            throw Error(fmt::format("the channel {} is missing, or not of 32-bit floats", channel.name));
         }
-        places[c] = static_cast<std::size_t>(place);
+        places.push_back(static_cast<std::size_t>(place));
     }
     return places;
 }
 
-Film read_film(OIIO::ImageInput& input) {
-    constexpr int band_height = 64;
+void read_pixels(OIIO::ImageInput& input, Rendering& rendering) {
     const OIIO::ImageSpec& spec = input.spec();
     const PixelWindow window = checked_data_window(spec);
-    const auto places = find_film_channels(spec);
-    const auto channels = static_cast<std::size_t>(spec.nchannels);
-    Film film(window);
+    rendering.film = Film(window, rendering.settings.aovs);
+    if (spec.channelindex(std::string(noisy_layer) + 'R') >= 0) {
+        rendering.denoised.resize(window.area(), Rgb(0));
+    }
+    const std::vector<Channel<float>> channels = channels_of(rendering);
+    const std::vector<std::size_t> places = find_channels(channels, spec);
+    const auto file_channels = static_cast<std::size_t>(spec.nchannels);
     std::vector<float> band;
-    for (int y = window.y0; y < window.y1; y += band_height) {
-        const PixelWindow rows{window.x0, y, window.x1, y + std::min(band_height, window.y1 - y)};
-        band.resize(rows.area() * channels);
+    const bool is_whole = for_each_band(window, [&](const PixelWindow& rows, std::size_t first_pixel) {
+        band.resize(rows.area() * file_channels);
         if (!input.read_scanlines(0, 0, rows.y0, rows.y1, 0, 0, spec.nchannels, OIIO::TypeFloat,
                                   band.data())) {
-            throw Error("damaged or truncated: " + input.geterror());
+            return false;
         }
-        FilmPixel* pixels = &film.at(window.x0, y);
         for (std::size_t i = 0; i < rows.area(); ++i) {
-            const auto value = [&](std::size_t c) { return band[i * channels + places[c]]; };
-            pixels[i] = {{value(0), value(1), value(2), value(3)}, {value(4), value(5), value(6)}, value(7)};
+            for (std::size_t c = 0; c < channels.size(); ++c) {
+                channels[c].first[(first_pixel + i) * channels[c].stride] =
+                    band[i * file_channels + places[c]];
+            }
         }
+        return true;
+    });
+    if (!is_whole) {
+        throw Error("damaged or truncated: " + input.geterror());
     }
-    return film;
+}
+
+bool write_pixels(const std::vector<Channel<const float>>& channels, const PixelWindow& window,
+                  OIIO::ImageOutput& output) {
+    std::vector<float> band;
+    return for_each_band(window, [&](const PixelWindow& rows, std::size_t first_pixel) {
+        band.resize(rows.area() * channels.size());
+        for (std::size_t i = 0; i < rows.area(); ++i) {
+            for (std::size_t c = 0; c < channels.size(); ++c) {
+                band[i * channels.size() + c] = channels[c].first[(first_pixel + i) * channels[c].stride];
+            }
+        }
+        return output.write_scanlines(rows.y0, rows.y1, 0, OIIO::TypeFloat, band.data());
+    });
 }
 
 }  // namespace
 
 void write_exr(const Rendering& rendering, const std::filesystem::path& path) {
     const PixelWindow& window = rendering.film.window();
-    OIIO::ImageSpec spec(window.width(), window.height(), film_channels.size(), OIIO::TypeFloat);
+    assert(window.area() > 0 && rendering.film.aovs() == rendering.settings.aovs);
+    assert(rendering.denoised.empty() || rendering.denoised.size() == window.area());
+    const std::vector<Channel<const float>> channels = channels_of(rendering);
+    OIIO::ImageSpec spec(window.width(), window.height(), static_cast<int>(channels.size()), OIIO::TypeFloat);
     spec.x = window.x0;
     spec.y = window.y0;
-    spec.channelnames.assign(film_channels.begin(), film_channels.end());
+    std::ranges::transform(channels, spec.channelnames.begin(), &Channel<const float>::name);
     spec.attribute("compression", "zip:1");  // Noise hardly packs, so higher levels only cost time.
     store_metadata(rendering, spec);
-    encode_image("openexr", spec, rendering.film.pixels().data(), path);
+    encode_image(
+        "openexr", spec, [&](OIIO::ImageOutput& output) { return write_pixels(channels, window, output); },
+        path);
 }
 
 Rendering read_exr(const std::filesystem::path& path) {
@@ -98,7 +180,7 @@ Rendering read_exr(const std::filesystem::path& path) {
         throw Error("damaged or truncated: " + input->geterror());
     }
     Rendering rendering = load_metadata(spec);
-    rendering.film = read_film(*input);
+    read_pixels(*input, rendering);
     return rendering;
 }
 

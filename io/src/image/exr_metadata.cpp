@@ -29,6 +29,8 @@ void for_each_field(MaybeConstRendering& rendering, Field field) {
     field("raykiln/seed", settings.seed);
     field("raykiln/maxDepth", settings.max_depth);
     field("raykiln/clamp", settings.clamp);
+    field("raykiln/noise", settings.noise);
+    field("raykiln/aovs", settings.aovs);
     field("raykiln/filter", settings.filter);
     field("raykiln/transparent", settings.transparent);
     field("raykiln/isa", settings.isa);
@@ -60,6 +62,7 @@ public:
             spec_.attribute(name, value);
         }
     }
+    void operator()(const char* name, const AovSet& value) { (*this)(name, to_string(value)); }
     void operator()(const char* name, PixelFilter value) {
         (*this)(name, std::string(stored_filter_names.at(static_cast<std::size_t>(value))));
     }
@@ -92,6 +95,12 @@ public:
         value = {x, y, z};
     }
     void operator()(const char* name, std::string& value) const { value = spec_.get_string_attribute(name); }
+    void operator()(const char* name, AovSet& value) const {
+        const std::string list = spec_.get_string_attribute(name);
+        const std::optional<AovSet> aovs = list.empty() ? AovSet() : parse_aovs(list);
+        check(name, aovs.has_value());
+        value = aovs.value_or(AovSet());
+    }
     void operator()(const char* name, PixelFilter& value) const {
         const std::string text = spec_.get_string_attribute(name);
         const auto* found = std::find(stored_filter_names.begin(), stored_filter_names.end(), text);

@@ -46,16 +46,18 @@ double displayable(double value) {
     return value > 0 ? std::min<double>(value, std::numeric_limits<float>::max()) : 0;
 }
 
-std::vector<std::uint8_t> develop(const Film& film, float exposure_stops, bool with_alpha) {
+std::vector<std::uint8_t> develop(const Rendering& rendering, float exposure_stops, bool with_alpha) {
+    const std::span<const FilmPixel> pixels = rendering.film.pixels();
     const double gain = std::exp2(double{exposure_stops});
     std::vector<std::uint8_t> bytes;
-    bytes.reserve(film.pixels().size() * (with_alpha ? 4 : 3));
-    for (const FilmPixel& pixel : film.pixels()) {
+    bytes.reserve(pixels.size() * (with_alpha ? 4 : 3));
+    for (std::size_t i = 0; i < pixels.size(); ++i) {
+        const auto [red, green, blue, alpha] = pixels[i].mean;
+        const Rgb shown = rendering.denoised.empty() ? Rgb(red, green, blue) : rendering.denoised[i];
         // The curve is not linear, so it takes the surface's own colour, not the one thinned by coverage.
-        const double alpha = pixel.mean[3];
         const double scale = alpha > 0 ? gain / alpha : 0;
-        const V3d color = pbr_neutral({displayable(scale * pixel.mean[0]), displayable(scale * pixel.mean[1]),
-                                       displayable(scale * pixel.mean[2])});
+        const V3d color = pbr_neutral(
+            {displayable(scale * shown.x), displayable(scale * shown.y), displayable(scale * shown.z)});
         const double coverage = displayable(alpha);
         for (int c = 0; c < 3; ++c) {
             bytes.push_back(to_byte(srgb_from_linear(with_alpha ? color[c] : color[c] * coverage)));
@@ -80,7 +82,7 @@ OIIO::ImageSpec picture_spec(const Film& film, bool with_alpha) {
 void write_png(const Rendering& rendering, const std::filesystem::path& path, float exposure_stops) {
     const bool with_alpha = rendering.settings.transparent;
     encode_image("png", picture_spec(rendering.film, with_alpha),
-                 develop(rendering.film, exposure_stops, with_alpha).data(), path);
+                 develop(rendering, exposure_stops, with_alpha).data(), path);
 }
 
 void write_jpeg(const Rendering& rendering, const std::filesystem::path& path, float exposure_stops) {
@@ -92,7 +94,7 @@ void write_jpeg(const Rendering& rendering, const std::filesystem::path& path, f
     }
     spec.attribute("compression", "jpeg:95");
     spec.attribute("jpeg:subsampling", "4:4:4");
-    encode_image("jpeg", spec, develop(rendering.film, exposure_stops, false).data(), path);
+    encode_image("jpeg", spec, develop(rendering, exposure_stops, false).data(), path);
 }
 
 }  // namespace raykiln::io

@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <vector>
 
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/film.h"
@@ -17,6 +18,9 @@ struct Rendering {
     /// The samples that were asked of each pixel.
     std::uint32_t samples = 0;
     double render_seconds = 0;
+    /// A colour for each pixel, which pictures show in place of the film's mean; empty unless denoised. To be
+    /// cleared when the film changes.
+    std::vector<Rgb> denoised{};
 };
 
 /// Throws `Error` unless `write_image` knows the extension and can create the file. Changes nothing.

@@ -1,10 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <span>
 #include <vector>
+
+#include "raykiln/scene/aov.h"
 
 namespace raykiln {
 
@@ -26,7 +29,7 @@ struct PixelWindow {
 /// The most samples that a pixel takes: a float counts exactly up to here.
 inline constexpr std::uint32_t max_samples = 1U << 24;
 
-/// A pixel's whole state, which an EXR file stores without loss.
+/// The state of a pixel's colour, which an EXR file stores without loss.
 struct FilmPixel {
     /// Linear RGB and alpha.
     std::array<float, 4> mean{};
@@ -49,20 +52,57 @@ struct FilmPixel {
     friend bool operator==(const FilmPixel&, const FilmPixel&) = default;
 };
 
-/// The pixels of a window of an image.
+/// The pixels of a window of an image. Coordinates are those of the whole image.
 class Film {
 public:
-    explicit Film(const PixelWindow& window) : window_(window), pixels_(window.area()) {}
+    explicit Film(const PixelWindow& window, const AovSet& aovs = {})
+        : window_(window), aovs_(aovs), pixels_(window.area()) {
+        for (const AovLayout& layout : aov_layouts) {
+            if (aovs.has(layout.aov)) {
+                layers_[static_cast<std::size_t>(layout.aov)].resize(window.area() * layout.channels.size());
+            }
+        }
+    }
 
     [[nodiscard]] const PixelWindow& window() const { return window_; }
+    [[nodiscard]] const AovSet& aovs() const { return aovs_; }
 
     /// Row by row from the top.
     [[nodiscard]] std::span<FilmPixel> pixels() { return pixels_; }
     [[nodiscard]] std::span<const FilmPixel> pixels() const { return pixels_; }
 
-    /// In the coordinates of the whole image.
     [[nodiscard]] FilmPixel& at(int x, int y) { return pixels_[index(x, y)]; }
     [[nodiscard]] const FilmPixel& at(int x, int y) const { return pixels_[index(x, y)]; }
+
+    /// The channels of one pixel after another; empty if the film has no such layer. A pixel without samples
+    /// holds zeros.
+    [[nodiscard]] std::span<float> layer(Aov aov) { return layers_[static_cast<std::size_t>(aov)]; }
+    [[nodiscard]] std::span<const float> layer(Aov aov) const {
+        return layers_[static_cast<std::size_t>(aov)];
+    }
+
+    /// The channels of a layer that the film has.
+    [[nodiscard]] std::span<float> at(Aov aov, int x, int y) {
+        const std::size_t channels = layout_of(aov).channels.size();
+        return layer(aov).subspan(index(x, y) * channels, channels);
+    }
+    [[nodiscard]] std::span<const float> at(Aov aov, int x, int y) const {
+        const std::size_t channels = layout_of(aov).channels.size();
+        return layer(aov).subspan(index(x, y) * channels, channels);
+    }
+
+    /// Takes a pixel's whole state from a film with the same layers. The windows may differ.
+    void copy_pixel(const Film& from, int x, int y) {
+        at(x, y) = from.at(x, y);
+        for (const AovLayout& layout : aov_layouts) {
+            if (aovs_.has(layout.aov)) {
+                std::ranges::copy(from.at(layout.aov, x, y), at(layout.aov, x, y).begin());
+            }
+        }
+    }
+
+    /// In every layer.
+    friend bool operator==(const Film&, const Film&) = default;
 
 private:
     [[nodiscard]] std::size_t index(int x, int y) const {
@@ -71,7 +111,9 @@ private:
     }
 
     PixelWindow window_;
+    AovSet aovs_;
     std::vector<FilmPixel> pixels_;
+    std::array<std::vector<float>, aov_layouts.size()> layers_;
 };
 
 }  // namespace raykiln

@@ -4,13 +4,14 @@
 #include <optional>
 #include <string>
 
+#include "raykiln/scene/aov.h"
 #include "raykiln/scene/camera.h"
 
 namespace raykiln {
 
 enum class PixelFilter { box, tent, gaussian };
 
-/// Everything beside the scene that decides the value of a sample.
+/// Everything beside the scene that decides what a film holds.
 struct RenderSettings {
     /// Of the whole image, in pixels.
     V2i size{1280, 960};
@@ -26,6 +27,11 @@ struct RenderSettings {
     bool transparent = false;
     /// The name of the instruction set. Empty means the best that the processor has.
     std::string isa{};
+    /// The layers beside the colour. A film is made with the same.
+    AovSet aovs{};
+    /// Adaptive sampling: a pixel takes no more samples once its relative error is below this, so its count
+    /// may stay behind the samples that were asked for.
+    std::optional<float> noise{};
 };
 
 }  // namespace raykiln

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace raykiln {
+
+/// A layer that a film may hold beside its colour. docs/exr.md defines them.
+enum class Aov { albedo, normal, depth, position, object_id, material_id, face_id };
+
+struct AovLayout {
+    Aov aov;
+    std::string_view name;
+    /// A letter for each float of a pixel.
+    std::string_view channels;
+};
+
+/// In the order of `Aov`.
+inline constexpr std::array<AovLayout, 7> aov_layouts{{{Aov::albedo, "albedo", "RGB"},
+                                                       {Aov::normal, "normal", "XYZ"},
+                                                       {Aov::depth, "depth", "Z"},
+                                                       {Aov::position, "position", "XYZ"},
+                                                       {Aov::object_id, "object_id", "X"},
+                                                       {Aov::material_id, "material_id", "X"},
+                                                       {Aov::face_id, "face_id", "X"}}};
+
+[[nodiscard]] constexpr const AovLayout& layout_of(Aov aov) {
+    return aov_layouts[static_cast<std::size_t>(aov)];
+}
+
+class AovSet {
+public:
+    constexpr AovSet() = default;
+    constexpr AovSet(std::initializer_list<Aov> aovs) {
+        for (const Aov aov : aovs) {
+            add(aov);
+        }
+    }
+
+    constexpr void add(Aov aov) { bits_ |= bit(aov); }
+    [[nodiscard]] constexpr bool has(Aov aov) const { return (bits_ & bit(aov)) != 0; }
+    [[nodiscard]] constexpr bool empty() const { return bits_ == 0; }
+
+    friend bool operator==(const AovSet&, const AovSet&) = default;
+
+private:
+    static constexpr std::uint32_t bit(Aov aov) { return 1U << static_cast<std::uint32_t>(aov); }
+
+    std::uint32_t bits_ = 0;
+};
+
+/// The names in the order of `Aov`, with commas between.
+[[nodiscard]] std::string to_string(const AovSet& aovs);
+
+/// Reads names with commas between. An id's `_id` may be left out, and `all` stands for every layer.
+[[nodiscard]] std::optional<AovSet> parse_aovs(std::string_view list);
+
+}  // namespace raykiln
