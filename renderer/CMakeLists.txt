@@ -16,6 +16,7 @@ raykiln_add_layer(renderer
   src/projection.cpp
   src/ray_caster.cpp
   src/renderer.cpp
+  src/shade_map.cpp
   src/shading_normals.cpp
   src/stage.cpp
   src/studio.cpp

@@ -33,22 +33,30 @@ void fetch_normals(const Piece& piece, const Triangle& triangle, int lane, HitDa
 
 }  // namespace
 
-void HitData::fetch(const World& world, const MaterialTable& materials, const accel::Hit* hits,
-                    std::uint32_t lane_bits) {
+void HitData::fetch_faces(const World& world, const MaterialTable& materials, const accel::Hit* hits,
+                          std::uint32_t lane_bits) {
+    for (; lane_bits != 0; lane_bits &= lane_bits - 1) {
+        const int lane = std::countr_zero(lane_bits);
+        const accel::Hit& hit = hits[lane];
+        const Piece& piece = world.pieces()[hit.instance];
+        fetch_positions(piece, piece.mesh->triangles[hit.face], lane, *this);
+        material[lane] = piece.mesh->materials[hit.face];
+        records[lane] = &materials[material[lane]];
+    }
+}
+
+void HitData::fetch_attributes(const World& world, const MaterialTable& materials, const accel::Hit* hits,
+                               std::uint32_t lane_bits) {
     has_normals.fill(0);
     for (; lane_bits != 0; lane_bits &= lane_bits - 1) {
         const int lane = std::countr_zero(lane_bits);
         const accel::Hit& hit = hits[lane];
         const Piece& piece = world.pieces()[hit.instance];
         const Mesh& mesh = *piece.mesh;
-        const Triangle triangle = mesh.triangles[hit.face];
-        fetch_positions(piece, triangle, lane, *this);
         if (!mesh.normals.empty()) {
             has_normals[lane] = 1;
-            fetch_normals(piece, triangle, lane, *this);
+            fetch_normals(piece, mesh.triangles[hit.face], lane, *this);
         }
-        material[lane] = mesh.materials[hit.face];
-        records[lane] = &materials[material[lane]];
         if (records[lane]->has(Trait::textured) || !mesh.colors.empty()) {
             MaterialRecord& record = textured[lane];
             record = materials.at({&mesh, hit.face, hit.u, hit.v});
@@ -75,7 +83,12 @@ void prefetch_vertices(const World& world, std::span<const accel::Hit> hits) {
         if (hit) {
             const Mesh& mesh = *world.pieces()[hit.instance].mesh;
             for (const std::uint32_t vertex : mesh.triangles[hit.face]) {
-                __builtin_prefetch(&mesh.positions[vertex]);
+                if (world.faces().empty()) {
+                    __builtin_prefetch(&mesh.positions[vertex]);
+                }
+                if (!mesh.uvs.empty()) {
+                    __builtin_prefetch(&mesh.uvs[vertex]);
+                }
                 if (!mesh.normals.empty()) {
                     __builtin_prefetch(&mesh.normals[vertex]);
                 }

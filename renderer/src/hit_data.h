@@ -21,9 +21,12 @@ struct HitData {
     HitData& operator=(const HitData&) = delete;
     ~HitData() = default;
 
-    /// Fills the lanes whose bits are set. The others keep what they had, which is safe to load.
-    void fetch(const World& world, const MaterialTable& materials, const accel::Hit* hits,
-               std::uint32_t lane_bits);
+    /// These fill the lanes whose bits are set. The others keep what they had, which is safe to load. The
+    /// first gives positions and plain materials, and the second normals and what varies over a material.
+    void fetch_faces(const World& world, const MaterialTable& materials, const accel::Hit* hits,
+                     std::uint32_t lane_bits);
+    void fetch_attributes(const World& world, const MaterialTable& materials, const accel::Hit* hits,
+                          std::uint32_t lane_bits);
 
     Corners<Vectors> positions{};
     /// 1 where the mesh has vertex normals. They are of any length and sign, and may be zero.
@@ -38,7 +41,7 @@ struct HitData {
     std::array<MaterialRecord, max_lanes> textured{};
 };
 
-/// The two steps of `HitData::fetch` that would wait for memory, to be started some vectors ahead of it.
+/// The two steps of reading meshes that would wait for memory, to be started some vectors ahead.
 void prefetch_faces(const World& world, std::span<const accel::Hit> hits);
 void prefetch_vertices(const World& world, std::span<const accel::Hit> hits);
 

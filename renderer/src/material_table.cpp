@@ -145,6 +145,7 @@ MaterialTable::MaterialTable(const Scene& scene, Warnings& warnings) : scene_(&s
     }
     for (const Material& material : scene.materials) {
         records_.push_back(make_record(material, scene, warnings));
+        traits_ |= records_.back().traits;
         any_absorbing_ |= records_.back().absorption != Rgb(0);
     }
 }

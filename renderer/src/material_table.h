@@ -72,6 +72,10 @@ public:
     }
     [[nodiscard]] const std::vector<MaterialRecord>& records() const { return records_; }
 
+    [[nodiscard]] bool any_have(Trait trait) const {
+        return (traits_ & static_cast<std::uint32_t>(trait)) != 0;
+    }
+
     /// Whether any material is a solid that absorbs.
     [[nodiscard]] bool any_absorbing() const { return any_absorbing_; }
 
@@ -86,6 +90,7 @@ public:
 private:
     const Scene* scene_;
     std::vector<MaterialRecord> records_;
+    std::uint32_t traits_ = 0;
     bool any_absorbing_ = false;
 };
 

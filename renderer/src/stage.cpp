@@ -1,6 +1,5 @@
 #include "stage.h"
 
-#include <algorithm>
 #include <string>
 
 namespace raykiln {
@@ -27,9 +26,9 @@ Stage::Stage(const Scene& scene, const RenderSettings& render_settings, Warnings
       projection(settings.camera, settings.size),
       materials(scene, warnings),
       world(scene, flatten_limit),
-      lights(scene, world, materials, warnings) {
-    if (std::ranges::any_of(materials.records(),
-                            [](const MaterialRecord& r) { return r.has(Trait::layered); })) {
+      lights(scene, world, materials, warnings),
+      shade(make_shade_map(scene, world, lights, isa)) {
+    if (materials.any_have(Trait::layered)) {
         kernels.tabulate_albedo(albedo);
     }
     for (std::uint32_t i = 0; i < scene.materials.size(); ++i) {

@@ -8,6 +8,7 @@
 #include "material_table.h"
 #include "projection.h"
 #include "raykiln/scene/settings.h"
+#include "shade_map.h"
 #include "world.h"
 
 namespace raykiln {
@@ -25,6 +26,7 @@ struct Stage {
     MaterialTable materials;
     World world;
     LightTable lights;
+    ShadeMap shade;
     AlbedoTable albedo;
 };
 

@@ -182,10 +182,12 @@ accel::Bvh build_two_levels(const std::vector<Piece>& pieces, const FaceVisibili
     return accel::Bvh(instances);
 }
 
+bool is_one_mesh(const std::vector<Piece>& pieces) { return pieces.size() == 1 && !pieces[0].pose; }
+
 accel::Bvh build_world_tree(const std::vector<Piece>& pieces, const FaceVisibilities& visibilities) {
     try {
-        return pieces.size() == 1 && !pieces[0].pose ? build_mesh_tree(*pieces[0].mesh, visibilities)
-                                                     : build_two_levels(pieces, visibilities);
+        return is_one_mesh(pieces) ? build_mesh_tree(*pieces[0].mesh, visibilities)
+                                   : build_two_levels(pieces, visibilities);
     } catch (const std::invalid_argument& refusal) {
         throw Error(std::string("the geometry cannot be traced: ") + refusal.what());
     }
@@ -222,6 +224,7 @@ World::World(const Scene& scene, std::uint64_t flatten_limit)
     : pieces_(make_pieces(scene, flatten_limit)),
       visibilities_(visibilities_of(pieces_, scene.materials)),
       bvh_(build_world_tree(pieces_, visibilities_)),
+      faces_(is_one_mesh(pieces_) ? make_face_records(*pieces_[0].mesh) : std::vector<FaceRecord>()),
       bounds_(rough_bounds(pieces_)),
       outgrows_cache_(bvh_.statistics().bytes > core_cache_bytes) {}
 

@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <memory>
 #include <optional>
+#include <span>
 #include <unordered_map>
 #include <vector>
 
 #include "corners.h"
+#include "face_records.h"
 #include "pose.h"
 #include "raykiln/accel/bvh.h"
 #include "raykiln/scene/scene.h"
@@ -37,6 +39,9 @@ public:
     [[nodiscard]] const std::vector<Piece>& pieces() const { return pieces_; }
     [[nodiscard]] const Box3f& bounds() const { return bounds_; }
 
+    /// Empty if the world has instances, or very many faces.
+    [[nodiscard]] std::span<const FaceRecord> faces() const { return faces_; }
+
     [[nodiscard]] FacePoint point_of(const accel::Hit& hit) const {
         return {pieces_[hit.instance].mesh, hit.face, hit.u, hit.v};
     }
@@ -55,6 +60,7 @@ private:
     std::vector<Piece> pieces_;
     FaceVisibilities visibilities_;
     accel::Bvh bvh_;
+    std::vector<FaceRecord> faces_;
     Box3f bounds_;
     bool outgrows_cache_;
 };

@@ -108,7 +108,8 @@ TEST_CASE("With a glass ball and a tiny bright light, the error falls as samples
 TEST_CASE("A coarse sphere with vertex normals has a smooth shadow edge", "[hard]") {
     const V3f toward_light = V3f(1, 0.3F, GENERATE(0.1F, 0.35F)).normalized();
     Scene scene{.cameras = {{.eye = {0, 0, 4}, .ortho_height = 1.2F}}};
-    scene.root.lights = {PointLight{Rgb(1e6F * pi_f), toward_light * 1000}};
+    scene.root.lights = {GENERATE_COPY(Light(SunLight{Rgb(pi_f), -toward_light}),
+                                       Light(PointLight{Rgb(1e6F * pi_f), toward_light * 1000}))};
     add(scene, sphere(V3f(0), 1, 8), matte(Rgb(1)));
     const Film film = render_placed(scene, M44f(), GENERATE(false, true), 16);
     float worst = 0;

@@ -6,6 +6,7 @@
 #include "pictures.h"
 #include "shapes.h"
 #include "support/catch.h"
+#include "wavefront.h"
 
 namespace raykiln::test {
 namespace {
@@ -101,6 +102,29 @@ TEST_CASE("Paths end where no light is ever lost", "[roulette]") {
         add(scene, box(V3f(0), V3f(1)), glass());
     }
     check_every_pixel(render(scene, settings_for(scene, 8), 64), Rgb(0), 0);
+}
+
+TEST_CASE("Roulette in the sun's shade saves rays and loses no light, even of a beam that it overlooks",
+          "[roulette]") {
+    // The sun falls through a slit that is narrower than a cell of the map. The ball makes the scene large.
+    Scene scene{.root = {.lights = {SunLight{}}},
+                .cameras = {{.eye = {0, 0.5F, 0}, .look_at = {0, 1, 0}, .up = {0, 0, 1}, .fov_degrees = 90}}};
+    add(scene, ground(2));
+    add(scene, quad({-1.01F, 1, 0}, {1, 0, 0}, {0, 0, 2}));
+    add(scene, quad({1.01F, 1, 0}, {1, 0, 0}, {0, 0, 2}));
+    add(scene, sphere({0, -9, 0}, 1, 100));
+    add(scene, quad({0, -12, 0}, {9, 0, 0}, {0, 0, 9}));
+    RenderSettings settings = settings_for(scene, 16);
+    settings.max_depth = 2;
+    Warnings warnings;
+    Stage stage(scene, settings, warnings);
+    Film with_map({0, 0, 16, 16});
+    Film without = with_map;
+    const std::uint64_t fewer = trace_samples(stage, with_map, 0, 8192).shadow_rays;
+    stage.shade.depths.clear();
+    CHECK(fewer < trace_samples(stage, without, 0, 8192).shadow_rays / 3);
+    CHECK(mean_of(without).x > 0);
+    check_color(mean_of(with_map), mean_of(without), 0.08);
 }
 
 TEST_CASE("Suns of any width give their irradiance", "[lights]") {

@@ -98,7 +98,9 @@ TEST_CASE("A cut-out casts a shadow with holes", "[visibility]") {
 TEST_CASE("An emitter lights the floor by as much of it as is there, whichever rays meet it",
           "[visibility]") {
     const auto [name, material, expected] = GENERATE(table<const char*, Material, float>(
-        {{"scattered rays", black(AlphaMode::opaque, 1, {false, true, false}), 1},
+        {{"no ray", black(AlphaMode::opaque, 1, {false, false, false}), 1},
+         {"shadow rays", black(AlphaMode::opaque, 1, {false, false, true}), 1},
+         {"scattered rays", black(AlphaMode::opaque, 1, {false, true, false}), 1},
          {"blend", black(AlphaMode::blend, 0.25F), 0.25F},
          {"mask", black(AlphaMode::mask, 0.25F), 0},
          {"add", black(AlphaMode::add, 0.25F), 0.25F},

@@ -20,7 +20,7 @@ RAYKILN_WIDE Float sun_importance(const Sun& sun, const Normals& normals, Mask t
     // Gloss reflects well at angles where the cosine is small.
     constexpr float least_cosine = 0.2F;
     const Vec3 toward = broadcast(sun.toward);
-    const Float cosine = dot(toward, normals.geometric);
+    const Float cosine = max(dot(toward, normals.geometric), dot(toward, normals.shading));
     return select(transmits | (cosine > -sun.sin_radius), sun.share * max(abs(cosine), least_cosine), 0);
 }
 

@@ -14,33 +14,10 @@
 #include "wide/distant_lights-inl.h"
 #include "wide/local_lights-inl.h"
 #include "wide/material-inl.h"
+#include "wide/roulette-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::HWY_NAMESPACE {
-
-/// Roulette starts where a path's throughput times its importance falls below this. The error for the time is
-/// least about here, in rooms and in the open.
-inline constexpr float roulette_threshold = 0.5F;
-
-/// Noise shows against a pixel's own brightness, so the paths of a dark surface are worth as much as those of
-/// a bright one, down to this albedo.
-inline constexpr float darkest_albedo = 0.5F;
-
-/// Past this depth even a path that loses no light has a chance of ending, as between perfect mirrors.
-inline constexpr std::uint32_t long_path_depth = 32;
-inline constexpr float long_path_survival = 0.95F;
-
-/// `PathQueue::importance` after a scattering.
-RAYKILN_WIDE Float next_importance(const Path& path, const BsdfSample& next) {
-    const Float gain = square(next.eta);
-    return select(path.depth > 0U, path.importance * gain,
-                  gain / max(max_component(next.weight) * gain, darkest_albedo));
-}
-
-RAYKILN_WIDE Float survival_chance(const Color& throughput, Float importance, UInt depth) {
-    const Float most = select(depth < long_path_depth, Float(1), Float(long_path_survival));
-    return min(max_component(throughput) * importance * (1 / roulette_threshold), most);
-}
 
 /// A vector of paths where they meet surfaces.
 struct Vertex {
@@ -55,6 +32,13 @@ struct Vertex {
     UInt medium_beyond;
 };
 
+/// One vector's hits from `first`, or as many as there are before `end`.
+RAYKILN_WIDE std::span<const accel::Hit> hits_between(const PathQueue& paths, std::size_t first,
+                                                      std::size_t end) {
+    first = std::min(first, end);
+    return {&paths.hits[first], std::min(lanes, end - first)};
+}
+
 /// Shades a queue vector by vector. No lane's result depends on another's: where a step is skipped because
 /// no lane needs it, taking it would have changed nothing.
 class Shader {
@@ -63,7 +47,25 @@ public:
         : stage_(stage),
           queues_(queues),
           centre_(stage.world.centre()),
-          max_depth_(stage.settings.max_depth.value_or(std::numeric_limits<std::uint32_t>::max())) {}
+          max_depth_(stage.settings.max_depth.value_or(std::numeric_limits<std::uint32_t>::max())),
+          faces_(stage.world.faces()),
+          has_attributes_(faces_.empty() || stage.materials.any_have(Trait::textured) ||
+                          !stage.world.pieces()[0].mesh->normals.empty() ||
+                          !stage.world.pieces()[0].mesh->colors.empty()) {}
+
+    /// Starts to load what the vectors after the one at `first` will read.
+    RAYKILN_WIDE void prefetch(std::size_t first, std::size_t end) const {
+        const std::span<const accel::Hit> far = hits_between(queues_.paths, first + 2 * max_lanes, end);
+        if (!faces_.empty()) {
+            for (const accel::Hit& hit : far) {
+                __builtin_prefetch(&faces_[std::min<std::size_t>(hit.face, faces_.size() - 1)]);
+            }
+        }
+        if (has_attributes_) {
+            prefetch_faces(stage_.world, far);
+            prefetch_vertices(stage_.world, hits_between(queues_.paths, first + max_lanes, end));
+        }
+    }
 
     RAYKILN_WIDE void shade(std::size_t first, Mask active) {
         const PathQueue& paths = queues_.paths;
@@ -72,7 +74,7 @@ public:
         const Intersection hit = load_intersections(&paths.hits[first]);
         const Mask on_surface = active & hit.found;
 
-        data_.fetch(stage_.world, stage_.materials, &paths.hits[first], lane_bits(on_surface));
+        fetch(&paths.hits[first], hit.face, on_surface);
         const HitMaterials materials(data_);
         const Mask front = dot(wo, hit.front_normal) > 0;
         if (stage_.materials.any_absorbing()) {
@@ -108,6 +110,17 @@ public:
     }
 
 private:
+    RAYKILN_WIDE void fetch(const accel::Hit* hits, UInt face, Mask on_surface) {
+        if (faces_.empty()) {
+            data_.fetch_faces(stage_.world, stage_.materials, hits, lane_bits(on_surface));
+        } else {
+            fetch_face_records(faces_, stage_.materials, face, on_surface, data_);
+        }
+        if (has_attributes_) {
+            data_.fetch_attributes(stage_.world, stage_.materials, hits, lane_bits(on_surface));
+        }
+    }
+
     /// Queues the light of the emitters that the rays hit, or else of the sky and the suns.
     RAYKILN_WIDE void collect_light(std::size_t first, const Path& path, const Intersection& hit,
                                     const Vec3& wo, const Color& emission, Mask active) {
@@ -134,8 +147,12 @@ private:
         const Path& path = vertex.path;
         if (lights.samples_distant_lights()) {
             const Vec2 u = path.sampler.point(Decision::sun, path.depth);
-            connect(vertex, bsdf, sample_distant_lights(lights, vertex.surface, vertex.transmits, u),
-                    queues_.to_suns);
+            LightSample light = sample_distant_lights(lights, vertex.surface, vertex.transmits, u);
+            if (!stage_.shade.depths.empty()) {
+                light.weight =
+                    light.weight * shade_roulette(stage_.shade, vertex.surface.position, path.depth, u);
+            }
+            connect(vertex, bsdf, light, queues_.to_suns);
         }
         if (lights.samples_local_lights()) {
             const FixedPoint2 u = path.sampler.fixed_point(Decision::local_light, path.depth);
@@ -201,14 +218,9 @@ private:
     Queues& queues_;
     V3f centre_;
     std::uint32_t max_depth_;
+    std::span<const FaceRecord> faces_;
+    bool has_attributes_;
 };
-
-/// One vector's hits from `first`, or as many as there are before `end`.
-RAYKILN_WIDE std::span<const accel::Hit> hits_between(const PathQueue& paths, std::size_t first,
-                                                      std::size_t end) {
-    first = std::min(first, end);
-    return {&paths.hits[first], std::min(lanes, end - first)};
-}
 
 inline void shade_paths(const Stage& stage, Queues& queues, std::size_t first) {
     // Survivors are written back behind the vector that is being read.
@@ -217,8 +229,7 @@ inline void shade_paths(const Stage& stage, Queues& queues, std::size_t first) {
     Shader shader(stage, queues);
     for (std::size_t i = first; i < end; i += lanes) {
         if (stage.world.outgrows_cache()) {
-            prefetch_faces(stage.world, hits_between(queues.paths, i + 2 * max_lanes, end));
-            prefetch_vertices(stage.world, hits_between(queues.paths, i + max_lanes, end));
+            shader.prefetch(i, end);
         }
         shader.shade(i, first_lanes(end - i));
     }

@@ -7,6 +7,9 @@
 #define RAYKILN_RENDERER_WIDE_SURFACE_INL_H
 #endif
 
+#include <algorithm>
+#include <span>
+
 #include "hit_data.h"
 #include "rounding.h"
 #include "wide/bsdf-inl.h"
@@ -21,12 +24,29 @@ struct Intersection {
     Float distance;
     Vec2 barycentrics;
     Vec3 front_normal;
+    UInt face;
 };
 
 RAYKILN_WIDE Intersection load_intersections(const accel::Hit* hits) {
     const Quad place = load_quad(hits, offsetof(accel::Hit, t));
     const Quad normal = load_quad(hits, offsetof(accel::Hit, normal));
-    return {as_uint(place.w) < accel::no_id, place.xyz.x, {place.xyz.y, place.xyz.z}, normal.xyz};
+    return {as_uint(place.w) < accel::no_id,
+            place.xyz.x,
+            {place.xyz.y, place.xyz.z},
+            normal.xyz,
+            as_uint(place.w)};
+}
+
+/// `HitData::fetch_faces`, from the records. The lanes outside `on_surface` get the first face.
+RAYKILN_WIDE void fetch_face_records(std::span<const FaceRecord> faces, const MaterialTable& materials,
+                                     UInt face, Mask on_surface, HitData& data) {
+    const PerLane<const FaceRecord*> records = records_at(faces.data(), select(on_surface, face, 0U));
+    const auto [first, material] = load_quad(records, offsetof(FaceRecord, first));
+    store(first, data.positions[0]);
+    store(load_quad(records, offsetof(FaceRecord, second)).xyz, data.positions[1]);
+    store(load_quad(records, offsetof(FaceRecord, third)).xyz, data.positions[2]);
+    store(as_uint(material), data.material.data());
+    std::ranges::copy(records_at(materials.records().data(), as_uint(material)), data.records.begin());
 }
 
 struct Surface {
