@@ -43,7 +43,7 @@ Scene without_options(std::string_view bytes, io::Report& report, const ReadOpti
 
 constexpr std::array scene_formats{
     SceneFormat{"bmt", io::bmt::recognises, without_options<io::bmt::read>},
-    SceneFormat{"gltf", io::gltf::recognises, without_options<io::gltf::read>},
+    SceneFormat{"gltf", io::gltf::recognises, without_options<io::gltf::read>, "gltf glb"},
     SceneFormat{"ply", io::ply::recognises, without_options<io::ply::read>},
     SceneFormat{"aod", io::viewbsp::recognises_aod, without_options<io::viewbsp::read>},
     SceneFormat{"viewbsp", io::viewbsp::recognises_bsp, without_options<io::viewbsp::read>, ""},

@@ -218,7 +218,7 @@ TEST_CASE("Sample scenes of every format come back the same from BMT", "[bmt]") 
         return;
     }
     constexpr std::uintmax_t largest_quick_file = 700'000;
-    const std::set<std::filesystem::path> extensions{".bmt", ".bsp", ".glb", ".gltf", ".obj", ".ply"};
+    const std::set<std::filesystem::path> extensions{".aod", ".bmt", ".bsp", ".glb", ".gltf", ".obj", ".ply"};
     int count = 0;
     for (const auto& entry : std::filesystem::recursive_directory_iterator(*folder)) {
         if (extensions.contains(entry.path().extension()) && entry.file_size() < largest_quick_file) {

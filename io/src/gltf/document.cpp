@@ -18,6 +18,11 @@ namespace {
 constexpr std::string_view glb_magic = "glTF";
 constexpr std::string_view data_scheme = "data:";
 
+bool is_json_object(std::string_view bytes) {
+    const std::size_t start = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
+    return start != std::string_view::npos && bytes[start] == '{';
+}
+
 struct Chunks {
     std::string_view json{};
     std::optional<std::string_view> binary{};
@@ -26,7 +31,9 @@ struct Chunks {
 /// glTF 2.0, section 4.4.
 Chunks split_glb(std::string_view bytes) {
     ByteReader in(bytes, std::endian::little);
-    in.take(glb_magic.size());
+    if (in.take(glb_magic.size()) != glb_magic) {
+        throw FormatError(0, "not a glTF file: it starts with neither 'glTF' nor '{'");
+    }
     if (const auto version = in.read<std::uint32_t>(); version != 2) {
         throw FormatError(glb_magic.size(),
                           fmt::format("glTF version {} is not supported, only version 2", version));
@@ -109,15 +116,12 @@ tinygltf::Model parse_model(nlohmann::json file, const Report& report) {
 
 }  // namespace
 
-bool recognises(std::string_view bytes) {
-    const std::size_t start = bytes.find_first_not_of(" \t\r\n\xEF\xBB\xBF");
-    return bytes.starts_with(glb_magic) || (start != std::string_view::npos && bytes[start] == '{');
-}
+bool recognises(std::string_view bytes) { return bytes.starts_with(glb_magic) || is_json_object(bytes); }
 
 // tinygltf never sees a URI: it would look in the working folder too, know only some types of data, and
 // refuse a buffer's file that is longer than needed.
 Document::Document(std::string_view bytes, Report& report) : report_(report) {
-    const Chunks chunks = bytes.starts_with(glb_magic) ? split_glb(bytes) : Chunks{bytes};
+    const Chunks chunks = is_json_object(bytes) ? Chunks{bytes} : split_glb(bytes);
     nlohmann::json file = checked_json(chunks.json, report);
 
     std::vector<std::string_view> buffers;
