@@ -13,6 +13,7 @@ raykiln_add_layer(renderer
   src/light_tree.cpp
   src/material_table.cpp
   src/pose.cpp
+  src/progressive.cpp
   src/projection.cpp
   src/ray_caster.cpp
   src/renderer.cpp

@@ -15,9 +15,8 @@ Renderer::Renderer(Renderer&&) noexcept = default;
 Renderer& Renderer::operator=(Renderer&&) noexcept = default;
 Renderer::~Renderer() = default;
 
-RenderStatistics Renderer::add_samples(Film& film, std::uint32_t first, std::uint32_t end,
-                                       const ProgressCallback& progress) const {
-    return trace_samples(*prepared_, film, first, end, progress);
+RenderStatistics Renderer::add_samples(Film& film, const Pass& pass) const {
+    return trace_samples(*prepared_, film, pass);
 }
 
 accel::Statistics Renderer::tree_statistics() const { return prepared_->world.bvh().statistics(); }

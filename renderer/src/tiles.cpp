@@ -1,5 +1,7 @@
 #include "tiles.h"
 
+#include <algorithm>
+
 namespace raykiln {
 namespace {
 
@@ -24,27 +26,70 @@ int even_bits(int code) {
     return value;
 }
 
+PixelWindow grid_over(const PixelWindow& window, int side) {
+    return {window.x0 / side, window.y0 / side, (window.x1 - 1) / side + 1, (window.y1 - 1) / side + 1};
+}
+
 }  // namespace
 
-TileDealer::TileDealer(const PixelWindow& window, std::uint32_t first, std::uint32_t end)
-    : window_(window), first_(first), end_(end), side_(tile_side(end - first)) {}
+TileDealer::TileDealer(const Film& film, const Pass& pass)
+    : film_(film),
+      pass_(pass),
+      side_(tile_side(pass.end - pass.first)),
+      grid_(grid_over(film.window(), side_)),
+      tiles_(pass.first < pass.end ? grid_.area() : 0) {}
 
 void TileDealer::deal(std::vector<SampleRun>& runs) {
     runs.clear();
-    const std::size_t columns = (static_cast<std::size_t>(window_.width()) + side_ - 1) / side_;
-    const std::size_t rows = (static_cast<std::size_t>(window_.height()) + side_ - 1) / side_;
-    const std::size_t tile = next_++;
-    if (tile >= columns * rows || first_ == end_) {
+    while (runs.empty() && !stopped_ && next_ < tiles_) {
+        const std::size_t tile = next_++;
+        if (tile < tiles_) {
+            find_runs(tile, runs);
+        }
+        // Only after finding work, so that a pass that is stopped again and again still gets on.
+        if (!runs.empty() || tile + 1 == tiles_) {
+            consult_caller();
+        }
+    }
+}
+
+void TileDealer::find_runs(std::size_t tile, std::vector<SampleRun>& runs) const {
+    const PixelWindow& window = film_.window();
+    const auto columns = static_cast<std::size_t>(grid_.width());
+    const int left = (grid_.x0 + static_cast<int>(tile % columns)) * side_;
+    const int top = (grid_.y0 + static_cast<int>(tile / columns)) * side_;
+    // The curve finishes one of a shard's tiles before it enters the next.
+    const int block = std::min(side_ * side_, Shard::tile_side * Shard::tile_side);
+    for (int start = 0; start < side_ * side_; start += block) {
+        if (!pass_.shard.has(left + even_bits(start), top + even_bits(start >> 1))) {
+            continue;
+        }
+        for (int code = start; code < start + block; ++code) {
+            const int x = left + even_bits(code);
+            const int y = top + even_bits(code >> 1);
+            if (x < window.x0 || x >= window.x1 || y < window.y0 || y >= window.y1) {
+                continue;
+            }
+            const float count = film_.at(x, y).count;
+            if (count < static_cast<float>(pass_.end)) {
+                const float first = std::max(count, static_cast<float>(pass_.first));
+                runs.push_back({x, y, static_cast<std::uint32_t>(first), pass_.end});
+            }
+        }
+    }
+}
+
+void TileDealer::consult_caller() {
+    if (!pass_.progress && !pass_.should_stop) {
         return;
     }
-    const int left = window_.x0 + static_cast<int>(tile % columns) * side_;
-    const int top = window_.y0 + static_cast<int>(tile / columns) * side_;
-    for (int code = 0; code < side_ * side_; ++code) {
-        const int right = even_bits(code);
-        const int down = even_bits(code >> 1);
-        if (right < window_.x1 - left && down < window_.y1 - top) {
-            runs.push_back({left + right, top + down, first_, end_});
-        }
+    const std::lock_guard lock(caller_mutex_);
+    if (pass_.progress) {
+        pass_.progress(static_cast<double>(std::min<std::size_t>(next_, tiles_)) /
+                       static_cast<double>(tiles_));
+    }
+    if (pass_.should_stop && pass_.should_stop()) {
+        stopped_ = true;
     }
 }
 

@@ -3,9 +3,10 @@
 #include <atomic>
 #include <cstddef>
 #include <cstdint>
+#include <mutex>
 #include <vector>
 
-#include "raykiln/scene/film.h"
+#include "raykiln/renderer/renderer.h"
 
 namespace raykiln {
 
@@ -17,22 +18,33 @@ struct SampleRun {
     std::uint32_t end = 0;
 };
 
-/// Deals the tiles of a window to any number of threads. The more samples a pixel takes, the smaller a tile
+/// Deals the tiles of a pass to any number of threads. The more samples a pixel takes, the smaller a tile
 /// is, so that threads finish together even on a tiny image.
 class TileDealer {
 public:
-    TileDealer(const PixelWindow& window, std::uint32_t first, std::uint32_t end);
+    /// A pixel of the film is read only as it is dealt, so those dealt earlier may change meanwhile.
+    TileDealer(const Film& film, const Pass& pass);
 
-    /// Replaces `runs` by those of the next tile, or by none when all are dealt. They follow a Z curve, so
-    /// that any 64 consecutive samples lie close together.
+    /// Replaces `runs` by those of the next tile that has any, or by none when all are dealt or the pass is
+    /// stopped. They follow a Z curve, so that any 64 consecutive samples lie close together.
     void deal(std::vector<SampleRun>& runs);
 
+    /// Whether the pass was stopped with tiles left.
+    [[nodiscard]] bool was_cut_short() const { return next_ < tiles_; }
+
 private:
-    PixelWindow window_;
-    std::uint32_t first_;
-    std::uint32_t end_;
+    void find_runs(std::size_t tile, std::vector<SampleRun>& runs) const;
+    void consult_caller();
+
+    const Film& film_;
+    const Pass& pass_;
     int side_;
+    /// The tiles that touch the film's window, on a grid from the top left of the image.
+    PixelWindow grid_;
+    std::size_t tiles_;
     std::atomic<std::size_t> next_ = 0;
+    std::atomic<bool> stopped_ = false;
+    std::mutex caller_mutex_;
 };
 
 }  // namespace raykiln

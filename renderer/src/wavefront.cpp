@@ -25,41 +25,12 @@ constexpr std::size_t max_open_waves = 64;
 /// Linear RGB and alpha.
 using SampleValue = std::array<float, 4>;
 
-/// Counts finished samples, and tells the caller at each thousandth of the work, or more often in a long
-/// render.
-class ProgressMeter {
-public:
-    ProgressMeter(const ProgressCallback& callback, std::uint64_t total)
-        : callback_(callback), total_(total), step_(std::min(total / 1000 + 1, longest_step)) {}
-
-    void add(std::size_t samples) {
-        if (!callback_) {
-            return;
-        }
-        const std::uint64_t after = done_ += samples;
-        if (after / step_ > (after - samples) / step_ || after == total_) {
-            const std::lock_guard lock(mutex_);
-            callback_(static_cast<double>(done_) / static_cast<double>(total_));
-        }
-    }
-
-private:
-    /// About a tenth of a second on one thread.
-    static constexpr std::uint64_t longest_step = 1U << 18;
-
-    const ProgressCallback& callback_;
-    std::uint64_t total_;
-    std::uint64_t step_;
-    std::atomic<std::uint64_t> done_ = 0;
-    std::mutex mutex_;
-};
-
 /// One thread's paths. New waves join the survivors of older ones, across tiles too, so that batches stay
 /// full at any depth.
 class Wavefront {
 public:
-    Wavefront(const Stage& stage, TileDealer& tiles, Film& film, ProgressMeter& meter)
-        : stage_(stage), tiles_(tiles), film_(film), meter_(meter), caster_(stage) {}
+    Wavefront(const Stage& stage, TileDealer& tiles, Film& film)
+        : stage_(stage), tiles_(tiles), film_(film), caster_(stage) {}
 
     RenderStatistics run() {
         // Another thread's exception cancels the group.
@@ -177,7 +148,6 @@ private:
             }
             ++waves_finished_;
             statistics_.samples += count;
-            meter_.add(count);
         }
     }
 
@@ -197,7 +167,6 @@ private:
     const Stage& stage_;
     TileDealer& tiles_;
     Film& film_;
-    ProgressMeter& meter_;
     RayCaster caster_;
     RenderStatistics statistics_;
 
@@ -214,33 +183,31 @@ private:
     Queues queues_;
 };
 
-void check_request(const RenderSettings& settings, const PixelWindow& window, std::uint32_t first,
-                   std::uint32_t end) {
+void check_request(const RenderSettings& settings, const PixelWindow& window, const Pass& pass) {
     if (window.x0 < 0 || window.y0 < 0 || window.x1 > settings.size.x || window.y1 > settings.size.y) {
         throw Error("the film's window reaches outside the image");
     }
-    if (first > end || end > max_samples) {
+    if (pass.first > pass.end || pass.end > max_samples) {
         throw Error("the samples must be a range within the first " + std::to_string(max_samples));
+    }
+    if (pass.shard.index >= pass.shard.count) {
+        throw Error("a shard's number must be below their count");
     }
 }
 
 }  // namespace
 
-RenderStatistics trace_samples(const Stage& stage, Film& film, std::uint32_t first, std::uint32_t end,
-                               const ProgressCallback& progress) {
-    check_request(stage.settings, film.window(), first, end);
-    TileDealer tiles(film.window(), first, end);
-    ProgressMeter meter(progress, film.window().area() * (end - first));
+RenderStatistics trace_samples(const Stage& stage, Film& film, const Pass& pass) {
+    check_request(stage.settings, film.window(), pass);
+    TileDealer tiles(film, pass);
     RenderStatistics total;
     std::mutex total_mutex;
     tbb::parallel_for(0, tbb::this_task_arena::max_concurrency(), [&](int /*thread*/) {
-        const RenderStatistics part = std::make_unique<Wavefront>(stage, tiles, film, meter)->run();
+        const RenderStatistics part = std::make_unique<Wavefront>(stage, tiles, film)->run();
         const std::lock_guard lock(total_mutex);
-        total.samples += part.samples;
-        total.path_rays += part.path_rays;
-        total.shadow_rays += part.shadow_rays;
-        total.bad_samples += part.bad_samples;
+        total += part;
     });
+    total.cut_short = tiles.was_cut_short();
     return total;
 }
 

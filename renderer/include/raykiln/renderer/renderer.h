@@ -9,6 +9,7 @@
 #include "raykiln/scene/film.h"
 #include "raykiln/scene/scene.h"
 #include "raykiln/scene/settings.h"
+#include "raykiln/scene/shard.h"
 
 namespace raykiln {
 
@@ -19,10 +20,32 @@ struct RenderStatistics {
     std::uint64_t shadow_rays = 0;
     /// Samples that were not finite, and were counted as black.
     std::uint64_t bad_samples = 0;
+    /// Whether the pass was stopped before its end. Running it again completes it.
+    bool cut_short = false;
+
+    /// Adds the counts.
+    RenderStatistics& operator+=(const RenderStatistics& other) {
+        samples += other.samples;
+        path_rays += other.path_rays;
+        shadow_rays += other.shadow_rays;
+        bad_samples += other.bad_samples;
+        return *this;
+    }
 };
 
 /// Is told the share of the work that is done, from any thread but never from two at once.
 using ProgressCallback = std::function<void(double share)>;
+
+/// One sweep over a film.
+struct Pass {
+    /// The samples numbered [first, end). A pixel skips those below its count, which it has already.
+    std::uint32_t first = 0;
+    std::uint32_t end = 0;
+    Shard shard{};
+    ProgressCallback progress{};
+    /// Is asked every few milliseconds, as `progress` is told. After a yes, only the pixels under way finish.
+    std::function<bool()> should_stop{};
+};
 
 /// An unbiased path tracer. It runs in the caller's TBB arena.
 class Renderer {
@@ -33,10 +56,15 @@ public:
     Renderer& operator=(Renderer&&) noexcept;
     ~Renderer();
 
-    /// Adds the samples numbered [first, end) to every pixel of the film. The result is the same to the last
-    /// bit however the work is divided: among threads, into windows, or into consecutive ranges.
+    /// The result is the same to the last bit however the work is divided: among threads, into windows or
+    /// shards, or into consecutive ranges, even ones that were stopped half way.
+    RenderStatistics add_samples(Film& film, const Pass& pass) const;
+
+    /// Adds the samples numbered [first, end) to every pixel of the film.
     RenderStatistics add_samples(Film& film, std::uint32_t first, std::uint32_t end,
-                                 const ProgressCallback& progress = {}) const;
+                                 const ProgressCallback& progress = {}) const {
+        return add_samples(film, {.first = first, .end = end, .progress = progress});
+    }
 
     [[nodiscard]] accel::Statistics tree_statistics() const;
 
