@@ -6,6 +6,7 @@ find_package(TBB REQUIRED)
 # All but main() is a library, so that tests can run it without starting a process.
 add_library(raykiln_cli STATIC
   src/arguments.cpp
+  src/bsp_info.cpp
   src/console.cpp
   src/convert_command.cpp
   src/diff_command.cpp

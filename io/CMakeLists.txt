@@ -49,6 +49,30 @@ raykiln_add_layer(io
   src/ply/header.cpp
   src/ply/reader.cpp
   src/ply/subset.cpp
+  src/quake/albedo.cpp
+  src/quake/atlas.cpp
+  src/quake/baked_light.cpp
+  src/quake/calibration.cpp
+  src/quake/cameras.cpp
+  src/quake/entities.cpp
+  src/quake/game_files.cpp
+  src/quake/light_entities.cpp
+  src/quake/lightmaps.cpp
+  src/quake/lumps.cpp
+  src/quake/materials.cpp
+  src/quake/meshes.cpp
+  src/quake/pak.cpp
+  src/quake/palette.cpp
+  src/quake/parts.cpp
+  src/quake/probe.cpp
+  src/quake/reader.cpp
+  src/quake/rig.cpp
+  src/quake/skins.cpp
+  src/quake/sky.cpp
+  src/quake/survey.cpp
+  src/quake/texture_lights.cpp
+  src/quake/textures.cpp
+  src/quake/world.cpp
   src/report.cpp
   src/scene_file.cpp
   src/viewbsp/document.cpp

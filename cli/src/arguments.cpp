@@ -107,6 +107,16 @@ void add_camera_options(CLI::App& app, ViewOptions& view) {
               "Default: as far as --look-at");
 }
 
+void add_map_options(CLI::App& app, ReadOptions& reading) {
+    app.option_defaults()->group("Quake and Half-Life maps");
+    add_value(app, "--lighting", reading.lighting,
+              choice_value<Lighting>({{"traced", Lighting::traced}, {"baked", Lighting::baked}}),
+              "Default: traced, if the map has lights");
+    add_file(app, "--palette", reading.palette, "Quake's palette.lmp, or a PAK with it")
+        ->type_name("FILE")
+        ->required(false);
+}
+
 void add_running_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Running");
     add_value(app, "--threads", command.threads, whole_value(1, max_threads), "Default: all cores");
@@ -140,6 +150,7 @@ void define(CLI::App& app, RenderCommand& command) {
     add_image_options(app, command);
     add_light_options(app, command);
     add_camera_options(app, command.view);
+    add_map_options(app, command.reading);
     add_running_options(app, command);
 }
 
@@ -147,7 +158,9 @@ void define(CLI::App& app, InfoCommand& command) {
     app.name("render info")->description("Says what is in a scene.");
     add_file(app, "SCENE", command.scene, "The scene to describe");
     app.add_flag("--json", command.json, "Print JSON");
+    add_value(app, "--at", command.at, vector_value(), "Say what a BSP tree has at this point");
     app.add_flag("--strict", command.strict, "Turn warnings into exit 1");
+    add_map_options(app, command.reading);
 }
 
 void define(CLI::App& app, ConvertCommand& command) {
@@ -157,6 +170,7 @@ void define(CLI::App& app, ConvertCommand& command) {
     add_file(app, "-o,--output", command.output, "A .bmt file")->type_name("OUT");
     app.add_flag("--quiet", command.quiet, "Print only warnings and errors");
     app.add_flag("--strict", command.strict, "Turn warnings into exit 1");
+    add_map_options(app, command.reading);
 }
 
 void define(CLI::App& app, DiffCommand& command) {

@@ -21,6 +21,7 @@ inline constexpr int max_image_side = 32768;
 
 struct RenderCommand {
     std::filesystem::path scene{};
+    ReadOptions reading{};
     std::vector<std::filesystem::path> outputs{};
     ViewOptions view{};
     /// All but the size and the camera, which follow from `view`.
@@ -38,6 +39,8 @@ struct RenderCommand {
 
 struct InfoCommand {
     std::filesystem::path scene{};
+    ReadOptions reading{};
+    std::optional<V3f> at{};
     bool json = false;
     bool strict = false;
 };

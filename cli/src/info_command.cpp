@@ -4,6 +4,7 @@
 #include <map>
 #include <nlohmann/json.hpp>
 
+#include "bsp_info.h"
 #include "commands.h"
 #include "raykiln/io/scene_file.h"
 #include "raykiln/scene/placement.h"
@@ -63,7 +64,7 @@ Json light_fields(const EnvironmentLight& light) {
     return {{"image", light.path}, {"scale", vector_json(light.scale)}};
 }
 
-std::string scene_json(const Scene& scene, const Warnings& warnings) {
+std::string scene_json(const Scene& scene, const Json& bsp, const Warnings& warnings) {
     const Box3d bounds = placed_bounds(scene);
     Json info{{"format", scene.format},
               {"triangles", placed_triangle_count(scene)},
@@ -82,6 +83,7 @@ std::string scene_json(const Scene& scene, const Warnings& warnings) {
         entry.update(std::visit([](const auto& kind) { return light_fields(kind); }, light));
         info["lights"].push_back(std::move(entry));
     }
+    info.update(bsp);
     // Names in files are any bytes, but JSON is Unicode.
     return info.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }
@@ -107,7 +109,18 @@ std::string camera_text(const Camera& camera) {
     return text;
 }
 
-std::string scene_text(const Scene& scene, const Warnings& warnings) {
+/// Each key on a line of its own, indented under its object's.
+std::string nested_text(const Json& object, std::size_t indent) {
+    std::string text;
+    for (const auto& [key, value] : object.items()) {
+        const std::string label = std::string(indent, ' ') + key;
+        text += value.is_object() ? label + '\n' + nested_text(value, indent + 2)
+                                  : fmt::format("{:<22} {}\n", label, value.dump());
+    }
+    return text;
+}
+
+std::string scene_text(const Scene& scene, const Json& bsp, const Warnings& warnings) {
     std::string text;
     const auto row = [&](const std::string& label, const auto& value) {
         text += fmt::format("{:<14} {}\n", label, value);
@@ -130,6 +143,7 @@ std::string scene_text(const Scene& scene, const Warnings& warnings) {
     for (const auto& [type, count] : counts) {
         row(fmt::format("  {}", type), count);
     }
+    text += nested_text(bsp, 0);
     row("warnings", warnings.lines().size());
     return text;
 }
@@ -138,8 +152,9 @@ std::string scene_text(const Scene& scene, const Warnings& warnings) {
 
 ExitCode run(const InfoCommand& command, const Console& console) {
     Warnings warnings;
-    const Scene scene = read_scene(command.scene, warnings);
-    console.out << (command.json ? scene_json(scene, warnings) : scene_text(scene, warnings));
+    const Scene scene = read_scene(command.scene, warnings, command.reading);
+    const Json bsp = bsp_info(scene, command);
+    console.out << (command.json ? scene_json(scene, bsp, warnings) : scene_text(scene, bsp, warnings));
     console.warn(warnings, command.scene, command.strict);
     return ExitCode::done;
 }

@@ -60,7 +60,7 @@ void check_outputs(const RenderCommand& command) {
 }
 
 Scene load_scene(const RenderCommand& command, Warnings& warnings) {
-    Scene scene = read_scene(command.scene, warnings);
+    Scene scene = read_scene(command.scene, warnings, command.reading);
     for (const Texture& texture : scene.textures) {
         if (const auto* file = std::get_if<ImageTexture>(&texture)) {
             refuse_to_overwrite(command.scene.parent_path() / file->path, command);

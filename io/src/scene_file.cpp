@@ -19,6 +19,8 @@
 #include "obj/reader.h"
 #include "output_file.h"
 #include "ply/reader.h"
+#include "quake/game_files.h"
+#include "quake/reader.h"
 #include "raykiln/scene/placement.h"
 #include "report.h"
 #include "text.h"
@@ -45,6 +47,7 @@ constexpr std::array scene_formats{
     SceneFormat{"bmt", io::bmt::recognises, without_options<io::bmt::read>},
     SceneFormat{"gltf", io::gltf::recognises, without_options<io::gltf::read>, "gltf glb"},
     SceneFormat{"ply", io::ply::recognises, without_options<io::ply::read>},
+    SceneFormat{"quake", io::quake::recognises, io::quake::read, "bsp pak"},
     SceneFormat{"aod", io::viewbsp::recognises_aod, without_options<io::viewbsp::read>},
     SceneFormat{"viewbsp", io::viewbsp::recognises_bsp, without_options<io::viewbsp::read>, ""},
     SceneFormat{"mindrender", io::mindrender::recognises, without_options<io::mindrender::read>, ""},
@@ -96,7 +99,12 @@ Scene parse_scene(std::string_view bytes, io::Report& report, const ReadOptions&
     } catch (const io::FormatError& error) {
         report.fail_at(error.offset(), error.what());
     }
-    scene.format = format.name;
+    if (scene.format.empty()) {
+        scene.format = format.name;
+    }
+    if (format.read != io::quake::read && (options.lighting || !options.palette.empty())) {
+        report.warn("--lighting and --palette are ignored, since this is not a Quake or Half-Life map");
+    }
     for (Mesh& mesh : scene.meshes) {
         io::repair_mesh(mesh, report);
     }
@@ -153,7 +161,11 @@ Scene read_scene(const std::filesystem::path& path, Warnings& warnings, const Re
     }
     std::ifstream stream(path, std::ios::binary);
     if (!stream) {
-        report.fail("cannot read: " + std::generic_category().message(errno));
+        const std::string cause = std::generic_category().message(errno);
+        if (const std::optional<std::string> map = io::quake::read_packed_map(path, report)) {
+            return parse_scene(*map, report, options);
+        }
+        report.fail("cannot read: " + cause);
     }
     const std::uintmax_t size = std::filesystem::file_size(path, error);  // A pipe has none.
     return parse_stream(stream, error ? 0 : size, report, options);

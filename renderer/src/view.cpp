@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "framing.h"
+#include "raykiln/scene/bsp.h"
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/placement.h"
 
@@ -114,7 +115,26 @@ Camera automatic_camera(const Scene& scene, const ViewOptions& options) {
     return frame_scene(scene, with_lens_options(camera, options), options.look_at);
 }
 
+/// From a player's eye, an orthographic view of a game's map would show only the nearest wall.
+bool asks_for_floor_plan(const Scene& scene, const ViewOptions& options) {
+    return scene.bsp && scene.bsp->game != BspGame::none && options.ortho_height && !options.camera &&
+           !options.eye;
+}
+
+Camera floor_plan_camera(const Scene& scene, const ViewOptions& options) {
+    const Box3d placed = placed_bounds(scene);
+    const Box3d bounds = placed.isEmpty() ? Box3d(V3d(0)) : placed;
+    Camera camera{.look_at = options.look_at.value_or(V3f(bounds.center())),
+                  .up = options.up.value_or(V3f(0, 1, 0))};
+    const double top = std::max<double>(bounds.max.z, camera.look_at.z);
+    camera.eye = {camera.look_at.x, camera.look_at.y, static_cast<float>(top + 1 + std::abs(top) / 1024)};
+    return with_lens_options(camera, options);
+}
+
 Camera choose_camera(const Scene& scene, const ViewOptions& options) {
+    if (asks_for_floor_plan(scene, options)) {
+        return floor_plan_camera(scene, options);
+    }
     if (scene.cameras.empty() && !options.camera) {
         return automatic_camera(scene, options);
     }

@@ -7,6 +7,7 @@ raykiln_add_tests(cli
     diff_test.cpp
     info_test.cpp
     process_test.cpp
+    quake_test.cpp
     render_test.cpp
   LIBRARIES raykiln_cli raykiln_samples nlohmann_json::nlohmann_json
 )

@@ -8,6 +8,7 @@
 
 #include "image/encoder.h"
 #include "raykiln/scene/diagnostics.h"
+#include "srgb.h"
 
 namespace raykiln::io {
 namespace {
@@ -32,15 +33,6 @@ V3d pbr_neutral(V3d color) {
     return color * (new_peak / peak * kept) + V3d(new_peak * (1 - kept));
 }
 
-/// IEC 61966-2-1.
-double srgb_from_linear(double value) {
-    return value <= 0.0031308 ? 12.92 * value : 1.055 * std::pow(value, 1 / 2.4) - 0.055;
-}
-
-std::uint8_t to_byte(double value) {
-    return static_cast<std::uint8_t>(std::lround(255 * std::clamp(value, 0.0, 1.0)));
-}
-
 /// Not negative, not infinite and not NaN.
 double displayable(double value) {
     return value > 0 ? std::min<double>(value, std::numeric_limits<float>::max()) : 0;
@@ -60,10 +52,10 @@ std::vector<std::uint8_t> develop(const Rendering& rendering, float exposure_sto
             {displayable(scale * shown.x), displayable(scale * shown.y), displayable(scale * shown.z)});
         const double coverage = displayable(alpha);
         for (int c = 0; c < 3; ++c) {
-            bytes.push_back(to_byte(srgb_from_linear(with_alpha ? color[c] : color[c] * coverage)));
+            bytes.push_back(byte_of(encode_srgb(with_alpha ? color[c] : color[c] * coverage)));
         }
         if (with_alpha) {
-            bytes.push_back(to_byte(coverage));
+            bytes.push_back(byte_of(coverage));
         }
     }
     return bytes;

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace raykiln::io::quake {
+
+struct PakEntry {
+    std::uint32_t offset = 0;
+    std::uint32_t size = 0;
+};
+
+/// By name in lower case, with forward slashes.
+using PakDirectory = std::map<std::string, PakEntry>;
+
+[[nodiscard]] bool is_pak(std::string_view bytes);
+
+/// Throws `FormatError`.
+[[nodiscard]] PakDirectory parse_pak(std::string_view bytes);
+
+/// A PAK archive on disk, of which only what is asked for is read.
+class PakFile {
+public:
+    /// Throws `FormatError`.
+    explicit PakFile(std::filesystem::path path);
+
+    /// In any letter case.
+    [[nodiscard]] std::optional<std::string> read(const std::string& name) const;
+
+private:
+    std::filesystem::path path_;
+    PakDirectory directory_;
+};
+
+/// As much of a range of a regular file as it has; nothing for any other file.
+[[nodiscard]] std::string read_range(const std::filesystem::path& path, std::uint64_t offset = 0,
+                                     std::uint64_t size = UINT32_MAX);
+
+}  // namespace raykiln::io::quake

@@ -1,0 +1,47 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "raykiln/scene/bsp.h"
+
+namespace raykiln::io::quake {
+
+/// Follows lines through the tree of a world, as its light compiler did: brush models and fences do not stop
+/// them. The world must outlive this.
+class Probe {
+public:
+    struct Stop {
+        V3f point;
+        BspContents contents;
+        /// The node on whose plane the point lies; `bsp_none` if the line started inside.
+        std::uint32_t node;
+    };
+
+    explicit Probe(const BspWorld& world) : world_(world) {}
+
+    /// Where the line first enters a solid or the sky, or with `stops_at_lava` that too.
+    [[nodiscard]] std::optional<Stop> trace(const V3f& from, const V3f& to, bool stops_at_lava = false);
+
+    /// The face that a line along `direction` met, or null.
+    [[nodiscard]] const BspFace* face_at(const Stop& stop, const V3f& direction);
+
+    /// The nodes and corners looked at so far, which a caller can limit.
+    [[nodiscard]] std::uint64_t work() const { return work_; }
+
+private:
+    /// A part of the line that is still to be followed.
+    struct Piece {
+        std::int32_t link;
+        std::uint32_t entered_by;
+        float start;
+        float end;
+    };
+
+    const BspWorld& world_;
+    std::vector<Piece> pending_;
+    std::uint64_t work_ = 0;
+};
+
+}  // namespace raykiln::io::quake

@@ -1,0 +1,154 @@
+#include "quake/reader.h"
+
+#include <fmt/core.h>
+
+#include "quake/calibration.h"
+#include "quake/cameras.h"
+#include "quake/light_entities.h"
+#include "quake/meshes.h"
+#include "quake/palette.h"
+#include "quake/sky.h"
+#include "quake/world.h"
+
+namespace raykiln::io::quake {
+namespace {
+
+bool needs_palette(const BspWorld& world) {
+    return std::any_of(world.textures.begin(), world.textures.end(), [](const BspTexture& texture) {
+        return !texture.mips.empty() && texture.palette.empty();
+    });
+}
+
+bool is_traced_by_default(const BspWorld& world, const Entities& entities) {
+    if (world.lighting.empty() && !worldspawn_daylight(entities.worldspawn()).suns.empty()) {
+        return true;
+    }
+    return std::any_of(entities.all().begin(), entities.all().end(), [](const Entity& entity) {
+        return entity.classname().starts_with("light") || entity.classname() == "info_texlights";
+    });
+}
+
+/// The steps from a world to a scene, and what they share.
+class SceneMaker {
+public:
+    SceneMaker(const BspWorld& world, const GameFiles& files, Report& report)
+        : world_(world),
+          files_(files),
+          report_(report),
+          entities_(world),
+          parts_(choose_parts(world, entities_, report)),
+          skins_(world),
+          baked_(world, entities_, skins_) {}
+
+    Scene make(std::optional<Lighting> lighting) {
+        Scene scene{.up_axis = UpAxis::z, .cameras = make_cameras(world_, entities_)};
+        if (const std::optional<Tracing> tracing = plan_tracing(lighting)) {
+            scene.root.lights = tracing->rig.lights;
+            add_meshes(scene, &*tracing, nullptr);
+        } else {
+            const LightmapAtlas atlas(world_, baked_);
+            add_meshes(scene, nullptr, &atlas);
+        }
+        const Entity& worldspawn = entities_.worldspawn();
+        if (const std::uint32_t sky = first_sky_texture(world_); sky != bsp_none) {
+            scene.root.lights.emplace_back(make_backdrop(world_, sky, worldspawn, files_, report_));
+        } else if (scene.root.lights.empty()) {
+            // The void stays black when the studio's lights are added.
+            const Image black{1, 1, 1, std::vector<std::uint8_t>{0}};
+            scene.root.lights.emplace_back(
+                EnvironmentLight{.image = std::make_shared<const Image>(black), .backdrop = true});
+        }
+        if (worldspawn.number(worldspawn.spelling({"fog", "_fog"})) > 0) {
+            report_.warn("fog is not supported, so the air is clear");
+        }
+        return scene;
+    }
+
+private:
+    /// Nothing for baked lighting.
+    std::optional<Tracing> plan_tracing(std::optional<Lighting> lighting) {
+        if (lighting ? lighting == Lighting::baked : !is_traced_by_default(world_, entities_)) {
+            return std::nullopt;
+        }
+        Tracing tracing{make_rig(world_, entities_, parts_, baked_, files_, report_),
+                        Albedo(world_, parts_, skins_)};
+        Rig& rig = tracing.rig;
+        if (rig.lights.empty() && rig.texture_lights.empty() && !world_.lighting.empty()) {
+            report_.warn("the map has no light that is on, so its lightmaps are shown");
+            return std::nullopt;
+        }
+        unshadow_light_fittings(world_, rig, parts_);
+        calibrate(rig, survey_light(world_, parts_, rig, baked_, skins_, tracing.albedo), report_);
+        scale_sources(rig, 1 / tracing.albedo.gain());
+        return tracing;
+    }
+
+    void add_meshes(Scene& scene, const Tracing* tracing, const LightmapAtlas* atlas) {
+        Materials materials(world_, entities_.worldspawn(), skins_, tracing, atlas, scene, report_);
+        for (const Part& part : parts_) {
+            if (Mesh mesh = make_mesh(world_, part, materials, atlas, report_); !mesh.triangles.empty()) {
+                scene.root.meshes.push_back(static_cast<std::uint32_t>(scene.meshes.size()));
+                scene.meshes.push_back(std::move(mesh));
+            }
+        }
+    }
+
+    const BspWorld& world_;
+    const GameFiles& files_;
+    Report& report_;
+    Entities entities_;
+    std::vector<Part> parts_;
+    Skins skins_;
+    BakedLight baked_;
+};
+
+Scene read_map(std::string_view bytes, const std::filesystem::path& path, Report& report,
+               const ReadOptions& options) {
+    const Lumps lumps(bytes, report);
+    const GameFiles files(path, report);
+    const auto world = std::make_shared<BspWorld>(read_world(lumps, files, report));
+    if (needs_palette(*world) || !options.palette.empty()) {
+        world->palette = find_palette(options.palette, files, report);
+    }
+    Scene scene = SceneMaker(*world, files, report).make(options.lighting);
+    scene.format = world->game == BspGame::quake ? "quake" : "half-life";
+    scene.bsp = world;
+    return scene;
+}
+
+/// The start map, or else the first. Quake's boxes of ammunition and health are maps too, named b_*.
+Scene read_archive(std::string_view bytes, Report& report, const ReadOptions& options) {
+    const PakDirectory directory = parse_pak(bytes);
+    std::vector<std::string> maps;
+    for (const auto& entry : directory) {
+        if (entry.first.ends_with(".bsp")) {
+            maps.push_back(entry.first);
+        }
+    }
+    if (maps.empty()) {
+        report.fail("the archive holds no map");
+    }
+    const auto rank = [](const std::string& name) {
+        return name == "maps/start.bsp" ? 0 : name.starts_with("maps/b_") ? 2 : 1;
+    };
+    std::stable_sort(maps.begin(), maps.end(),
+                     [&](const auto& a, const auto& b) { return rank(a) < rank(b); });
+    if (maps.size() > 1) {
+        report.warn(fmt::format("chose {} of the archive's {} maps; name another like {}", quote(maps[0]),
+                                maps.size(), quote((report.path() / maps[1]).string())));
+    }
+    const PakEntry entry = directory.at(maps[0]);
+    return read_map(bytes.substr(entry.offset, entry.size),
+                    report.path() / std::filesystem::path(maps[0]).relative_path(), report, options);
+}
+
+}  // namespace
+
+bool recognises(std::string_view bytes) { return is_map(bytes) || is_pak(bytes); }
+
+Scene read(std::string_view bytes, Report& report, const ReadOptions& options) {
+    return is_pak(bytes) ? read_archive(bytes, report, options)
+                         : read_map(bytes, report.path(), report, options);
+}
+
+}  // namespace raykiln::io::quake
