@@ -18,7 +18,6 @@ raykiln_add_layer(renderer
   src/ray_caster.cpp
   src/renderer.cpp
   src/shade_map.cpp
-  src/shading_normals.cpp
   src/stage.cpp
   src/studio.cpp
   src/texture_lookup.cpp

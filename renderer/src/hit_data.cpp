@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "shading_normals.h"
-
 namespace raykiln {
 namespace {
 
@@ -31,6 +29,25 @@ void fetch_normals(const Piece& piece, const Triangle& triangle, int lane, HitDa
     }
 }
 
+void fetch_uvs(const Corners<V2f>& uvs, int lane, HitData::Uvs& to) {
+    to.u.set(lane, {uvs[0].x, uvs[1].x, uvs[2].x});
+    to.v.set(lane, {uvs[0].y, uvs[1].y, uvs[2].y});
+}
+
+/// A tangent's w refers to the vertex normal as posed, which may point to the back. So may that of a mirrored
+/// face.
+void fetch_tangent(const Piece& piece, const accel::Hit& hit, const FacePoint& point, int lane,
+                   HitData& data) {
+    const V4f given = point.value_of(piece.mesh->tangents);
+    const V3f tangent(given.x, given.y, given.z);
+    data.tangent.set(lane, piece.pose ? piece.pose->direction(tangent) : tangent);
+    const V3f normal = data.normals[0].at(lane) + data.normals[1].at(lane) + data.normals[2].at(lane);
+    const float agreement =
+        data.has_normals[lane] != 0 ? normal.dot({hit.normal[0], hit.normal[1], hit.normal[2]}) : 0;
+    const bool reversed = agreement != 0 ? agreement < 0 : piece.pose && piece.pose->mirrored;
+    data.handedness[lane] = reversed ? -given.w : given.w;
+}
+
 }  // namespace
 
 void HitData::fetch_faces(const World& world, const MaterialTable& materials, const accel::Hit* hits,
@@ -45,9 +62,9 @@ void HitData::fetch_faces(const World& world, const MaterialTable& materials, co
     }
 }
 
-void HitData::fetch_attributes(const World& world, const MaterialTable& materials, const accel::Hit* hits,
-                               std::uint32_t lane_bits) {
+void HitData::fetch_attributes(const World& world, const accel::Hit* hits, std::uint32_t lane_bits) {
     has_normals.fill(0);
+    has_color.fill(0);
     for (; lane_bits != 0; lane_bits &= lane_bits - 1) {
         const int lane = std::countr_zero(lane_bits);
         const accel::Hit& hit = hits[lane];
@@ -57,13 +74,19 @@ void HitData::fetch_attributes(const World& world, const MaterialTable& material
             has_normals[lane] = 1;
             fetch_normals(piece, mesh.triangles[hit.face], lane, *this);
         }
-        if (records[lane]->has(Trait::textured) || !mesh.colors.empty()) {
-            MaterialRecord& record = textured[lane];
-            record = materials.at({&mesh, hit.face, hit.u, hit.v});
-            if (record.has(Trait::normal_mapped)) {
-                apply_normal_maps(piece, hit, materials.scene(), record);
-            }
-            records[lane] = &record;
+        const FacePoint point{&mesh, hit.face, hit.u, hit.v};
+        if (!mesh.colors.empty()) {
+            has_color[lane] = 1;
+            color.set(lane, rgb_of(point.value_of(mesh.colors)));
+        }
+        const MaterialRecord& record = *records[lane];
+        if (record.has(Trait::textured)) {
+            fetch_uvs(point.corners(mesh.uvs), lane, uvs[0]);
+            fetch_uvs(point.corners(mesh.second_uvs), lane, uvs[1]);
+        }
+        if (record.has(textured(Parameter::normal_map)) ||
+            record.has(textured(Parameter::clearcoat_normal_map))) {
+            fetch_tangent(piece, hit, point, lane, *this);
         }
     }
 }

@@ -11,22 +11,26 @@
 
 namespace raykiln {
 
-/// What the scene holds at the hits of one vector of paths, in world space. Meshes and textures are read
+/// What the scene holds at the hits of one vector of paths, in world space. Meshes are read
 /// lane by lane, as no vector instruction does that any faster.
 struct HitData {
     using Vectors = Columns3<max_lanes>;
 
-    HitData() { records.fill(textured.data()); }
-    HitData(const HitData&) = delete;
-    HitData& operator=(const HitData&) = delete;
-    ~HitData() = default;
+    /// A coordinate of the three corners.
+    using CornerValues = Columns3<max_lanes>;
+
+    struct Uvs {
+        CornerValues u{};
+        CornerValues v{};
+    };
+
+    HitData() { records.fill(&no_material); }
 
     /// These fill the lanes whose bits are set. The others keep what they had, which is safe to load. The
-    /// first gives positions and plain materials, and the second normals and what varies over a material.
+    /// first gives positions and materials, and the second all else.
     void fetch_faces(const World& world, const MaterialTable& materials, const accel::Hit* hits,
                      std::uint32_t lane_bits);
-    void fetch_attributes(const World& world, const MaterialTable& materials, const accel::Hit* hits,
-                          std::uint32_t lane_bits);
+    void fetch_attributes(const World& world, const accel::Hit* hits, std::uint32_t lane_bits);
 
     Corners<Vectors> positions{};
     /// 1 where the mesh has vertex normals. They are of any length and sign, and may be zero.
@@ -37,8 +41,19 @@ struct HitData {
 
     std::array<std::uint32_t, max_lanes> material{};
     std::array<const MaterialRecord*, max_lanes> records{};
-    /// Where the records of textured lanes point.
-    std::array<MaterialRecord, max_lanes> textured{};
+
+    /// The first and second set, for textured materials.
+    std::array<Uvs, 2> uvs{};
+    /// 1 where the mesh has vertex colours.
+    std::array<std::uint32_t, max_lanes> has_color{};
+    Vectors color{};
+    /// For normal maps. Zero if the mesh has none; else the bitangent is `cross(front normal, tangent)` times
+    /// the sign of the handedness.
+    Vectors tangent{};
+    std::array<float, max_lanes> handedness{};
+
+private:
+    static inline const MaterialRecord no_material{};
 };
 
 /// The two steps of reading meshes that would wait for memory, to be started some vectors ahead.

@@ -2,9 +2,8 @@
 
 #include <algorithm>
 #include <limits>
+#include <span>
 #include <string>
-
-#include "texture_lookup.h"
 
 namespace raykiln {
 namespace {
@@ -18,159 +17,119 @@ Rgb within(const Rgb& value, float most) {
     return {within(value.x, most), within(value.y, most), within(value.z, most)};
 }
 
-/// Calls `visit(parameter, its place in the record, its largest value)` for all that the record holds as is.
+/// Calls `visit(which, the parameter, its place in the record, its largest value)` for all but normal maps.
 template <class Visit>
 void for_each_parameter(const Material& material, MaterialRecord& record, Visit visit) {
-    visit(material.base_color, record.base_color, 1);
-    visit(material.emission, record.emission, no_limit);
-    visit(material.metallic, record.metallic, 1);
-    visit(material.roughness, record.roughness, 1);
-    visit(material.specular, record.specular, 1);
-    visit(material.specular_color, record.specular_color, std::numeric_limits<float>::max());
-    visit(material.ior, record.ior, max_ior);
-    visit(material.transmission, record.transmission, 1);
-    visit(material.clearcoat, record.clearcoat, 1);
-    visit(material.clearcoat_roughness, record.clearcoat_roughness, 1);
+    visit(Parameter::base_color, material.base_color, record.base_color, 1);
+    visit(Parameter::emission, material.emission, record.emission, no_limit);
+    visit(Parameter::lightmap, material.lightmap, record.lightmap, no_limit);
+    visit(Parameter::metallic, material.metallic, record.metallic, 1);
+    visit(Parameter::roughness, material.roughness, record.roughness, 1);
+    visit(Parameter::specular, material.specular, record.specular, 1);
+    visit(Parameter::specular_color, material.specular_color, record.specular_color, max_specular_color);
+    visit(Parameter::ior, material.ior, record.ior, max_ior);
+    visit(Parameter::transmission, material.transmission, record.transmission, 1);
+    visit(Parameter::clearcoat, material.clearcoat, record.clearcoat, 1);
+    visit(Parameter::clearcoat_roughness, material.clearcoat_roughness, record.clearcoat_roughness, 1);
 }
 
-/// Whether two uses of an image differ at most in their channel.
-bool filter_alike(const ImageTexture& a, const ImageTexture& b) {
-    return a.image == b.image && a.srgb == b.srgb && a.filter == b.filter && a.wrap_u == b.wrap_u &&
-           a.wrap_v == b.wrap_v && a.second_uvs == b.second_uvs && a.image_from_uv == b.image_from_uv;
+Rgba texel_at(const Texture& texture, const FacePoint& point) {
+    return look_up(texture,
+                   point.value_of(uses_second_uvs(texture) ? point.mesh->second_uvs : point.mesh->uvs));
 }
 
-/// The values of parameters at one point.
-class ParameterReader {
-public:
-    ParameterReader(const std::vector<Texture>& textures, const FacePoint& point)
-        : textures_(textures), point_(point), uv_(point.value_of(point.mesh->uvs)) {}
-
-    Rgb operator()(const Textured<Rgb>& parameter) {
-        return parameter.texture == no_texture ? parameter.factor
-                                               : Rgb(parameter.factor * rgb_of(texel(parameter.texture)));
+Rgb value_at(const Textured<Rgb>& parameter, const Scene& scene, const FacePoint& point) {
+    if (parameter.texture == no_texture) {
+        return parameter.factor;
     }
+    return parameter.factor * rgb_of(texel_at(scene.textures[parameter.texture], point));
+}
 
-    float operator()(const Textured<float>& parameter) {
-        if (parameter.texture == no_texture) {
-            return parameter.factor;
-        }
-        const auto* image = std::get_if<ImageTexture>(&textures_[parameter.texture]);
-        const Channel channel = image != nullptr ? image->channel : Channel::red;
-        return parameter.factor * texel(parameter.texture)[static_cast<int>(channel)];
+float value_at(const Textured<float>& parameter, const Scene& scene, const FacePoint& point) {
+    if (parameter.texture == no_texture) {
+        return parameter.factor;
     }
+    const Texture& texture = scene.textures[parameter.texture];
+    return parameter.factor * texel_at(texture, point)[channel_of(texture)];
+}
 
-    V3f normal(const Textured<float>& map) {
-        if (map.texture == no_texture) {
-            return V3f(0);
-        }
-        const V3f normal = rgb_of(texel(map.texture)) * 2 - Rgb(1);
-        return {normal.x * map.factor, normal.y * map.factor, normal.z};
+void check_texture_number(std::uint32_t texture, const Scene& scene) {
+    if (texture != no_texture && texture >= scene.textures.size()) {
+        throw Error("a material uses texture " + std::to_string(texture) + ", which the scene does not have");
     }
-
-private:
-    /// Metallic and roughness mostly share an image, which is then filtered once.
-    const Rgba& texel(std::uint32_t number) {
-        const Texture& texture = textures_[number];
-        const auto* image = std::get_if<ImageTexture>(&texture);
-        if (image == nullptr || last_image_ == nullptr || !filter_alike(*image, *last_image_)) {
-            last_texel_ =
-                look_up(texture, uses_second_uvs(texture) ? point_.value_of(point_.mesh->second_uvs) : uv_);
-            last_image_ = image;
-        }
-        return last_texel_;
-    }
-
-    const std::vector<Texture>& textures_;
-    const FacePoint& point_;
-    V2f uv_;
-    const ImageTexture* last_image_ = nullptr;
-    Rgba last_texel_{0};
-};
-
-/// Throws `Error` for a texture that the scene does not have.
-template <class T>
-bool is_textured(const Textured<T>& parameter, const Scene& scene) {
-    if (parameter.texture != no_texture && parameter.texture >= scene.textures.size()) {
-        throw Error("a material uses texture " + std::to_string(parameter.texture) +
-                    ", which the scene does not have");
-    }
-    return parameter.texture != no_texture;
 }
 
 std::uint32_t bit_if(bool condition, Trait trait) {
     return condition ? static_cast<std::uint32_t>(trait) : 0;
 }
 
-MaterialRecord make_record(const Material& material, const Scene& scene, Warnings& warnings) {
-    MaterialRecord record{.absorption = within(material.absorption, std::numeric_limits<float>::max())};
-    bool textured = is_textured(material.lightmap, scene);
-    bool clamped = record.absorption != material.absorption;
-    const auto read_factor = [&](const auto& parameter, auto& value, float most) {
-        value = within(parameter.factor, most);
-        clamped |= value != parameter.factor;
-        textured |= is_textured(parameter, scene);
+/// `textures` gets one number for each parameter.
+MaterialRecord make_record(const Material& material, const Scene& scene, std::span<std::uint32_t> textures,
+                           Warnings& warnings) {
+    MaterialRecord record{.normal_scale = material.normal_map.factor,
+                          .clearcoat_normal_scale = material.clearcoat_normal_map.factor,
+                          .absorption = within(material.absorption, std::numeric_limits<float>::max())};
+    const auto bind = [&](Parameter which, std::uint32_t texture) {
+        check_texture_number(texture, scene);
+        textures[static_cast<std::size_t>(which)] = texture;
+        record.traits |= bit_if(texture != no_texture, textured(which));
     };
-    for_each_parameter(material, record, read_factor);
+    bool clamped = record.absorption != material.absorption;
+    for_each_parameter(
+        material, record, [&](Parameter which, const auto& parameter, auto& value, float most) {
+            value = within(parameter.factor, parameter.texture == no_texture ? most : no_limit);
+            clamped |= within(parameter.factor, most) != parameter.factor;
+            bind(which, parameter.texture);
+        });
+    bind(Parameter::normal_map, material.normal_map.texture);
+    bind(Parameter::clearcoat_normal_map, material.clearcoat_normal_map.texture);
+    check_texture_number(material.opacity.texture, scene);
     if (clamped) {
         warnings.add("a material has a value outside its physical range, which was clamped");
     }
-    // The opacity is read by the hit filter, not for shading.
-    is_textured(material.opacity, scene);
-    record.ior = std::max(record.ior, 1 / max_ior);
 
     if (material.thin || record.transmission == 0) {
         record.absorption = Rgb(0);
     }
-
     const bool lit = material.shading == Shading::lit;
-    if (!lit) {
-        record.base_color = within(Rgb(record.base_color * material.lightmap.factor), 1);
-    }
     const bool layered =
         std::max({record.specular, record.metallic, record.transmission, record.clearcoat}) > 0;
-    bool mapped = is_textured(material.normal_map, scene);
-    mapped |= is_textured(material.clearcoat_normal_map, scene);
-    record.traits = bit_if(lit && layered, Trait::layered) | bit_if(textured || mapped, Trait::textured) |
-                    bit_if(lit && mapped, Trait::normal_mapped) | bit_if(!lit, Trait::unlit) |
-                    bit_if(material.emits_from_back, Trait::emits_from_back) |
-                    bit_if(material.thin, Trait::thin);
+    record.traits |= bit_if(lit && layered, Trait::layered) | bit_if(!lit, Trait::unlit) |
+                     bit_if(material.emits_from_back, Trait::emits_from_back) |
+                     bit_if(material.thin, Trait::thin);
     return record;
 }
 
 }  // namespace
 
-MaterialTable::MaterialTable(const Scene& scene, Warnings& warnings) : scene_(&scene) {
+MaterialTable::MaterialTable(const Scene& scene, Warnings& warnings)
+    : scene_(&scene), texture_numbers_(scene.materials.size() * parameter_count) {
     for (const Texture& texture : scene.textures) {
         check_texture(texture);
+        textures_.push_back(make_texture_record(texture));
     }
     for (const Material& material : scene.materials) {
-        records_.push_back(make_record(material, scene, warnings));
+        const std::span numbers(&texture_numbers_[records_.size() * parameter_count], parameter_count);
+        records_.push_back(make_record(material, scene, numbers, warnings));
         traits_ |= records_.back().traits;
         any_absorbing_ |= records_.back().absorption != Rgb(0);
     }
 }
 
 MaterialRecord MaterialTable::at(const FacePoint& point) const {
-    const Material& material = scene_->materials[point.material()];
     MaterialRecord record = records_[point.material()];
-    ParameterReader read(scene_->textures, point);
-    if (record.has(Trait::unlit)) {
-        record.base_color = within(read(material.base_color), 1) * read(material.lightmap);
-        record.emission = within(read(material.emission), no_limit);
-    } else if (record.has(Trait::textured)) {
-        for_each_parameter(material, record, [&](const auto& parameter, auto& value, float most) {
-            if (parameter.texture != no_texture) {
-                value = within(read(parameter), most);
-            }
-        });
-        record.ior = std::max(record.ior, 1 / max_ior);
-        record.normal = read.normal(material.normal_map);
-        record.clearcoat_normal = read.normal(material.clearcoat_normal_map);
-    }
+    for_each_parameter(scene_->materials[point.material()], record,
+                       [&](Parameter /*which*/, const auto& parameter, auto& value, float most) {
+                           if (parameter.texture != no_texture) {
+                               value = within(value_at(parameter, *scene_, point), most);
+                           }
+                       });
     if (!point.mesh->colors.empty()) {
-        record.base_color *= rgb_of(point.value_of(point.mesh->colors));
+        record.base_color = within(Rgb(record.base_color * rgb_of(point.value_of(point.mesh->colors))), 1);
     }
-    record.base_color = within(record.base_color, 1);
+    if (record.has(Trait::unlit)) {
+        record.base_color = within(Rgb(record.base_color * record.lightmap), 1);
+    }
     return record;
 }
 
@@ -179,7 +138,7 @@ float MaterialTable::coverage(const FacePoint& point) const {
     if (material.alpha_mode == AlphaMode::opaque) {
         return 1;
     }
-    float opacity = ParameterReader(scene_->textures, point)(material.opacity);
+    float opacity = value_at(material.opacity, *scene_, point);
     if (!point.mesh->colors.empty()) {
         opacity *= point.value_of(point.mesh->colors).a;
     }
@@ -191,7 +150,7 @@ float MaterialTable::coverage(const FacePoint& point) const {
 
 Rgb MaterialTable::emitted(const FacePoint& point) const {
     const Textured<Rgb>& emission = scene_->materials[point.material()].emission;
-    return within(ParameterReader(scene_->textures, point)(emission), no_limit) * coverage(point);
+    return within(value_at(emission, *scene_, point), no_limit) * coverage(point);
 }
 
 }  // namespace raykiln

@@ -6,6 +6,7 @@
 #include "corners.h"
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/scene.h"
+#include "texture_lookup.h"
 
 namespace raykiln {
 
@@ -15,29 +16,56 @@ inline constexpr float min_alpha = 1e-3F;
 /// Far beyond any real index, and safe to square and to invert.
 inline constexpr float max_ior = 1000;
 
+/// Finite, as it multiplies a reflectance that may be 0.
+inline constexpr float max_specular_color = 1e30F;
+
 inline constexpr float clearcoat_ior = 1.5F;
+
+/// What a texture can vary.
+enum class Parameter : std::uint32_t {
+    base_color,
+    emission,
+    lightmap,
+    metallic,
+    roughness,
+    specular,
+    specular_color,
+    ior,
+    transmission,
+    clearcoat,
+    clearcoat_roughness,
+    normal_map,
+    clearcoat_normal_map,
+    count
+};
+
+inline constexpr auto parameter_count = static_cast<std::uint32_t>(Parameter::count);
 
 /// The bits of `MaterialRecord::traits`.
 enum class Trait : std::uint32_t {
+    /// One bit for each parameter.
+    textured = (1U << parameter_count) - 1,
     /// There is more to it than Lambert.
-    layered = 1U << 0U,
-    /// It varies over the surface, so that `MaterialTable::at` must give it.
-    textured = 1U << 1U,
-    normal_mapped = 1U << 2U,
-    unlit = 1U << 3U,
-    emits_from_back = 1U << 4U,
-    thin = 1U << 5U
+    layered = 1U << 16U,
+    unlit = 1U << 17U,
+    emits_from_back = 1U << 18U,
+    thin = 1U << 19U
 };
 
-/// A material at one point, within its physical range. Kernels load it in groups of four words.
+[[nodiscard]] constexpr Trait textured(Parameter parameter) {
+    return static_cast<Trait>(1U << static_cast<std::uint32_t>(parameter));
+}
+
+/// A material's values, within their physical ranges, or the factors of their textures. Kernels load it in
+/// groups of four words.
 struct alignas(64) MaterialRecord {
-    /// For an unlit surface, the colour that it shows.
     Rgb base_color{0};
     std::uint32_t traits = 0;
 
     Rgb emission{0};
+    float normal_scale = 0;
 
-    alignas(16) Rgb specular_color{0};
+    Rgb specular_color{0};
     float specular = 0;
 
     float metallic = 0;
@@ -45,15 +73,14 @@ struct alignas(64) MaterialRecord {
     float transmission = 0;
     float ior = 1;
 
-    /// What the normal maps say, in tangent space until `apply_normal_maps`. Zero without a map.
-    V3f normal{0};
     float clearcoat = 0;
-
-    V3f clearcoat_normal{0};
     float clearcoat_roughness = 0;
+    float clearcoat_normal_scale = 0;
+
+    alignas(16) Rgb lightmap{1};
 
     /// Zero unless it is a solid that light can enter.
-    Rgb absorption{0};
+    alignas(16) Rgb absorption{0};
 
     [[nodiscard]] bool has(Trait trait) const { return (traits & static_cast<std::uint32_t>(trait)) != 0; }
 };
@@ -79,6 +106,12 @@ public:
     /// Whether any material is a solid that absorbs.
     [[nodiscard]] bool any_absorbing() const { return any_absorbing_; }
 
+    [[nodiscard]] const std::vector<TextureRecord>& textures() const { return textures_; }
+    /// For each material, the texture of each parameter.
+    [[nodiscard]] const std::vector<std::uint32_t>& texture_numbers() const { return texture_numbers_; }
+
+    /// With textures and vertex colours, but no normal maps. An unlit base colour includes the lightmap. This
+    /// is for the hit filter; shading does the same across lanes.
     [[nodiscard]] MaterialRecord at(const FacePoint& point) const;
 
     /// How much of the surface is there: 1 if it is opaque, and 0 or 1 for a cut-out.
@@ -90,6 +123,8 @@ public:
 private:
     const Scene* scene_;
     std::vector<MaterialRecord> records_;
+    std::vector<TextureRecord> textures_;
+    std::vector<std::uint32_t> texture_numbers_;
     std::uint32_t traits_ = 0;
     bool any_absorbing_ = false;
 };

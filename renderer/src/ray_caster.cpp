@@ -7,7 +7,6 @@
 #include <utility>
 
 #include "scramble.h"
-#include "shading_normals.h"
 #include "visibility.h"
 
 namespace raykiln {
@@ -27,6 +26,16 @@ float sheet_reflectance(float cosine, float ior) {
     const float parallel = (ior * cosine - cos_t) / (ior * cosine + cos_t);
     const float perpendicular = (cosine - ior * cos_t) / (cosine + ior * cos_t);
     return (parallel * parallel + perpendicular * perpendicular) / 2;
+}
+
+/// Between the vertex normals, or the face's own where the mesh has no usable ones. Of either sign.
+V3f smooth_normal(const Piece& piece, const accel::Hit& hit) {
+    Corners<V3f> normals = corners_of(piece.mesh->normals, piece.mesh->triangles[hit.face]);
+    for (V3f& normal : normals) {
+        normal = (piece.pose ? piece.pose->normal(normal) : normal).normalized();
+    }
+    const V3f smooth = interpolate(normals, hit.u, hit.v).normalized();
+    return smooth.length2() > 0 ? smooth : V3f(hit.normal[0], hit.normal[1], hit.normal[2]);
 }
 
 /// The light that goes straight through thin glass.

@@ -1,5 +1,6 @@
 #include "stage.h"
 
+#include <algorithm>
 #include <string>
 
 namespace raykiln {
@@ -35,7 +36,8 @@ Stage::Stage(const Scene& scene, const RenderSettings& render_settings, Warnings
         const MaterialRecord& record = materials[i];
         if (record.transmission > 0 && record.roughness > 0 && !record.has(Trait::thin)) {
             const bool varies = scene.materials[i].ior.texture != no_texture;
-            kernels.tabulate_glass(albedo, varies ? 1 / max_ior : record.ior, varies ? max_ior : record.ior);
+            const float ior = std::max(record.ior, 1 / max_ior);
+            kernels.tabulate_glass(albedo, varies ? 1 / max_ior : ior, varies ? max_ior : ior);
         }
     }
 }

@@ -37,17 +37,9 @@ float decode_texel(Texel texel, bool srgb) {
     return srgb ? linear_from_srgb(value) : value;
 }
 
-/// The value of each byte: linear, then sRGB-encoded.
-const auto byte_values = [] {
-    std::array<std::array<float, 256>, 2> values{};
-    for (std::size_t i = 0; i < values[0].size(); ++i) {
-        values[0][i] = decode_texel(static_cast<std::uint8_t>(i), false);
-        values[1][i] = linear_from_srgb(values[0][i]);
-    }
-    return values;
-}();
-
-float decode_texel(std::uint8_t texel, bool srgb) { return byte_values[srgb ? 1 : 0][texel]; }
+float decode_texel(std::uint8_t texel, bool srgb) {
+    return srgb ? srgb_bytes[texel] : static_cast<float>(texel) * (1.0F / 255);
+}
 
 /// Brings a coordinate into [0, 1].
 float wrapped(float coordinate, Wrap wrap) {
@@ -112,7 +104,8 @@ Rgba color_at(const ImageTexture& texture, V2f uv) {
     if (!texture.image) {
         return opaque(Rgb(0.5F));
     }
-    const V2f place = image_coordinates(texture, uv);
+    const M33f& m = texture.image_from_uv;
+    const V2f place(uv.x * m[0][0] + uv.y * m[1][0] + m[2][0], uv.x * m[0][1] + uv.y * m[1][1] + m[2][1]);
     return std::visit(
         [&](const auto& texels) {
             return filter_image(texture, texels, {place.x, 1 - place.y});
@@ -120,7 +113,44 @@ Rgba color_at(const ImageTexture& texture, V2f uv) {
         texture.image->texels);
 }
 
+std::uint32_t flags_of(Wrap wrap) {
+    if (wrap == Wrap::clamp) {
+        return 0;
+    }
+    return wrap == Wrap::repeat ? TextureRecord::repeats : TextureRecord::mirrors;
+}
+
+/// Kernels read whole words, at offsets of 32 bits, and count texels in floats.
+void refer_to_bytes(const ImageTexture& texture, TextureRecord& record) {
+    const Image& image = *texture.image;
+    const auto* bytes = std::get_if<std::vector<std::uint8_t>>(&image.texels);
+    const bool takes_alpha = texture.channel == Channel::alpha;
+    if (bytes == nullptr || bytes->size() < 4 || bytes->size() > std::numeric_limits<std::uint32_t>::max() ||
+        std::max(image.width, image.height) > 1 << 22 || (takes_alpha && image.channels % 2 != 0)) {
+        return;
+    }
+    record.width = static_cast<float>(image.width);
+    record.height = static_cast<float>(image.height);
+    record.flags |= TextureRecord::of_bytes | flags_of(texture.wrap_u) | 2 * flags_of(texture.wrap_v) |
+                    (texture.filter == TextureFilter::nearest ? TextureRecord::nearest : 0U) |
+                    (texture.srgb ? TextureRecord::srgb_color : 0U) |
+                    (texture.srgb && !takes_alpha ? TextureRecord::srgb_number : 0U);
+    record.channels = image.channels;
+    const int color_byte = image.channels >= 3 ? static_cast<int>(texture.channel) : 0;
+    record.number_byte = takes_alpha ? image.channels - 1 : color_byte;
+    record.last_word = static_cast<std::uint32_t>(bytes->size() - 4);
+    record.bytes = bytes->data();
+}
+
 }  // namespace
+
+const std::array<float, 256> srgb_bytes = [] {
+    std::array<float, 256> values{};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] = linear_from_srgb(static_cast<float>(i) / 255);
+    }
+    return values;
+}();
 
 Rgba look_up(const Texture& texture, V2f uv) {
     return std::visit([&](const auto& kind) { return color_at(kind, uv); }, texture);
@@ -137,6 +167,18 @@ void check_texture(const Texture& texture) {
         count != static_cast<std::size_t>(image.width) * image.height * image.channels) {
         throw Error("the size of texture '" + file->path + "' does not match its texels");
     }
+}
+
+TextureRecord make_texture_record(const Texture& texture) {
+    TextureRecord record{.flags = uses_second_uvs(texture) ? TextureRecord::second_uvs : 0U,
+                         .texture = &texture};
+    if (const auto* file = std::get_if<ImageTexture>(&texture); file != nullptr && file->image) {
+        const M33f& m = file->image_from_uv;
+        record.to_x = {m[0][0], m[1][0], m[2][0]};
+        record.to_y = {m[0][1], m[1][1], m[2][1]};
+        refer_to_bytes(*file, record);
+    }
+    return record;
 }
 
 }  // namespace raykiln

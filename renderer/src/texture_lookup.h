@@ -1,5 +1,8 @@
 #pragma once
 
+#include <array>
+#include <cstdint>
+
 #include "raykiln/scene/texture.h"
 
 namespace raykiln {
@@ -11,16 +14,52 @@ namespace raykiln {
     return image != nullptr && image->second_uvs;
 }
 
-/// From the bottom left of the image, before wrapping.
-[[nodiscard]] inline V2f image_coordinates(const ImageTexture& texture, V2f uv) {
-    const M33f& m = texture.image_from_uv;
-    return {uv.x * m[0][0] + uv.y * m[1][0] + m[2][0], uv.x * m[0][1] + uv.y * m[1][1] + m[2][1]};
-}
+/// The linear value of each byte in sRGB.
+extern const std::array<float, 256> srgb_bytes;
 
 /// The linear colour and alpha of a texture. Any coordinates are safe, even those that are not finite.
 [[nodiscard]] Rgba look_up(const Texture& texture, V2f uv);
 
 /// Throws `Error` if an image's size does not match its texels.
 void check_texture(const Texture& texture);
+
+/// A texture as kernels load it, in groups of four words.
+struct alignas(64) TextureRecord {
+    /// The bits of `flags`. Those of a wrap are doubled for the rows.
+    enum Flag : std::uint32_t {
+        repeats = 1,
+        mirrors = 4,
+        nearest = 16,
+        second_uvs = 32,
+        srgb_color = 64,
+        srgb_number = 128,
+        /// Kernels filter it themselves. The others are left to `look_up`.
+        of_bytes = 256
+    };
+
+    /// The dot products of (u, v, 1) with these are the coordinates from the bottom left of the image.
+    V3f to_x{1, 0, 0};
+    float width = 1;
+    V3f to_y{0, 1, 0};
+    float height = 1;
+
+    std::uint32_t flags = 0;
+    std::uint32_t channels = 0;
+    /// The byte of a texel that a number takes.
+    std::uint32_t number_byte = 0;
+    /// The last place from which four bytes can be read.
+    std::uint32_t last_word = 0;
+
+    const std::uint8_t* bytes = nullptr;
+    const Texture* texture = nullptr;
+};
+
+[[nodiscard]] inline int channel_of(const Texture& texture) {
+    const auto* image = std::get_if<ImageTexture>(&texture);
+    return image != nullptr ? static_cast<int>(image->channel) : 0;
+}
+
+/// The texture must be sound, and outlive the record.
+[[nodiscard]] TextureRecord make_texture_record(const Texture& texture);
 
 }  // namespace raykiln

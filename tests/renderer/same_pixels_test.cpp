@@ -85,7 +85,7 @@ TEST_CASE("Instancing and flattening give the same picture", "[instances]") {
         return film;
     };
     // The ground and the placement that is squashed flat make one piece.
-    check_blocks(render_with(0, 1 + 4 * 9), render_with(default_flatten_limit, 1), 0.015);
+    check_blocks(render_with(0, 1 + 4 * 10), render_with(default_flatten_limit, 1), 0.015);
 }
 
 }  // namespace raykiln::test

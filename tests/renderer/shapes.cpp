@@ -1,6 +1,7 @@
 #include "shapes.h"
 
 #include <cmath>
+#include <memory>
 #include <numbers>
 #include <utility>
 
@@ -99,7 +100,12 @@ Scene medley() {
                 .cameras = {{.eye = {0, 3, 7}, .look_at = {0, 0.5F, 0}, .lens_radius = 0.05F}}};
     add(scene, ground(5), {.base_color = {Rgb(1), 0}});
 
+    const Image speckles{2, 1, 3, std::vector<std::uint8_t>{90, 140, 250, 160, 100, 220}};
+    scene.textures.emplace_back(ImageTexture{.image = std::make_shared<Image>(speckles), .srgb = true});
+
     Group things;
+    add(scene, quad({-0.3F, 0.3F, -0.4F}, {0.3F, 0, 0}, {0, 0.3F, 0}),
+        {.base_color = {Rgb(1), 2}, .metallic = {1, 2}, .normal_map = {1, 2}}, &things);
     add(scene, sphere({0, 0.5F, 0}, 0.5F, 8), glass(), &things);
     add(scene, sphere({1, 0.4F, 0.3F}, 0.4F, 8), metal({0.9F, 0.7F, 0.3F}, 0.4F), &things);
     add(scene, box({0.3F, 0.3F, -1}, V3f(0.3F)), {.base_color = {{0.1F, 0.3F, 0.8F}}, .specular = {1}},

@@ -1,7 +1,9 @@
 // Textures and vertex attributes, as a camera sees them on a flat square.
 
+#include <algorithm>
 #include <cmath>
 #include <memory>
+#include <random>
 
 #include "pictures.h"
 #include "shapes.h"
@@ -84,6 +86,51 @@ TEST_CASE("A number takes its channel, and alpha is never sRGB", "[textures]") {
     check_color(value({51, 102}, Channel::blue, false), Rgb(0.2F), 1e-5);
     check_color(value({51, 102}, Channel::alpha, false), Rgb(0.4F), 1e-5);
     check_color(value({0, 0, 0}, Channel::alpha, false), Rgb(1), 1e-5);
+}
+
+TEST_CASE("Shading and the hit filter read an image alike", "[textures]") {
+    // An unlit surface is shaded across lanes, and an additive one point by point.
+    std::mt19937 random(1);
+    const auto below = [&](std::uint32_t count) { return static_cast<int>(random() % count); };
+    for (int round = 0; round < 100; ++round) {
+        CAPTURE(round);
+        Image image{1 + below(4), 1 + below(3), 1 + below(4)};
+        std::vector<std::uint8_t> bytes(static_cast<std::size_t>(image.width) * image.height *
+                                        image.channels);
+        std::ranges::generate(bytes, [&] { return below(256); });
+        image.texels = bytes;
+        ImageTexture texture = image_of(image, below(2) == 0);
+        texture.channel = static_cast<Channel>(below(4));
+        texture.filter = static_cast<TextureFilter>(below(2));
+        texture.wrap_u = static_cast<Wrap>(below(3));
+        texture.wrap_v = static_cast<Wrap>(below(3));
+        texture.second_uvs = below(2) == 0;
+        texture.image_from_uv = {4.1F, 0.3F, 0, -0.7F, 3.9F, 0, -1.6F, -1.4F, 1};
+        Scene scene{.textures = {texture}, .cameras = {camera_over(0.5F, 0.5F)}};
+        scene.cameras[0].ortho_height = 0.9F;
+        const auto picture = [&](const Material& material) {
+            scene.materials = {material};
+            return render(scene, settings_for(scene, 6), 1);
+        };
+        add(scene, unit_square());
+        const Film color = picture({.base_color = {Rgb(1), 0}, .shading = Shading::unlit});
+        const Film added_color = picture({.emission = {Rgb(1), 0}, .alpha_mode = AlphaMode::add});
+        const Film added_number =
+            picture({.emission = {Rgb(1)}, .alpha_mode = AlphaMode::add, .opacity = {1, 0}});
+        // Under a sun straight above, smooth metal is black, and the rest is white.
+        scene.root.lights = {SunLight{Rgb(pi_f), {0, 0, -1}}};
+        const Film number = picture({.base_color = {Rgb(1)}, .metallic = {1, 0}, .roughness = {0}});
+        float worst = 0;
+        for (std::size_t i = 0; i < color.pixels().size(); ++i) {
+            worst =
+                std::max(worst, std::abs(1 - number.pixels()[i].mean[0] - added_number.pixels()[i].mean[0]));
+            for (std::size_t c = 0; c < 3; ++c) {
+                worst =
+                    std::max(worst, std::abs(color.pixels()[i].mean[c] - added_color.pixels()[i].mean[c]));
+            }
+        }
+        CHECK(worst < 1e-4F);
+    }
 }
 
 TEST_CASE("An unlit surface shows its colour times its lightmap, in any light", "[textures]") {

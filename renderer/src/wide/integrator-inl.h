@@ -75,17 +75,20 @@ public:
         const Mask on_surface = active & hit.found;
 
         fetch(&paths.hits[first], hit.face, on_surface);
-        const HitMaterials materials(data_);
+        const HitMaterials materials(stage_.materials, data_, hit.barycentrics);
         const Mask front = dot(wo, hit.front_normal) > 0;
         if (stage_.materials.any_absorbing()) {
             const Color left = transmittance(stage_.materials, materials, front, path.medium, hit.distance);
             path.throughput = select(on_surface, path.throughput * left, path.throughput);
         }
-        collect_light(first, path, hit, wo, materials.emission(front), active);
+        collect_light(first, path, hit, wo, materials.emission(on_surface, front), active);
+        const Color base_color = materials.base_color(on_surface);
         const Mask unlit = on_surface & materials.have(Trait::unlit);
         if (any(unlit)) {
             append(queues_.shown, Packer(unlit),
-                   clamped(stage_.settings, path.throughput * materials.base_color(), path.depth), path.slot);
+                   clamped(stage_.settings, path.throughput * materials.unlit_color(unlit, base_color),
+                           path.depth),
+                   path.slot);
         }
 
         const Mask scatters = on_surface & ~unlit & (path.depth < max_depth_);
@@ -94,15 +97,14 @@ public:
         }
         const Surface unmapped = make_surface(data_, hit, wo, centre_);
         Vertex vertex{path, unmapped, hit.barycentrics, scatters, first_lanes(0), path.medium};
-        if (any(scatters & materials.have(Trait::normal_mapped))) {
-            vertex.surface.normals.shading = materials.mapped_normal(unmapped);
-        }
+        vertex.surface.normals.shading = materials.shading_normal(scatters, unmapped);
         const Mask layered = scatters & materials.have(Trait::layered);
         if (!any(layered)) {
-            scatter(vertex, Lambert{materials.base_color(), vertex.surface.normals});
+            scatter(vertex, Lambert{base_color, vertex.surface.normals});
             return;
         }
-        const LayeredMaterial layers = materials.layers(unmapped, layered, load(&paths.passing[first]));
+        const LayeredMaterial layers =
+            materials.layers(layered, base_color, unmapped, load(&paths.passing[first]));
         vertex.transmits = (layers.transmission > 0) & ~(layers.passing > 0);
         vertex.medium_beyond =
             select(layers.thin, path.medium, select(front, load(data_.material.data()), no_medium));
@@ -117,7 +119,7 @@ private:
             fetch_face_records(faces_, stage_.materials, face, on_surface, data_);
         }
         if (has_attributes_) {
-            data_.fetch_attributes(stage_.world, stage_.materials, hits, lane_bits(on_surface));
+            data_.fetch_attributes(stage_.world, hits, lane_bits(on_surface));
         }
     }
 

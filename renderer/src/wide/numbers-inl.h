@@ -87,6 +87,8 @@ RAYKILN_WIDE Float max(Float a, Float b) { return hn::Max(a.raw, b.raw); }
 RAYKILN_WIDE Float abs(Float a) { return hn::Abs(a.raw); }
 RAYKILN_WIDE Float sqrt(Float a) { return hn::Sqrt(a.raw); }
 RAYKILN_WIDE Float copy_sign(Float size, Float sign) { return hn::CopySign(size.raw, sign.raw); }
+RAYKILN_WIDE Float floor(Float a) { return hn::Floor(a.raw); }
+RAYKILN_WIDE Float fraction_of(Float a) { return a - floor(a); }
 RAYKILN_WIDE Float square(Float a) { return a * a; }
 RAYKILN_WIDE Float lerp(Float a, Float b, Float t) { return mul_add(b - a, t, a); }
 /// For a value that only rounding can make negative.
@@ -101,6 +103,7 @@ RAYKILN_WIDE UInt operator&(UInt a, UInt b) { return hn::And(a.raw, b.raw); }
 RAYKILN_WIDE UInt operator|(UInt a, UInt b) { return hn::Or(a.raw, b.raw); }
 RAYKILN_WIDE UInt operator^(UInt a, UInt b) { return hn::Xor(a.raw, b.raw); }
 RAYKILN_WIDE UInt operator>>(UInt a, int bits) { return hn::ShiftRightSame(a.raw, bits); }
+RAYKILN_WIDE UInt operator>>(UInt a, UInt bits) { return hn::Shr(a.raw, bits.raw); }
 RAYKILN_WIDE UInt operator<<(UInt a, int bits) { return hn::ShiftLeftSame(a.raw, bits); }
 RAYKILN_WIDE Mask operator<(UInt a, UInt b) { return {hn::RebindMask(FloatTag(), hn::Lt(a.raw, b.raw))}; }
 RAYKILN_WIDE Mask operator>(UInt a, UInt b) { return b < a; }
