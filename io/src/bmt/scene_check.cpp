@@ -3,10 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
-#include <cstring>
 #include <limits>
 #include <set>
+#include <span>
 
 #include "mesh/repair.h"
 #include "raykiln/scene/placement.h"
@@ -28,9 +27,13 @@ void check_between(const T& value, std::string_view what, float low, float high)
         std::for_each(value.begin(), value.end(),
                       [&](float element) { check_between(element, what, low, high); });
     } else {
-        std::array<float, sizeof(T) / sizeof(float)> elements{};
-        std::memcpy(elements.data(), &value, sizeof(T));
-        check_between(elements, what, low, high);
+        for (int i = 0; i < static_cast<int>(T::dimensions()); ++i) {
+            if constexpr (requires { value.x[0]; }) {
+                check_between(std::span(value.x[i]), what, low, high);
+            } else {
+                check_between(value[i], what, low, high);
+            }
+        }
     }
 }
 

@@ -114,8 +114,9 @@ private:
             } else if (positions == primitive.attributes.end()) {
                 report_.warn("skipped a primitive without positions");
             } else {
-                corners_ +=
+                const std::size_t count =
                     model_.accessors[primitive.indices >= 0 ? primitive.indices : positions->second].count;
+                corners_ += primitive.mode == TINYGLTF_MODE_TRIANGLES ? count : 3 * count;
                 if (corners_ > max_stored_corners || jobs_.size() >= max_placed_objects) {
                     document_.fail("meshes", mesh,
                                    fmt::format("the meshes pass the limit of {} corners or {} primitives",
