@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <nlohmann/json.hpp>
 
 #include "cli/run.h"
 #include "support/data.h"
@@ -33,6 +34,23 @@ TEST_CASE("A converted scene needs no other file, and renders the same pixels", 
         REQUIRE((outcome.code == 0 && mentions(outcome.err, "Wrote")));
         CHECK(render_alike(scene, target / "a.bmt"));
     }
+}
+
+TEST_CASE("A converted map answers as its source does, and renders the same pixels", "[convert]") {
+    const auto map = data_file("quake/small/hl.bsp");
+    if (!map) {
+        return;
+    }
+    const TempFolder folder;
+    const auto answers = [](const std::string& scene) {
+        nlohmann::json info = nlohmann::json::parse(run({"info", scene, "--json", "--at=0,0,32"}).out);
+        info.erase("format");
+        return info;
+    };
+    REQUIRE(run({"convert", *map, "-o", folder / "a.bmt"}).code == 0);
+    CHECK(answers(*map).contains("at"));
+    CHECK(answers(folder / "a.bmt") == answers(*map));
+    CHECK(render_alike(*map, folder / "a.bmt"));
 }
 
 TEST_CASE("A missing texture is a warning, and with --strict nothing is written", "[convert]") {
