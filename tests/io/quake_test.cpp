@@ -88,6 +88,13 @@ TEST_CASE("Every variant of the format gives the same room", "[quake]") {
     }
 }
 
+TEST_CASE("A map that is only an object is left to be framed", "[quake]") {
+    Lumps lumps = Compiler({}).lumps();
+    lumps[leaves].replace(28 + 8, 2, packed(short{200})).replace(28 + 14, 2, packed(short{300}));
+    lumps[planes].replace(20 + 12, 4, packed(300.0F));
+    CHECK(Game().load(assemble(lumps, Version::bsp29)).scene.cameras.empty());
+}
+
 TEST_CASE("Links beyond 32767 in a 16-bit map are nodes", "[quake]") {
     Lumps lumps = Compiler({}).lumps();
     const std::string room = lumps[nodes];

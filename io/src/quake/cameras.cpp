@@ -3,8 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cmath>
 #include <map>
 #include <string>
+
+#include "quake/face_points.h"
 
 namespace raykiln::io::quake {
 namespace {
@@ -42,17 +45,15 @@ Camera intermission_camera(const Entity& entity, const Entities& entities) {
     return camera_at(entity.origin(), radians / radians_per_degree);
 }
 
-/// Looks along the leaf's longer side. A map that is not sealed, such as a box of ammunition, is better
-/// framed from outside.
+/// Looks along the leaf's longer side. The leaves of a map that is only an object, such as a box of
+/// ammunition, lie around its faces and not between them, so it is left to be framed from outside.
 std::vector<Camera> camera_in_largest_leaf(const BspWorld& world) {
-    if (contents_at(world, V3f(largest_entity_number)) == BspContents::empty) {
-        return {};
-    }
+    const Box3f between_faces = bounds_of_corners(world);
     std::vector<Box3f> boxes;
     for (std::uint32_t leaf = 1; leaf <= world.world_leaves; ++leaf) {
         const Box3f& box = world.leaves[leaf].bounds;
         if (world.leaves[leaf].contents == BspContents::empty && !box.isEmpty() &&
-            box.min.length() + box.max.length() < largest_entity_number) {
+            std::isfinite(box.size().length2()) && between_faces.intersects(box.center())) {
             boxes.push_back(box);
         }
     }

@@ -41,6 +41,14 @@ namespace raykiln::io::quake {
     return sum / static_cast<float>(face.corners.count);
 }
 
+[[nodiscard]] inline Box3f bounds_of_corners(const BspWorld& world) {
+    Box3f bounds;
+    for (const V3f& corner : world.corners) {
+        bounds.extendBy(corner);
+    }
+    return bounds;
+}
+
 [[nodiscard]] inline V3f turned(const V3f& direction, const M44f& matrix) {
     V3f result;
     matrix.multDirMatrix(direction, result);

@@ -104,13 +104,9 @@ void add_daylight(const BspWorld& world, const Daylight& daylight, Rig& rig) {
 Rig make_rig(const BspWorld& world, const Entities& entities, std::span<const Part> parts,
              const BakedLight& baked, const GameFiles& files, Report& report) {
     const bool is_quake = world.game == BspGame::quake;
-    Box3f bounds;
-    for (const V3f& corner : world.corners) {
-        bounds.extendBy(corner);
-    }
     Rig rig;
     Daylight daylight = is_quake ? worldspawn_daylight(entities.worldspawn()) : Daylight{};
-    const QuakeScales scales{.world_size = bounds.size().length(),
+    const QuakeScales scales{.world_size = bounds_of_corners(world).size().length(),
                              .distance = entities.worldspawn().number("_dist")};
     SurfaceLights patterns;
     for (const Entity& entity : entities.all()) {
