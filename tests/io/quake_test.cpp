@@ -69,6 +69,7 @@ int evenly_lit(const V3f& /*point*/) { return 100; }
 TEST_CASE("Every variant of the format gives the same room", "[quake]") {
     const Game game;
     std::vector<std::string> files;
+    files.reserve(all_versions.size() + 1);
     for (const Version version : all_versions) {
         files.push_back(compile({.version = version, .light = evenly_lit}));
     }
@@ -219,7 +220,7 @@ TEST_CASE("Coloured lighting comes from a .lit file or BSPX, if it fits", "[quak
     std::string rgb;
     std::string shared;
     for (std::size_t i = 0; i < lumps[lighting].size(); ++i) {
-        rgb += "\x40\x20\x10";
+        rgb += packed(char{64}, char{32}, char{16});
         shared += packed(256U | 128U << 9 | 64U << 18 | 15U << 27);
     }
     const std::vector<std::pair<std::string, std::string>> maps_and_lits{
@@ -258,7 +259,7 @@ TEST_CASE("BSPX lumps set the size of lightmaps", "[quake]") {
 
 TEST_CASE("The palette is found in the order of the game", "[quake]") {
     const Game game;
-    const auto marked = [](char mark) { return std::string(768, mark); };
+    const auto marked = [](int mark) { return std::string(768, static_cast<char>(mark)); };
     const auto mark_found = [&](const ReadOptions& options = {}) {
         return game.open("Mod/MAPS/sub/room.bsp", options).scene.bsp->palette.at(0);
     };
@@ -266,7 +267,7 @@ TEST_CASE("The palette is found in the order of the game", "[quake]") {
     CHECK(mark_found() == 0);
     const std::vector<std::string> rising{"id1/PAK0.PAK", "Mod/GFX/Palette.lmp", "Mod/pak2.pak",
                                           "Mod/Pak10.pak", "Mod/MAPS/sub/palette.lmp"};
-    char mark = 0;
+    int mark = 0;
     for (const std::string& name : rising) {
         const std::string colors = marked(++mark);
         game.put(name, name.ends_with("lmp") ? colors : pak({{"gfx/palette.lmp", colors}}));
@@ -287,7 +288,7 @@ TEST_CASE("Textures come from the WADs of the game directory", "[quake]") {
         const std::string map =
             compile({.version = version,
                      .textures = {{.name = "Brick", .external = true}},
-                     .worldspawn = "'wad' ';C:\\wads\\absent.wad;\\half life\\valve\\first'"});
+                     .worldspawn = R"('wad' ';C:\wads\absent.wad;\half life\valve\first')"});
         const Loaded without = game.load(map);
         CHECK((without.says("'Brick'") && without.says("'absent.wad', 'first.wad'")));
         game.put("id1/a.wad", wad({{"brick", 7}}, version == Version::bsp30));

@@ -15,7 +15,7 @@ constexpr double compiler_slack = 0.02;
 constexpr float layer_height = 0.125F;
 
 /// The texture size of a slot that has none.
-constexpr float default_texture_side = 16;
+constexpr double default_texture_side = 16;
 
 V2f texture_uv(const BspWorld& world, const BspFace& face, const V3f& point, const V3f& first_corner) {
     V2f uv;

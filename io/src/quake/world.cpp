@@ -71,7 +71,7 @@ public:
         texinfos_ = records(Lump::texinfo, 40, [&](ByteReader& in) { return texinfo(in); });
         std::vector<std::uint32_t> light_offsets;
         world_.faces = records(Lump::faces, 12 + 4 * index_size_, [&](ByteReader& in) {
-            const BspFace result = face(in);
+            BspFace result = face(in);
             light_offsets.push_back(in.read<std::uint32_t>());
             return result;
         });
