@@ -19,6 +19,13 @@ void require_one_result_a_ray(std::size_t rays, std::size_t results) {
     }
 }
 
+const std::shared_ptr<const Geometry>& checked(const std::shared_ptr<const Geometry>& geometry) {
+    if (!geometry) {
+        throw std::invalid_argument("the tree has been moved from");
+    }
+    return geometry;
+}
+
 }  // namespace
 
 Bvh::Bvh(std::span<const float> positions, std::span<const std::uint32_t> indices,
@@ -41,7 +48,7 @@ Bvh::Bvh(std::span<const Instance> instances) {
     std::vector<GeometryInstance> unwrapped;
     unwrapped.reserve(instances.size());
     for (const Instance& instance : instances) {
-        unwrapped.push_back({&instance.bvh.geometry_, &instance});
+        unwrapped.push_back({&checked(instance.bvh.geometry_), &instance});
     }
     geometry_ = std::make_shared<const Geometry>(place_instances(unwrapped));
 }
@@ -54,8 +61,11 @@ Hit Bvh::intersect(const Ray& ray, const QueryOptions& options) const {
 
 void Bvh::intersect(std::span<const Ray> rays, std::span<Hit> hits, const QueryOptions& options) const {
     require_one_result_a_ray(rays.size(), hits.size());
-    trace(
-        {.geometry = *geometry_, .rays = rays, .options = options, .hits = hits.data(), .blocked = nullptr});
+    trace({.geometry = *checked(geometry_),
+           .rays = rays,
+           .options = options,
+           .hits = hits.data(),
+           .blocked = nullptr});
 }
 
 bool Bvh::occluded(const Ray& ray, const QueryOptions& options) const {
@@ -67,13 +77,13 @@ bool Bvh::occluded(const Ray& ray, const QueryOptions& options) const {
 void Bvh::occluded(std::span<const Ray> rays, std::span<std::uint8_t> blocked,
                    const QueryOptions& options) const {
     require_one_result_a_ray(rays.size(), blocked.size());
-    trace({.geometry = *geometry_,
+    trace({.geometry = *checked(geometry_),
            .rays = rays,
            .options = options,
            .hits = nullptr,
            .blocked = blocked.data()});
 }
 
-Statistics Bvh::statistics() const { return statistics_of(*geometry_); }
+Statistics Bvh::statistics() const { return statistics_of(*checked(geometry_)); }
 
 }  // namespace raykiln::accel

@@ -82,13 +82,32 @@ TEST_CASE("A ray that is out of bounds is refused, wherever it is in its batch",
     });
 }
 
-TEST_CASE("A ray from the largest coordinate is traced", "[query]") {
-    const Ray ray{.origin = {0.75F, 0.25F, max_coordinate}, .direction = {0, 0, -1}};
+TEST_CASE("Rays along an axis from the largest coordinate meet a face right up to its edges", "[query]") {
+    const float distance = GENERATE(0x1p50F, 0x1p55F, max_coordinate);
+    const float zero = GENERATE(0.0F, -0.0F);
+    CAPTURE(distance, zero);
+    std::vector<Ray> rays;
+    for (const float x : {0x1p-24F, 0.5F, 0.875F, 1 - 0x1p-24F}) {
+        for (const float y : {0x1p-24F, 0.25F, 1 - 0x1p-24F}) {
+            rays.insert(rays.end(), bundle_size, {.origin = {x, y, distance}, .direction = {zero, zero, -1}});
+        }
+    }
     const World mesh = make_world(grid(1, 0));
     for (const World& world : {mesh, assemble({{mesh}})}) {
-        cast_everywhere(world.bvh, std::vector(bundle_size, ray), {},
-                        [](const std::vector<Hit>& hits) { CHECK(hits[0].t == Approx(max_coordinate)); });
+        cast_everywhere(world.bvh, rays, {}, [&](const std::vector<Hit>& hits) {
+            require_of_each(rays, hits, [&](std::size_t i) { return hits[i].t == distance; });
+        });
     }
+}
+
+TEST_CASE("A tree that has been moved from is refused", "[query]") {
+    std::vector<Instance> instances{{make_world(grid(1, 0)).bvh}};
+    const Bvh taken = std::move(instances[0].bvh);
+    CHECK(taken.statistics().triangles == 2);
+    CHECK_THROWS_AS(instances[0].bvh.intersect(Ray{}), std::invalid_argument);
+    CHECK_THROWS_AS(instances[0].bvh.occluded(Ray{}), std::invalid_argument);
+    CHECK_THROWS_AS(instances[0].bvh.statistics(), std::invalid_argument);
+    CHECK_THROWS_AS(Bvh(instances), std::invalid_argument);
 }
 
 TEST_CASE("Results need one place for each ray", "[query]") {

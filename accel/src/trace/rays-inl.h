@@ -125,19 +125,19 @@ template <class D>
 HWY_INLINE TreeRays<D> aim(D d, const Vec3x<D>& origin, const Vec3x<D>& direction, hn::Vec<D> radius) {
     const auto distance = hn::Sqrt(dot(origin, origin));
     TreeRays<D> rays{origin,
-                     direction,
+                     {},
                      {},
                      {},
                      hn::MulAdd(distance, hn::Set(d, 9 * roundoff), hn::Set(d, error_floor)),
                      hn::Sqrt(dot(direction, direction))};
-    // A zero component becomes the smallest that overflows no product. `padding_floor` covers the drift.
-    const auto least =
-        (hn::Abs(origin[0]) + hn::Abs(origin[1]) + hn::Abs(origin[2]) + radius + hn::Set(d, 1)) *
-        hn::Set(d, 0x1p-122F);
     HWY_UNROLL(3)
     for (std::size_t k = 0; k < 3; ++k) {
-        rays.inverse[k] =
-            hn::Set(d, 1) / hn::CopySignToAbs(hn::Max(hn::Abs(direction[k]), least), direction[k]);
+        // Turns -0 into +0, so that the signs of zeros do not split a packet into octants.
+        const auto speed = rays.direction[k] = direction[k] + hn::Zero(d);
+        // A zero component becomes the smallest that overflows no product on its own axis. `padding_floor`
+        // covers the drift, even from the largest coordinate on another.
+        const auto least = (hn::Abs(origin[k]) + radius + hn::Set(d, 1)) * hn::Set(d, 0x1p-122F);
+        rays.inverse[k] = hn::Set(d, 1) / hn::CopySignToAbs(hn::Max(hn::Abs(speed), least), speed);
         rays.bias[k] = hn::Neg(origin[k] * rays.inverse[k]);
     }
     return rays;
