@@ -8,6 +8,14 @@ find_package(tinyobjloader REQUIRED)
 include(${PROJECT_SOURCE_DIR}/cmake/openimageio.cmake)
 
 raykiln_add_layer(io
+  src/assimp/child_process.cpp
+  src/assimp/extract.cpp
+  src/assimp/extract_materials.cpp
+  src/assimp/import.cpp
+  src/assimp/imported.cpp
+  src/assimp/reader.cpp
+  src/assimp/stage.cpp
+  src/assimp/stl.cpp
   src/bmt/extension_reader.cpp
   src/bmt/extension_writer.cpp
   src/bmt/material_reader.cpp

@@ -8,6 +8,7 @@
 #include <fstream>
 #include <system_error>
 
+#include "assimp/reader.h"
 #include "bmt/extension_writer.h"
 #include "bmt/reader.h"
 #include "bmt/scene_check.h"
@@ -31,6 +32,7 @@ namespace raykiln {
 namespace {
 
 struct SceneFormat {
+    /// Empty for a reader of several formats, which names the one that it finds.
     std::string_view name;
     bool (*recognises)(std::string_view bytes);
     Scene (*read)(std::string_view bytes, io::Report& report, const ReadOptions& options);
@@ -51,6 +53,7 @@ constexpr std::array scene_formats{
     SceneFormat{"aod", io::viewbsp::recognises_aod, without_options<io::viewbsp::read>},
     SceneFormat{"viewbsp", io::viewbsp::recognises_bsp, without_options<io::viewbsp::read>, ""},
     SceneFormat{"mindrender", io::mindrender::recognises, without_options<io::mindrender::read>, ""},
+    SceneFormat{"", io::assimp::recognises, without_options<io::assimp::read>, io::assimp::extensions},
     SceneFormat{"obj", io::obj::recognises, without_options<io::obj::read>},
 };
 
@@ -66,15 +69,17 @@ const SceneFormat& choose_format(std::string_view bytes, const io::Report& repor
     const std::string extension = io::lower_case(report.path().extension().string());
     std::string names;
     for (const SceneFormat& format : scene_formats) {
+        constexpr int most_named = 3;
+        int count = 0;
         for (std::string_view rest = format.extensions; !rest.empty();) {
             const std::string known = fmt::format(".{}", io::take_word(rest));
             if (extension == known) {
                 return format;
             }
-            names += (names.empty() ? "" : ", ") + known;
+            names += ++count <= most_named ? known + ", " : "";
         }
     }
-    report.fail_at(0, fmt::format("not a scene in a supported format ({})", names));
+    report.fail_at(0, fmt::format("not a scene in a supported format ({}and others)", names));
 }
 
 /// Placements can add up to more than can be rendered, although each one is sound.

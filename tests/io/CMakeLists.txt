@@ -3,6 +3,7 @@ include(${PROJECT_SOURCE_DIR}/cmake/openimageio.cmake)
 
 raykiln_add_tests(io
   SOURCES
+    assimp_test.cpp
     bmt_damage_test.cpp
     bmt_extension_test.cpp
     bmt_reader_test.cpp

@@ -74,9 +74,34 @@ TEST_CASE("PLY normals, texture coordinates and concave faces", "[ply]") {
     CHECK(outcome.scene.meshes.at(0).uvs.at(1) == V2f(0.25F, 0.75F));
     CHECK(outcome.scene.meshes.at(0).normals.at(1) == V3f(0, 1, 2));
     CHECK(placed_area(outcome.scene) == 1);
-    CHECK(outcome.warnings ==
-          "a.ply: ignored the colours of the vertices or faces\n"
-          "a.ply: dropped a face with fewer than three corners (2 times)\n");
+    CHECK(outcome.warnings == "a.ply: dropped a face with fewer than three corners (2 times)\n");
+}
+
+TEST_CASE("PLY vertices and faces keep their colours and textures", "[ply]") {
+    const auto square = [](const std::string& vertex_properties, const std::string& vertex_values,
+                           const std::string& face_properties, const std::string& first,
+                           const std::string& second) {
+        std::string text = replaced(ply_header("ascii"), "element face", vertex_properties + "element face");
+        text = replaced(text, "end_header", face_properties + "end_header");
+        text += replaced("0 0 0\n1 0 0\n1 1 0\n0 1 0\n", "\n", vertex_values + "\n");
+        return try_reading(text + "3 2 3 0 " + first + "\n3 0 1 2 " + second, "a.ply").scene;
+    };
+    const std::string bytes = "property uchar red\nproperty uchar green\nproperty uchar blue\n";
+    for (const Scene& scene : {square(bytes, " 255 51 0", "", "", ""),
+                               square(replaced(bytes, "uchar", "float"), " 1 0.2 0", "", "", ""),
+                               square("", "", bytes, "0 0 0", "255 51 0")}) {
+        const Mesh& mesh = scene.meshes.at(0);
+        const Rgba color = mesh.colors.at(mesh.triangles.at(1)[0]);
+        CHECK((color.r == 1 && color.g == Approx(0.033105) &&
+               scene.materials.at(0).base_color.factor == Rgb(1)));
+    }
+    const Scene scan = square("comment TextureFile a.png\ncomment TextureFile b c.png\n", "",
+                              "property list uchar float texcoord\nproperty int texnumber\n",
+                              "6 0 0 0 0 0 0 0", "6 1 2 3 4 5 6 1");
+    const Mesh& mesh = scan.meshes.at(0);
+    CHECK(mesh.uvs.at(mesh.triangles.at(1)[1]) == V2f(3, 4));
+    CHECK(std::get<ImageTexture>(scan.textures.at(scan.materials.at(mesh.materials.at(1)).base_color.texture))
+              .path == "b c.png");
 }
 
 TEST_CASE("A PLY error names the file, the byte and the cause", "[ply]") {

@@ -6,6 +6,7 @@
 
 #include "report.h"
 #include "text.h"
+#include "text_lines.h"
 
 namespace raykiln::io::ply {
 namespace {
@@ -29,8 +30,7 @@ constexpr std::array number_types{
 };
 
 Lines lines_after_byte_order_mark(std::string_view bytes) {
-    constexpr std::string_view mark = "\xEF\xBB\xBF";
-    return {bytes, bytes.starts_with(mark) ? mark.size() : 0};
+    return {bytes, bytes.size() - without_byte_order_mark(bytes).size()};
 }
 
 [[noreturn]] void throw_unexpected(const Lines& lines, std::string_view word, const std::string& expected) {
@@ -127,6 +127,8 @@ Header read_header(std::string_view bytes) {
             header.elements.push_back(read_element(lines));
         } else if (keyword == "property" && !header.elements.empty()) {
             header.elements.back().properties.push_back(read_property(lines));
+        } else if (keyword == "comment" && lower_case(std::string(lines.next_word())) == "texturefile") {
+            header.texture_files.push_back(without_outer_blanks(lines.rest_of_line()));
         } else if (keyword == "end_header" && has_format) {
             header.size = lines.end();
             return header;

@@ -34,6 +34,8 @@ struct Header {
     /// None for ASCII.
     std::optional<std::endian> byte_order;
     std::vector<Element> elements;
+    /// From `comment TextureFile NAME`.
+    std::vector<std::string_view> texture_files;
     /// The offset of the body.
     std::size_t size = 0;
 };
@@ -47,6 +49,7 @@ public:
     bool next_line();
     /// Empty at the end of the line.
     std::string_view next_word();
+    [[nodiscard]] std::string_view rest_of_line() const { return rest_of_line_; }
 
     [[nodiscard]] std::size_t offset_of(std::string_view word) const {
         return static_cast<std::size_t>(word.data() - bytes_.data());

@@ -9,7 +9,7 @@ namespace raykiln::io::ply {
 
 [[nodiscard]] bool recognises(std::string_view bytes);
 
-/// One grey mesh, with its vertices and faces in the order of the file. Throws `FormatError` or `Error`.
+/// One mesh, with its faces in the order of the file. Throws `FormatError` or `Error`.
 [[nodiscard]] Scene read(std::string_view bytes, Report& report);
 
 }  // namespace raykiln::io::ply

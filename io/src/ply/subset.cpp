@@ -7,6 +7,7 @@
 #include <charconv>
 #include <cmath>
 
+#include "phong.h"
 #include "ply/header.h"
 
 namespace raykiln::io::ply {
@@ -150,9 +151,49 @@ std::vector<Column> choose_columns(const Element& vertices, const Header& header
     return columns;
 }
 
-std::string copy_vertices(Body& body, const Element& vertices, const std::vector<Column>& columns) {
+/// Collects the colours of an element's rows, if it has any.
+class ColorColumns {
+public:
+    explicit ColorColumns(const Element& element) : first_(element.properties.data()) {
+        if (!add_columns(columns_, element, {"red", "green", "blue"}, {"", "", ""})) {
+            add_columns(columns_, element, {"diffuse_red", "diffuse_green", "diffuse_blue"}, {"", "", ""});
+        }
+    }
+
+    void add(const std::vector<float>& row) {
+        if (!columns_.empty()) {
+            const auto value = [&](std::size_t i) {
+                return row[static_cast<std::size_t>(columns_[i].source - first_)];
+            };
+            colors_.emplace_back(value(0), value(1), value(2), 1);
+            largest_ = std::max({largest_, value(0), value(1), value(2)});
+        }
+    }
+
+    /// Files hold them as a screen shows them. Whatever the type, they may run to 255.
+    std::vector<Rgba> take_linear() {
+        const std::string_view type = columns_.empty() ? "" : columns_[0].source->type->name;
+        const bool are_fractions = (type == "float" || type == "double") && largest_ < 2;
+        const float full = are_fractions ? 1 : type == "ushort" && largest_ > 255 ? 65535 : 255;
+        for (Rgba& color : colors_) {
+            const Rgb linear = linear_from_display(Rgb(color.r, color.g, color.b) / full);
+            color = {linear.x, linear.y, linear.z, 1};
+        }
+        return std::move(colors_);
+    }
+
+private:
+    const Property* first_;
+    std::vector<Column> columns_;
+    std::vector<Rgba> colors_;
+    float largest_ = 0;
+};
+
+std::string copy_vertices(Body& body, const Element& vertices, const std::vector<Column>& columns,
+                          Subset& subset) {
     std::string bytes;
     std::vector<float> row(vertices.properties.size());
+    ColorColumns colors(vertices);
     body.read_rows(vertices, [&] {
         for (std::size_t i = 0; i < row.size(); ++i) {
             if (const Property& property = vertices.properties[i]; property.count_type == nullptr) {
@@ -165,27 +206,62 @@ std::string copy_vertices(Body& body, const Element& vertices, const std::vector
         for (const Column& column : columns) {
             append_native(bytes, row[static_cast<std::size_t>(column.source - vertices.properties.data())]);
         }
+        colors.add(row);
     });
+    subset.vertex_colors = colors.take_linear();
     return bytes;
 }
 
-std::string copy_faces(Body& body, const Element& faces, const Property& corners,
-                       std::uint64_t vertex_count) {
+/// Returns how many there are.
+std::uint32_t copy_corners(Body& body, const Property& corners, std::uint64_t vertex_count,
+                           std::string& bytes) {
+    const std::uint32_t count = body.whole_number(*corners.count_type, "corner count", max_face_corners + 1);
+    append_native(bytes, static_cast<std::uint16_t>(count));
+    for (std::uint32_t i = 0; i < count; ++i) {
+        append_native(bytes, body.whole_number(*corners.type, "vertex index", vertex_count));
+    }
+    return count;
+}
+
+void read_corner_uvs(Body& body, const Property& list, std::vector<V2f>& uvs) {
+    const std::uint32_t count = body.whole_number(*list.count_type, "list length", 2 * max_face_corners + 1);
+    for (std::uint32_t i = 0; i < count; ++i) {
+        V2f& uv = i % 2 == 0 ? uvs.emplace_back(0) : uvs.back();
+        uv[static_cast<int>(i % 2)] = static_cast<float>(body.number(*list.type));
+    }
+}
+
+std::string copy_faces(Body& body, const Element& faces, const Property& corners, Subset& subset,
+                       Report& report) {
     std::string bytes;
+    std::vector<float> row(faces.properties.size());
+    ColorColumns colors(faces);
+    const Property* const uvs = find_property(faces, "texcoord", true);
+    const Property* const texture =
+        subset.texture_files.size() > 1 ? find_property(faces, "texnumber", false) : nullptr;
+    std::size_t corner_count = 0;
     body.read_rows(faces, [&] {
-        for (const Property& property : faces.properties) {
-            if (&property != &corners) {
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            if (const Property& property = faces.properties[i]; &property == &corners) {
+                corner_count += copy_corners(body, corners, subset.vertex_count, bytes);
+            } else if (&property == uvs) {
+                read_corner_uvs(body, property, subset.corner_uvs);
+            } else if (&property == texture) {
+                subset.face_textures.push_back(
+                    body.whole_number(*property.type, "texture number", subset.texture_files.size()));
+            } else if (property.count_type == nullptr) {
+                row[i] = static_cast<float>(body.number(*property.type));
+            } else {
                 body.skip(property);
-                continue;
-            }
-            const std::uint32_t count =
-                body.whole_number(*corners.count_type, "corner count", max_face_corners + 1);
-            append_native(bytes, static_cast<std::uint16_t>(count));
-            for (std::uint32_t i = 0; i < count; ++i) {
-                append_native(bytes, body.whole_number(*corners.type, "vertex index", vertex_count));
             }
         }
+        colors.add(row);
+        if (uvs != nullptr && subset.corner_uvs.size() != corner_count) {
+            report.warn("a face does not have texture coordinates for each corner");
+            subset.corner_uvs.resize(corner_count, V2f(0));
+        }
     });
+    subset.face_colors = colors.take_linear();
     return bytes;
 }
 
@@ -233,18 +309,19 @@ Subset checked_subset(std::string_view bytes, Report& report) {
     const Element* faces = find_element(header, "face");
     check_is_mesh(header, vertices, faces);
     const std::vector<Column> columns = choose_columns(*vertices, header);
-    if (find_property(*vertices, "red", false) != nullptr || find_property(*faces, "red", false) != nullptr) {
-        report.warn("ignored the colours of the vertices or faces");
-    }
+    Subset subset{.file = {},
+                  .vertex_count = vertices->count,
+                  .face_count = faces->count,
+                  .texture_files = header.texture_files};
 
     Body body(bytes, header);
     std::string vertex_bytes;
     std::string face_bytes;
     for (const Element& element : header.elements) {
         if (&element == vertices) {
-            vertex_bytes = copy_vertices(body, element, columns);
+            vertex_bytes = copy_vertices(body, element, columns, subset);
         } else if (&element == faces) {
-            face_bytes = copy_faces(body, element, corner_list(element, header), vertices->count);
+            face_bytes = copy_faces(body, element, corner_list(element, header), subset, report);
         } else {
             body.read_rows(element, [&] {
                 for (const Property& property : element.properties) {
@@ -256,7 +333,6 @@ Subset checked_subset(std::string_view bytes, Report& report) {
     if (body.has_more()) {
         report.warn("ignored data after the last element that the header counts");
     }
-    Subset subset{.file = {}, .vertex_count = vertices->count, .face_count = faces->count};
     subset.file = subset_header(subset, columns) + vertex_bytes + face_bytes;
     return subset;
 }

@@ -3,7 +3,9 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
+#include "raykiln/scene/vectors.h"
 #include "report.h"
 
 namespace raykiln::io::ply {
@@ -13,6 +15,15 @@ struct Subset {
     std::string file;
     std::uint64_t vertex_count = 0;
     std::uint64_t face_count = 0;
+
+    // These go past Assimp, and may be empty. Colours are linear.
+    std::vector<Rgba> vertex_colors{};
+    std::vector<Rgba> face_colors{};
+    /// For each corner of each face.
+    std::vector<V2f> corner_uvs{};
+    std::vector<std::string_view> texture_files{};
+    /// For each face, an index into `texture_files`.
+    std::vector<std::uint32_t> face_textures{};
 };
 
 /// Checks every count, number and index of a PLY file, and restates its mesh in the plainest form of the

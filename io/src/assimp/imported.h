@@ -1,0 +1,93 @@
+#pragma once
+
+// What we use of Assimp's scene, as plain data that can pass from one process to another.
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "image/material_maps.h"
+#include "raykiln/scene/scene.h"
+
+namespace raykiln::io::assimp {
+
+struct ImportedMesh {
+    /// Without triangles.
+    Mesh vertices{};
+    std::vector<std::uint32_t> face_sizes{};
+    std::vector<std::uint32_t> corners{};
+    std::uint32_t material = 0;
+};
+
+struct ImportedPlacement {
+    std::uint32_t mesh = 0;
+    M44d world_from_mesh{};
+};
+
+struct ImportedImage {
+    std::string name{};
+    /// Empty for an image in a file of its own.
+    std::string embedded{};
+    /// If not 0, `embedded` holds rows of this many RGBA texels, and otherwise an image file.
+    std::uint32_t width = 0;
+};
+
+struct ImportedMap {
+    std::uint32_t material = 0;
+    std::uint32_t image = 0;
+    MapRole role = MapRole::color;
+    Wrap wrap_u = Wrap::repeat;
+    Wrap wrap_v = Wrap::repeat;
+    bool second_uvs = false;
+};
+
+/// In world space.
+struct ImportedPose {
+    V3d position{0};
+    V3d forward{0};
+    V3d up{0};
+};
+
+struct ImportedCamera {
+    std::string name{};
+    ImportedPose pose{};
+    /// The full angle.
+    double horizontal_radians = 0;
+    /// 0 if not known.
+    double aspect = 0;
+    /// 0 for a perspective camera.
+    double ortho_width = 0;
+};
+
+struct ImportedLight {
+    enum class Kind { ambient, sun, point, spot };
+    Kind kind = Kind::point;
+    ImportedPose pose{};
+    Rgb color{0};
+    /// At distance d, the colour is divided by x + y d + z d^2.
+    V3d attenuation{1, 0, 0};
+    /// The full angles.
+    double inner_radians = 0;
+    double outer_radians = 0;
+};
+
+struct Imported {
+    UpAxis up_axis = UpAxis::y;
+    std::vector<ImportedMesh> meshes{};
+    std::vector<ImportedPlacement> placements{};
+    /// Without textures.
+    std::vector<Material> materials{};
+    std::vector<ImportedMap> maps{};
+    std::vector<ImportedImage> images{};
+    std::vector<ImportedCamera> cameras{};
+    std::vector<ImportedLight> lights{};
+    std::vector<std::string> warnings{};
+};
+
+/// For another process of this same program.
+[[nodiscard]] std::string pack(Imported imported);
+/// Throws `FormatError`. Indices are not checked.
+[[nodiscard]] Imported unpack(std::string_view bytes);
+
+}  // namespace raykiln::io::assimp

@@ -1,0 +1,113 @@
+#include <algorithm>
+#include <cstdlib>
+
+#include "assimp/child_process.h"
+#include "io/text_files.h"
+#include "raykiln/scene/placement.h"
+#include "support/temp_folder.h"
+
+namespace raykiln::test {
+namespace {
+
+std::string text_stl() {
+    return "solid a b\nfacet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 2 0 0\nvertex 0 3 "
+           "0\nendloop\nendfacet\n"
+           "endsolid a b\n";
+}
+
+std::string binary_stl() {
+    std::string numbers = u32(1) + floats({0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 3, 0});
+    for (auto word = numbers.begin(); word != numbers.end(); word += 4) {
+        std::reverse(word, word + 4);
+    }
+    return "solid" + std::string(75, ' ') + numbers + u16(0);
+}
+
+/// A triangle of area 3 placed twice, in centimetres with z up, under a lamp and a camera that look down.
+std::string collada_scene() {
+    return R"(<?xml version="1.0"?>
+<COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
+<asset><unit meter="0.01"/><up_axis>Z_UP</up_axis></asset>
+<library_cameras><camera id="c" name="c"><optics><technique_common><perspective><xfov>90</xfov><aspect_ratio>2</aspect_ratio>
+</perspective></technique_common></optics></camera></library_cameras>
+<library_lights><light id="l"><technique_common><point><color>1 0.5 0</color></point></technique_common></light></library_lights>
+<library_images><image id="i"><init_from>C:/art/red.tga</init_from></image></library_images>
+<library_effects><effect id="e"><profile_COMMON><technique sid="t"><lambert><emission><color>0 0 2 1</color></emission>
+<diffuse><texture texture="i" texcoord="uv"/></diffuse></lambert></technique></profile_COMMON></effect></library_effects>
+<library_materials><material id="m"><instance_effect url="#e"/></material></library_materials>
+<library_geometries><geometry id="g"><mesh><source id="p"><float_array id="a" count="9">0 0 0 2 0 0 0 3 0</float_array>
+<technique_common><accessor source="#a" count="3" stride="3"><param name="X" type="float"/><param name="Y" type="float"/>
+<param name="Z" type="float"/></accessor></technique_common></source>
+<vertices id="v"><input semantic="POSITION" source="#p"/></vertices>
+<triangles count="1" material="m"><input semantic="VERTEX" source="#v" offset="0"/>
+<input semantic="TEXCOORD" source="#p" offset="0"/><p>0 1 2</p></triangles></mesh></geometry></library_geometries>
+<library_visual_scenes><visual_scene id="s">
+<node id="one"><translate>10 0 0</translate><instance_geometry url="#g"/>
+<node id="two"><rotate>0 0 1 90</rotate><instance_geometry url="#g"/></node>
+<node id="top"><translate>0 0 20</translate><instance_camera url="#c"/><instance_light url="#l"/></node></node>
+</visual_scene></library_visual_scenes><scene><instance_visual_scene url="#s"/></scene></COLLADA>
+)";
+}
+
+TEST_CASE("Every spelling of an STL file gives the same triangle", "[assimp]") {
+    std::vector<std::string> files = spellings_of(text_stl());
+    files.insert(files.end(),
+                 {binary_stl(), with_all(text_stl(), "vertex", "VERTEX"), with_all(text_stl(), "\n", " ")});
+    for (const std::string& bytes : files) {
+        CAPTURE(bytes);
+        const Outcome outcome = try_reading(bytes, "a");
+        require_clean(outcome);
+        const Scene& scene = outcome.scene;
+        CHECK((scene.format == "stl" && scene.up_axis == UpAxis::z && placed_area(scene) == 3));
+    }
+}
+
+TEST_CASE("A damaged STL file is refused with the place and the cause", "[assimp]") {
+    check_faults(text_stl(), "a.stl", &Outcome::error,
+                 {{"endsolid a b\n", "", "line 8: expected 'facet' or 'endsolid', but found the end"},
+                  {"2 0 0", "2,5 0 0", "line 5: expected a number"},
+                  {"vertex 0 3 0\n", "", "line 6: expected 'vertex'"}});
+    CHECK(mentions(try_reading(binary_stl().substr(0, 120), "a.stl").error, "byte 120: truncated"));
+}
+
+TEST_CASE("A Collada scene keeps its coordinates, hierarchy, material, camera and light", "[assimp]") {
+    const TempFolder folder;
+    write_file(folder / "red.tga", targa_file(1, {{255, 0, 0, 255}}));
+    const Outcome outcome = try_reading(collada_scene(), folder / "a.xml");
+    require_clean(outcome);
+    const Scene& scene = outcome.scene;
+    const Box3d bounds = placed_bounds(scene);
+    CHECK((scene.format == "dae" && scene.up_axis == UpAxis::z && scene.meshes.size() == 1));
+    CHECK((bounds.min - V3d(7, 0, 0)).length() + (bounds.max - V3d(12, 3, 0)).length() < 1e-5);
+
+    const Material& material = scene.materials.at(scene.meshes[0].materials.at(0));
+    CHECK((material.emission.factor == Rgb(0, 0, 2) &&
+           std::get<ImageTexture>(scene.textures.at(material.base_color.texture)).image != nullptr));
+    const Camera& camera = scene.cameras.at(0);
+    CHECK((camera.eye == V3f(10, 0, 20) && camera.look_at == V3f(10, 0, 0) &&
+           camera.fov_degrees == Approx(53.1301)));
+    // Enough to show a white surface in the middle of the scene in the light's colour.
+    const auto light = std::get<PointLight>(scene.root.lights.at(0));
+    CHECK((light.position == camera.eye && light.intensity.y == Approx(0.5 * 3.14159265 * 402.5)));
+
+    const Outcome unnamed = try_reading(with_all(collada_scene(), " name=\"c\"", ""), folder / "a.xml");
+    CHECK(unnamed.scene.cameras.at(0).fov_degrees > 30);
+}
+
+TEST_CASE("Vertex colours come through Assimp", "[assimp]") {
+    const Scene scene =
+        try_reading("COFF\n3 1 0\n0 0 0 1 0.2 0 1\n1 0 0 1 1 1 1\n0 1 0 1 1 1 1\n3 0 1 2\n", "a.off").scene;
+    CHECK(scene.meshes.at(0).colors.at(0).g == Approx(0.033105));
+    CHECK(scene.materials.at(0).base_color.factor == Rgb(1));
+}
+
+TEST_CASE("What goes wrong in a child process is an error in its parent", "[assimp]") {
+    CHECK(io::run_in_child_process([] { return std::string(1 << 20, 'x'); }).size() == 1 << 20);
+    CHECK_THROWS_WITH(io::run_in_child_process([]() -> std::string { throw Error("why"); }), "why");
+    CHECK_THROWS_AS(io::run_in_child_process([]() -> std::string { std::abort(); }), Error);
+    CHECK(mentions(try_reading("OFF\n200000000 1 0\n", "a.off").error, "a.off: Assimp cannot read it"));
+    check_mutations(collada_scene(), "a.dae", 25);
+}
+
+}  // namespace
+}  // namespace raykiln::test
