@@ -197,6 +197,8 @@ TEST_CASE("MTL maps keep their options, and are read for what they show", "[obj]
     const auto& texels = std::get<std::vector<std::uint16_t>>(normals.texels);
     CHECK((texels.at(12) < 32700 && texels.at(13) == texels.at(12)));
 
+    CHECK(with_material(folder, "map_Ke gone.tga").scene.materials.at(0).emission.factor == Rgb(0));
+
     std::mt19937 random(1);
     for (int i = 0; i < 200; ++i) {
         const std::string text = mutated_text(

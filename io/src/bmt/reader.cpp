@@ -52,6 +52,7 @@ public:
         if (version_ > 0) {
             scene_ = read_extensions(in_, report_);
             open_.back().group = std::move(scene_.root);
+            list_triangles_of_meshes();
         }
         while (in_.remaining() > 0) {
             read_record();
@@ -130,6 +131,15 @@ private:
             PolygonCorners& polygon = polygons_->emplace_back();
             for (const std::uint32_t corner : corners) {
                 polygon.push_back(mesh.positions[corner]);
+            }
+        }
+    }
+
+    void list_triangles_of_meshes() {
+        for (std::size_t i = 0; polygons_ != nullptr && i < scene_.meshes.size(); ++i) {
+            const Mesh& mesh = scene_.meshes[i];
+            for (const Triangle& triangle : mesh.triangles) {
+                list_polygon(mesh, triangle);
             }
         }
     }

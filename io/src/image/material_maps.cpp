@@ -99,7 +99,8 @@ public:
               const std::shared_ptr<const Image>& image) {
         const bool is_color =
             role == MapRole::color || role == MapRole::emission || role == MapRole::specular;
-        if (!image && !is_color) {
+        if (!image && role != MapRole::color) {
+            material.emission.factor *= role == MapRole::emission ? 0 : 1;
             return;
         }
         ImageTexture texture = map.texture;
