@@ -9,6 +9,7 @@ raykiln_add_tests(cli
     process_test.cpp
     quake_test.cpp
     render_test.cpp
+    text_formats_test.cpp
   LIBRARIES raykiln_cli raykiln_samples nlohmann_json::nlohmann_json
 )
 target_compile_definitions(cli_tests PRIVATE
