@@ -174,7 +174,7 @@ public:
     std::vector<Rgba> take_linear() {
         const std::string_view type = columns_.empty() ? "" : columns_[0].source->type->name;
         const bool are_fractions = (type == "float" || type == "double") && largest_ < 2;
-        const float full = are_fractions ? 1 : type == "ushort" && largest_ > 255 ? 65535 : 255;
+        const float full = are_fractions ? 1 : type == "ushort" && largest_ > 255 ? 65535.0F : 255.0F;
         for (Rgba& color : colors_) {
             const Rgb linear = linear_from_display(Rgb(color.r, color.g, color.b) / full);
             color = {linear.x, linear.y, linear.z, 1};

@@ -185,9 +185,10 @@ Scene read_with_polygons(std::string_view bytes, Report& report, std::vector<Pol
     const Document document = parse(bytes, report);
     for (const IndexList& polygon : document.polygons) {
         PolygonCorners& corners = polygons.emplace_back();
-        for (auto vertex = polygon.indices.rbegin(); vertex != polygon.indices.rend(); ++vertex) {
-            corners.emplace_back(document.placed(document.vertices[*vertex]));
+        for (const std::uint32_t vertex : polygon.indices) {
+            corners.emplace_back(document.placed(document.vertices[vertex]));
         }
+        std::reverse(corners.begin(), corners.end());
     }
     Scene scene{.emitters_are_decoration = true, .bsp = read_tree(document, polygons, report)};
     MeshBuilder(document, scene, report).build();
