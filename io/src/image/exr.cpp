@@ -24,7 +24,7 @@ constexpr int band_height = 64;
 
 /// A channel of the file, and where a rendering holds it.
 template <class MaybeConstFloat>
-struct Channel {
+struct ExrChannel {
     std::string name;
     MaybeConstFloat* first;
     /// Floats from one pixel to the next.
@@ -35,7 +35,7 @@ struct Channel {
 template <class MaybeConstRendering>
 auto channels_of(MaybeConstRendering& rendering) {
     using Value = std::conditional_t<std::is_const_v<MaybeConstRendering>, const float, float>;
-    std::vector<Channel<Value>> channels;
+    std::vector<ExrChannel<Value>> channels;
     const auto add = [&](std::string_view prefix, std::string_view letters, Value* first,
                          std::size_t stride) {
         for (std::size_t c = 0; c < letters.size(); ++c) {
@@ -92,10 +92,10 @@ PixelWindow checked_data_window(const OIIO::ImageSpec& spec) {
 }
 
 /// Where each channel is among those of the file.
-std::vector<std::size_t> find_channels(const std::vector<Channel<float>>& channels,
+std::vector<std::size_t> find_channels(const std::vector<ExrChannel<float>>& channels,
                                        const OIIO::ImageSpec& spec) {
     std::vector<std::size_t> places;
-    for (const Channel<float>& channel : channels) {
+    for (const ExrChannel<float>& channel : channels) {
         const int place = spec.channelindex(channel.name);
         if (place < 0 || spec.channelformat(place) != OIIO::TypeFloat) {
             throw Error(fmt::format("the channel {} is missing, or not of 32-bit floats", channel.name));
@@ -112,7 +112,7 @@ void read_pixels(OIIO::ImageInput& input, Rendering& rendering) {
     if (spec.channelindex(std::string(noisy_layer) + 'R') >= 0) {
         rendering.denoised.resize(window.area(), Rgb(0));
     }
-    const std::vector<Channel<float>> channels = channels_of(rendering);
+    const std::vector<ExrChannel<float>> channels = channels_of(rendering);
     const std::vector<std::size_t> places = find_channels(channels, spec);
     const auto file_channels = static_cast<std::size_t>(spec.nchannels);
     std::vector<float> band;
@@ -135,7 +135,7 @@ void read_pixels(OIIO::ImageInput& input, Rendering& rendering) {
     }
 }
 
-bool write_pixels(const std::vector<Channel<const float>>& channels, const PixelWindow& window,
+bool write_pixels(const std::vector<ExrChannel<const float>>& channels, const PixelWindow& window,
                   OIIO::ImageOutput& output) {
     std::vector<float> band;
     return for_each_band(window, [&](const PixelWindow& rows, std::size_t first_pixel) {
@@ -155,11 +155,11 @@ void write_exr(const Rendering& rendering, const std::filesystem::path& path) {
     const PixelWindow& window = rendering.film.window();
     assert(window.area() > 0 && rendering.film.aovs() == rendering.settings.aovs);
     assert(rendering.denoised.empty() || rendering.denoised.size() == window.area());
-    const std::vector<Channel<const float>> channels = channels_of(rendering);
+    const std::vector<ExrChannel<const float>> channels = channels_of(rendering);
     OIIO::ImageSpec spec(window.width(), window.height(), static_cast<int>(channels.size()), OIIO::TypeFloat);
     spec.x = window.x0;
     spec.y = window.y0;
-    std::ranges::transform(channels, spec.channelnames.begin(), &Channel<const float>::name);
+    std::ranges::transform(channels, spec.channelnames.begin(), &ExrChannel<const float>::name);
     spec.attribute("compression", "zip:1");  // Noise hardly packs, so higher levels only cost time.
     store_metadata(rendering, spec);
     encode_image(
