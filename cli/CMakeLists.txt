@@ -11,10 +11,14 @@ add_library(raykiln_cli STATIC
   src/convert_command.cpp
   src/diff_command.cpp
   src/info_command.cpp
+  src/merge_command.cpp
+  src/outputs.cpp
   src/program.cpp
   src/progress_bar.cpp
   src/render_command.cpp
+  src/sampling.cpp
   src/signals.cpp
+  src/submit_command.cpp
 )
 raykiln_configure(raykiln_cli)
 target_compile_definitions(raykiln_cli PRIVATE RAYKILN_VERSION="${PROJECT_VERSION}")

@@ -24,6 +24,10 @@ raykiln_add_layer(io
   src/bmt/scene_check.cpp
   src/bmt/stage_reader.cpp
   src/bmt/writer.cpp
+  src/checkpoint/content_hash.cpp
+  src/checkpoint/identity.cpp
+  src/checkpoint/merge.cpp
+  src/checkpoint/render_files.cpp
   src/gltf/accessor.cpp
   src/gltf/document.cpp
   src/gltf/draco.cpp

@@ -20,6 +20,8 @@ constexpr std::size_t help_column = 34;
 constexpr const char* render_help_footer = R"(Other commands, each with its own --help:
   render info SCENE [--json]      What is in a scene
   render convert SCENE -o OUT.bmt Save any scene as one file that loads quickly
+  render merge PARTS... -o OUT    Join the shards of a render
+  render submit SCENE -o OUT ...  Render in shards on a Slurm cluster
   render diff A.exr B.exr         Do two renders differ by more than their noise?
 
 Examples:
@@ -50,6 +52,27 @@ CLI::Option* add_file(CLI::App& app, const std::string& name, std::filesystem::p
     return app.add_option_function<std::string>(name, store, help)->type_name("")->required();
 }
 
+CLI::Option* add_files(CLI::App& app, const std::string& name, std::vector<std::filesystem::path>& target,
+                       const std::string& help) {
+    const auto store = [&target](const std::vector<std::string>& paths) {
+        target.assign(paths.begin(), paths.end());
+    };
+    return app.add_option_function<std::vector<std::string>>(name, store, help)->type_name("")->required();
+}
+
+void add_outputs(CLI::App& app, std::vector<std::filesystem::path>& outputs) {
+    add_files(app, "-o,--output", outputs, "An .exr, .png or .jpg; may be repeated")
+        ->type_name("OUT")
+        ->allow_extra_args(false);
+}
+
+void add_exposure(CLI::App& app, float& exposure_stops) {
+    add_value(app, "--exposure", exposure_stops,
+              number_value<float>("STOPS", fmt::format("a number from -{0} to {0}", max_exposure_stops),
+                                  [](float stops) { return std::abs(stops) <= max_exposure_stops; }),
+              "Brighten PNG and JPEG; EXR is untouched");
+}
+
 void add_image_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Image");
     add_value(app, "--size", command.view.size, size_value(), "Default: 1280 wide, in the camera's shape");
@@ -59,17 +82,14 @@ void add_image_options(CLI::App& app, RenderCommand& command) {
         choice_value<PixelFilter>(
             {{"box", PixelFilter::box}, {"tent", PixelFilter::tent}, {"gaussian", PixelFilter::gaussian}}),
         "The pixel filter (default: gaussian)");
-    add_value(app, "--exposure", command.exposure_stops,
-              number_value<float>("STOPS", fmt::format("a number from -{0} to {0}", max_exposure_stops),
-                                  [](float stops) { return std::abs(stops) <= max_exposure_stops; }),
-              "Brighten PNG and JPEG; EXR is untouched");
+    add_exposure(app, command.exposure_stops);
     app.add_flag("--transparent", command.settings.transparent, "Coverage in alpha, and no sky behind");
 }
 
 void add_light_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Light");
     add_value(app, "--spp", command.samples, whole_value<std::uint32_t>(1, max_samples),
-              fmt::format("Samples a pixel (default: {})", command.samples));
+              fmt::format("Samples a pixel (default: {})", default_samples));
     add_value(app, "--depth", command.settings.max_depth, whole_value<std::uint32_t>(0),
               "Most scatterings; 1 is direct light only");
     add_value(app, "--seed", command.settings.seed, whole_value<std::uint32_t>(0),
@@ -117,6 +137,18 @@ void add_map_options(CLI::App& app, ReadOptions& reading) {
         ->required(false);
 }
 
+void add_long_render_options(CLI::App& app, RenderCommand& command) {
+    app.option_defaults()->group("Long renders");
+    add_value(app, "--time", command.time_seconds, seconds_value(),
+              "Stop after this long, or at --spp if given");
+    add_value(app, "--checkpoint", command.checkpoint_seconds, seconds_value(),
+              "Save this often (default: about 60)");
+    CLI::Option* const resume =
+        app.add_flag("--resume", command.resume, "Continue OUT up to --spp, if it is there");
+    app.add_flag("--force", command.force, "Overwrite an unfinished render")->excludes(resume);
+    add_value(app, "--shard", command.shard, shard_value(), "Part I of N, from 0, for render merge");
+}
+
 void add_running_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Running");
     add_value(app, "--threads", command.threads, whole_value(1, max_threads), "Default: all cores");
@@ -127,7 +159,6 @@ void add_running_options(CLI::App& app, RenderCommand& command) {
     }
     ValueKind<std::string> isa_value = choice_value(isas);
     isa_value.requirement += " on this processor";
-    command.settings.isa = accel::name(accel::best_isa());
     add_value(app, "--isa", command.settings.isa, isa_value, "Instruction set (default: the first)");
 
     app.add_flag("--stats", command.stats, "Print timings, rays, memory and the tree");
@@ -139,19 +170,58 @@ void define(CLI::App& app, RenderCommand& command) {
     app.description("raykiln, an offline path tracer: render SCENE -o OUT")->footer(render_help_footer);
     app.set_version_flag("--version", "raykiln " RAYKILN_VERSION, "Print the version and exit");
     add_file(app, "SCENE", command.scene, "The scene to render");
-    const auto store_outputs = [&command](const std::vector<std::string>& paths) {
-        command.outputs.assign(paths.begin(), paths.end());
-    };
-    app.add_option_function<std::vector<std::string>>("-o,--output", store_outputs,
-                                                      "An .exr, .png or .jpg; may be repeated")
-        ->type_name("OUT")
-        ->allow_extra_args(false)
-        ->required();
+    add_outputs(app, command.outputs);
     add_image_options(app, command);
     add_light_options(app, command);
     add_camera_options(app, command.view);
     add_map_options(app, command.reading);
+    add_long_render_options(app, command);
     add_running_options(app, command);
+}
+
+void define(CLI::App& app, MergeCommand& command) {
+    app.name("render merge")->description("Joins the shards of a render into the pixels of a straight one.");
+    add_files(app, "PARTS", command.parts, "The EXR of every shard, in any order");
+    add_outputs(app, command.outputs);
+    add_exposure(app, command.exposure_stops);
+    app.add_flag("--force", command.force, "Overwrite an unfinished render");
+    app.add_flag("--quiet", command.quiet, "Print only warnings and errors");
+    app.add_flag("--strict", command.strict, "Turn warnings into exit 1");
+}
+
+/// Sorts the options that were given into those of the shards and those of the merge.
+void pass_options_on(const CLI::App& app, SubmitCommand& command) {
+    for (const CLI::Option* option : app.get_options()) {
+        const std::string name = option->get_name();
+        const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
+            return std::find(names.begin(), names.end(), name) != names.end();
+        };
+        if (is_one_of({"SCENE", "--shards", "--sbatch", "--resume", "--isa"})) {
+            continue;
+        }
+        auto& words =
+            is_one_of({"--output", "--exposure", "--force"}) ? command.merge_options : command.shard_options;
+        for (const std::string& value : option->results()) {
+            words.push_back(fmt::format("{}={}", name, value));
+        }
+    }
+}
+
+void define(CLI::App& app, SubmitCommand& command) {
+    add_value(app, "--shards", command.shards, whole_value<std::uint32_t>(1, max_shards),
+              "The size of the job array")
+        ->required();
+    app.add_option("--sbatch", command.sbatch_options,
+                   "For both jobs, as in --sbatch=--time=90; may be repeated")
+        ->type_name("OPTION")
+        ->allow_extra_args(false);
+    define(app, command.render);
+    app.remove_option(app.get_option("--shard"));
+    app.get_option("--threads")->description("CPUs for each shard (default: a whole node)");
+    app.name("render submit")
+        ->description("Queues a render with Slurm's sbatch, as an array of shards and their merge.")
+        ->footer("")
+        ->callback([&] { pass_options_on(app, command); });
 }
 
 void define(CLI::App& app, InfoCommand& command) {
@@ -204,6 +274,12 @@ Command parse_as(std::vector<std::string> arguments) {
 Command parse_arguments(std::vector<std::string> arguments) {
     if (arguments.empty()) {
         throw UsageError("name a scene and an output: render SCENE -o OUT");
+    }
+    if (arguments[0] == "merge") {
+        return parse_as<MergeCommand>({arguments.begin() + 1, arguments.end()});
+    }
+    if (arguments[0] == "submit") {
+        return parse_as<SubmitCommand>({arguments.begin() + 1, arguments.end()});
     }
     if (arguments[0] == "info") {
         return parse_as<InfoCommand>({arguments.begin() + 1, arguments.end()});

@@ -13,11 +13,14 @@
 #include "raykiln/renderer/view.h"
 #include "raykiln/scene/film.h"
 #include "raykiln/scene/settings.h"
+#include "raykiln/scene/shard.h"
 
 namespace raykiln::cli {
 
 /// Twice the width of a 16K image.
 inline constexpr int max_image_side = 32768;
+
+inline constexpr std::uint32_t default_samples = 64;
 
 struct RenderCommand {
     std::filesystem::path scene{};
@@ -26,15 +29,38 @@ struct RenderCommand {
     ViewOptions view{};
     /// All but the size and the camera, which follow from `view`.
     RenderSettings settings{};
-    std::uint32_t samples = 64;
+    std::optional<std::uint32_t> samples{};
     std::optional<PixelWindow> crop{};
     std::optional<int> threads{};
     std::optional<bool> studio{};
     std::optional<std::filesystem::path> environment{};
     float exposure_stops = 0;
+    std::optional<double> time_seconds{};
+    std::optional<double> checkpoint_seconds{};
+    Shard shard{};
+    bool resume = false;
+    bool force = false;
     bool stats = false;
     bool quiet = false;
     bool strict = false;
+};
+
+struct MergeCommand {
+    std::vector<std::filesystem::path> parts{};
+    std::vector<std::filesystem::path> outputs{};
+    float exposure_stops = 0;
+    bool force = false;
+    bool quiet = false;
+    bool strict = false;
+};
+
+struct SubmitCommand {
+    RenderCommand render{};
+    std::uint32_t shards = 0;
+    std::vector<std::string> sbatch_options{};
+    /// The options of `render` as they were typed, for the job that each concerns.
+    std::vector<std::string> shard_options{};
+    std::vector<std::string> merge_options{};
 };
 
 struct InfoCommand {
@@ -64,9 +90,12 @@ struct PrintCommand {
     std::string text{};
 };
 
-using Command = std::variant<RenderCommand, InfoCommand, ConvertCommand, DiffCommand, PrintCommand>;
+using Command = std::variant<RenderCommand, MergeCommand, SubmitCommand, InfoCommand, ConvertCommand,
+                             DiffCommand, PrintCommand>;
 
 [[nodiscard]] ExitCode run(const RenderCommand& command, const Console& console);
+[[nodiscard]] ExitCode run(const MergeCommand& command, const Console& console);
+[[nodiscard]] ExitCode run(const SubmitCommand& command, const Console& console);
 [[nodiscard]] ExitCode run(const InfoCommand& command, const Console& console);
 [[nodiscard]] ExitCode run(const ConvertCommand& command, const Console& console);
 [[nodiscard]] ExitCode run(const DiffCommand& command, const Console& console);

@@ -117,4 +117,18 @@ inline ValueKind<PixelWindow> window_value() {
         }};
 }
 
+inline ValueKind<double> seconds_value() {
+    return number_value<double>("SECONDS", "a number of seconds above 0", [](double x) { return x > 0; });
+}
+
+inline ValueKind<Shard> shard_value() {
+    return {
+        "I/N", fmt::format("I/N with 0 <= I < N <= {}, such as 0/16", max_shards),
+        [](std::string_view text) -> std::optional<Shard> {
+            const auto [index, count] =
+                parse_numbers<std::uint32_t, 2>(text, "/").value_or(std::array{0U, 0U});
+            return index < count && count <= max_shards ? std::optional(Shard{index, count}) : std::nullopt;
+        }};
+}
+
 }  // namespace raykiln::cli

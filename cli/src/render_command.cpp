@@ -4,15 +4,17 @@
 #include <tbb/info.h>
 #include <tbb/task_arena.h>
 
+#include <algorithm>
 #include <chrono>
 #include <utility>
 
 #include "commands.h"
-#include "progress_bar.h"
-#include "raykiln/io/image_file.h"
+#include "outputs.h"
+#include "raykiln/accel/isa.h"
 #include "raykiln/io/scene_file.h"
 #include "raykiln/renderer/renderer.h"
 #include "raykiln/renderer/studio.h"
+#include "sampling.h"
 #include "signals.h"
 
 namespace raykiln::cli {
@@ -39,35 +41,32 @@ struct Measurements {
     double prepare_seconds = 0;
     double render_seconds = 0;
     double write_seconds = 0;
+    std::string isa{};
     RenderStatistics work{};
     accel::Statistics tree{};
 };
 
-void refuse_to_overwrite(const std::filesystem::path& input, const RenderCommand& command) {
-    for (const std::filesystem::path& output : command.outputs) {
-        if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
-            throw Error(fmt::format("{}: will not overwrite the input {}", output.string(), input.string()));
-        }
+RenderFiles check_outputs(const RenderCommand& command) {
+    refuse_to_overwrite(command.scene, command.outputs);
+    RenderFiles files = open_outputs(command.outputs, command.exposure_stops);
+    if (command.shard != Shard{} && std::ranges::count(command.outputs, files.checkpoints().front()) == 0) {
+        throw UsageError("--shard needs an .exr output, which is what render merge reads");
     }
-}
-
-void check_outputs(const RenderCommand& command) {
-    refuse_to_overwrite(command.scene, command);
-    const DeferredSignals deferred;
-    for (const std::filesystem::path& output : command.outputs) {
-        check_image_output(output);
+    if (!command.resume && !command.force) {
+        refuse_to_lose_work(files.checkpoints(), "--resume continues it, and --force starts again");
     }
+    return files;
 }
 
 Scene load_scene(const RenderCommand& command, Warnings& warnings) {
     Scene scene = read_scene(command.scene, warnings, command.reading);
     for (const Texture& texture : scene.textures) {
         if (const auto* file = std::get_if<ImageTexture>(&texture)) {
-            refuse_to_overwrite(command.scene.parent_path() / file->path, command);
+            refuse_to_overwrite(command.scene.parent_path() / file->path, command.outputs);
         }
     }
     if (command.environment) {
-        refuse_to_overwrite(*command.environment, command);
+        refuse_to_overwrite(*command.environment, command.outputs);
         set_environment(scene, read_environment(*command.environment, warnings),
                         command.view.up_axis.value_or(scene.up_axis));
     }
@@ -114,75 +113,92 @@ PixelWindow choose_window(const RenderCommand& command, const V2i& size) {
     return window;
 }
 
-RenderStatistics take_samples(const Renderer& renderer, Film& film, const RenderCommand& command,
-                              const Console& console) {
-    if (command.quiet || !console.err_is_terminal) {
-        return renderer.add_samples(film, 0, command.samples);
+/// An empty film or, with `--resume`, the checkpoint of it.
+Rendering start_rendering(const RenderCommand& command, const Scene& scene, RenderFiles& files,
+                          Warnings& warnings, const Console& console) {
+    const RenderSettings settings = choose_settings(command, scene);
+    Rendering rendering{
+        .film = Film(choose_window(command, settings.size), settings.aovs),
+        .settings = settings,
+        .shard = command.shard,
+        .studio_lights = command.studio ? *command.studio
+                                        : naming_the_scene(command, [&] { return !has_lighting(scene); }),
+        .content = hash_content(scene)};
+    if (command.resume && files.resume(rendering, warnings) && !command.quiet) {
+        console.err << fmt::format("{} {} at {} samples\n", rendering.unfinished_at ? "Resuming" : "Found",
+                                   files.last_checkpoint().string(),
+                                   rendering.unfinished_at.value_or(rendering.samples));
     }
-    ProgressBar bar(console.err);
-    return renderer.add_samples(film, 0, command.samples, [&](double share) { bar.update(share); });
+    if (rendering.settings.isa.empty()) {
+        rendering.settings.isa = accel::name(accel::best_isa());
+    }
+    return rendering;
 }
 
-void warn_of_bad_samples(const RenderStatistics& work, const RenderCommand& command, const Console& console) {
-    Warnings warnings;
-    warnings.add(command.scene.string() + ": a sample that was not finite was taken as black",
-                 work.bad_samples);
-    console.warn(warnings, command.scene, command.strict);
+void save_result(const Rendering& rendering, RenderFiles& files, const RenderCommand& command,
+                 const Console& console) {
+    save_or_explain(rendering, files, command);
+    if (!command.quiet) {
+        say_written(rendering, command.outputs, console);
+    }
+    if (rendering.unfinished_at && (!command.quiet || signal_is_pending())) {
+        say_how_to_go_on(rendering, files, command, console);
+    }
 }
 
-/// Tries every output even if one fails, so that the render is not lost with it.
-void write_outputs(const Rendering& rendering, const RenderCommand& command, const Console& console) {
-    std::vector<std::string> failures;
+/// For a resume that found the render finished.
+void save_copies(const Rendering& rendering, RenderFiles& files, const RenderCommand& command,
+                 const Console& console) {
     const DeferredSignals deferred;
-    for (const std::filesystem::path& output : command.outputs) {
-        try {
-            write_image(rendering, output, command.exposure_stops);
-            if (!command.quiet) {
-                const PixelWindow& window = rendering.film.window();
-                console.err << fmt::format("Wrote {}: {}x{}, {} spp, rendered in {:.1f} s\n", output.string(),
-                                           window.width(), window.height(), rendering.samples,
-                                           rendering.render_seconds);
-            }
-        } catch (const Error& error) {
-            failures.emplace_back(error.what());
-        }
-    }
-    if (!failures.empty()) {
-        throw Error(fmt::format("{}", fmt::join(failures, "; ")));
+    files.save_copies(rendering);
+    if (!command.quiet) {
+        std::vector<std::filesystem::path> copies = command.outputs;
+        std::erase(copies, files.last_checkpoint());
+        say_written(rendering, copies, console);
+        console.err << "The render is finished. A higher --spp would continue it.\n";
     }
 }
 
-Measurements render_scene(const RenderCommand& command, const Console& console) {
+Measurements render_scene(const RenderCommand& command, RenderFiles& files, const Console& console) {
     Measurements measured;
     Stopwatch stopwatch;
     Warnings warnings;
     Scene scene = load_scene(command, warnings);
     measured.load_seconds = stopwatch.lap();
 
-    const RenderSettings settings = choose_settings(command, scene);
-    Rendering rendering{.film = Film(choose_window(command, settings.size), settings.aovs),
-                        .settings = settings,
-                        .samples = command.samples};
+    Rendering rendering = start_rendering(command, scene, files, warnings, console);
+    measured.isa = rendering.settings.isa;
+    RenderPlan plan = plan_samples(command, rendering, warnings);
+    if (plan.samples == plan.samples_done && !rendering.unfinished_at) {
+        console.warn(warnings, command.scene, command.strict);
+        save_copies(rendering, files, command, console);
+        return measured;
+    }
     const Renderer renderer = naming_the_scene(command, [&] {
-        if (command.studio ? *command.studio : !has_lighting(scene)) {
-            add_studio_lights(scene, settings.camera);
+        if (rendering.studio_lights) {
+            add_studio_lights(scene, rendering.settings.camera);
         }
-        return Renderer(scene, settings, warnings);
+        return Renderer(scene, rendering.settings, warnings);
     });
     console.warn(warnings, command.scene, command.strict);
     measured.tree = renderer.tree_statistics();
     measured.prepare_seconds = stopwatch.lap();
 
-    measured.work = take_samples(renderer, rendering.film, command, console);
-    measured.render_seconds = rendering.render_seconds = stopwatch.lap();
-    warn_of_bad_samples(measured.work, command, console);
+    if (command.time_seconds) {
+        plan.time_limit_seconds = *command.time_seconds - measured.load_seconds - measured.prepare_seconds;
+    }
+    const DeferredSignals deferred;
+    measured.work = take_samples(renderer, plan, rendering, files, command, console).work;
+    measured.render_seconds = stopwatch.lap();
 
-    write_outputs(rendering, command, console);
+    if (measured.work.samples > 0 || !signal_is_pending()) {
+        save_result(rendering, files, command, console);
+    }
     measured.write_seconds = stopwatch.lap();
     return measured;
 }
 
-void print_measurements(const Measurements& measured, int threads, std::string_view isa, std::ostream& out) {
+void print_measurements(const Measurements& measured, int threads, std::ostream& out) {
     const auto row = [&](std::string_view label, const std::string& value) {
         out << fmt::format("{:<17}{}\n", label, value);
     };
@@ -192,7 +208,7 @@ void print_measurements(const Measurements& measured, int threads, std::string_v
     getrusage(RUSAGE_SELF, &usage);
 
     row("threads", fmt::to_string(threads));
-    row("instruction set", std::string(isa));
+    row("instruction set", measured.isa);
     row("load", fmt::format("{:.3f} s", measured.load_seconds));
     row("prepare", fmt::format("{:.3f} s", measured.prepare_seconds));
     row("render", fmt::format("{:.3f} s", measured.render_seconds));
@@ -200,7 +216,8 @@ void print_measurements(const Measurements& measured, int threads, std::string_v
     row("samples", fmt::to_string(measured.work.samples));
     row("path rays", fmt::to_string(measured.work.path_rays));
     row("shadow rays", fmt::to_string(measured.work.shadow_rays));
-    row("rays per second", fmt::format("{:.2f} million", rays / measured.render_seconds / million));
+    row("rays per second",
+        fmt::format("{:.2f} million", rays > 0 ? rays / measured.render_seconds / million : 0));
     row("peak memory", fmt::format("{:.0f} MB", static_cast<double>(usage.ru_maxrss) * 1024 / million));
     row("tree triangles", fmt::to_string(measured.tree.triangles));
     row("tree instances", fmt::to_string(measured.tree.instances));
@@ -214,16 +231,16 @@ void print_measurements(const Measurements& measured, int threads, std::string_v
 }  // namespace
 
 ExitCode run(const RenderCommand& command, const Console& console) {
-    check_outputs(command);
+    RenderFiles files = check_outputs(command);
 
     // An arena alone gets no more threads than there are cores.
     const int threads = command.threads.value_or(tbb::info::default_concurrency());
     const tbb::global_control pool(tbb::global_control::max_allowed_parallelism, threads);
     const Measurements measured =
-        tbb::task_arena(threads).execute([&] { return render_scene(command, console); });
+        tbb::task_arena(threads).execute([&] { return render_scene(command, files, console); });
 
     if (command.stats) {
-        print_measurements(measured, threads, command.settings.isa, console.out);
+        print_measurements(measured, threads, console.out);
     }
     return ExitCode::done;
 }

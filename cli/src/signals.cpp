@@ -5,6 +5,7 @@
 #include <atomic>
 #include <csignal>
 #include <cstdlib>
+#include <exception>
 #include <string_view>
 
 namespace raykiln::cli {
@@ -34,14 +35,21 @@ void on_signal(int number) {
 void handle_signals() {
     std::signal(SIGINT, on_signal);
     std::signal(SIGTERM, on_signal);
+    if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) {  // Unless under nohup.
+        std::signal(SIGHUP, on_signal);
+    }
     std::signal(SIGXFSZ, SIG_IGN);
 }
 
 DeferredSignals::DeferredSignals() { signals_are_deferred = true; }
 
 DeferredSignals::~DeferredSignals() {
-    signals_are_deferred = false;
-    stop_if_signalled();
+    if (std::uncaught_exceptions() == 0) {
+        signals_are_deferred = false;
+        stop_if_signalled();
+    }
 }
+
+bool signal_is_pending() { return pending_signal != 0; }
 
 }  // namespace raykiln::cli

@@ -2,11 +2,12 @@
 
 namespace raykiln::cli {
 
-/// Makes SIGINT and SIGTERM end the program with a message and the exit code 128 + n, and a file size limit
-/// a failed write in place of a signal.
+/// Makes SIGINT, SIGTERM and SIGHUP end the program with a message and the exit code 128 + n, and a file size
+/// limit a failed write in place of a signal.
 void handle_signals();
 
-/// Puts off those two signals for its lifetime, so that they leave no temporary file behind.
+/// Puts off those signals for its lifetime, so that work is saved and no temporary file is left. If an
+/// exception ends it, that is reported in their place.
 class DeferredSignals {
 public:
     DeferredSignals();
@@ -14,5 +15,8 @@ public:
     DeferredSignals& operator=(const DeferredSignals&) = delete;
     ~DeferredSignals();
 };
+
+/// Whether one has been put off.
+[[nodiscard]] bool signal_is_pending();
 
 }  // namespace raykiln::cli

@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
@@ -32,17 +33,48 @@ fs::path checked_destination(const fs::path& path) {
     return destination;
 }
 
+/// How the names of all drafts of one file begin. Its own name may be too long to add to.
+std::string draft_prefix(const fs::path& destination) {
+    return fmt::format(".raykiln-{:016x}-", fs::hash_value(destination.filename()));
+}
+
+/// Removes the drafts of writers that were killed, which are those that nobody holds locked.
+void remove_abandoned_drafts(const fs::path& destination) {
+    const std::string prefix = draft_prefix(destination);
+    std::error_code unlistable;
+    for (const fs::directory_entry& entry : fs::directory_iterator(destination.parent_path(), unlistable)) {
+        if (entry.path().filename().string().starts_with(prefix)) {
+            const int descriptor = open(entry.path().c_str(), O_WRONLY | O_NOFOLLOW | O_NONBLOCK | O_CLOEXEC);
+            if (descriptor >= 0) {
+                if (flock(descriptor, LOCK_EX | LOCK_NB) == 0) {
+                    unlink(entry.path().c_str());
+                }
+                close(descriptor);
+            }
+        }
+    }
+}
+
+/// Makes a rename outlast a power cut, on the file systems that can.
+void flush_folder(const fs::path& folder) {
+    if (const int descriptor = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC); descriptor >= 0) {
+        fsync(descriptor);
+        close(descriptor);
+    }
+}
+
 /// A new file beside a destination, which is removed again unless it is committed.
 class Draft {
 public:
     explicit Draft(const fs::path& path)
         : destination_(checked_destination(path)),
           path_(destination_.parent_path() /
-                fmt::format(".raykiln-{}-{:08x}.tmp", getpid(), std::random_device()())),
+                fmt::format("{}{:08x}.tmp", draft_prefix(destination_), std::random_device()())),
           descriptor_(open(path_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666)) {
         if (descriptor_ < 0) {
             throw_errno();
         }
+        flock(descriptor_, LOCK_EX);
     }
     Draft(const Draft&) = delete;
     Draft& operator=(const Draft&) = delete;
@@ -52,6 +84,7 @@ public:
     }
 
     [[nodiscard]] const fs::path& path() const { return path_; }
+    [[nodiscard]] const fs::path& destination() const { return destination_; }
 
     void commit() {
         if (fs::exists(destination_)) {
@@ -62,6 +95,7 @@ public:
             throw_errno();
         }
         fs::rename(path_, destination_);
+        flush_folder(destination_.parent_path());
     }
 
 private:
@@ -82,7 +116,7 @@ void with_draft(const fs::path& path, const std::function<void(Draft&)>& use) {
 }  // namespace
 
 void check_replaceable(const fs::path& path) {
-    with_draft(path, [](Draft&) {});
+    with_draft(path, [](Draft& draft) { remove_abandoned_drafts(draft.destination()); });
 }
 
 void replace_file(const fs::path& path, const std::function<void(std::ostream&)>& write) {

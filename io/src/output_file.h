@@ -6,7 +6,8 @@
 
 namespace raykiln::io {
 
-/// Throws `Error` unless `replace_file` could write to `path` now. Changes nothing.
+/// Throws `Error` unless `replace_file` could write to `path` now. It changes nothing, but clears away what a
+/// killed `replace_file` of that path left.
 void check_replaceable(const std::filesystem::path& path);
 
 /// Has `write` fill a new file beside `path`, flushes that to the disk and renames it to `path`. After a

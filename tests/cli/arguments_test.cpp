@@ -21,7 +21,7 @@ TEST_CASE("Every option reaches its place", "[arguments]") {
     CHECK(command.scene == "s.bmt");
     CHECK(command.outputs == std::vector<std::filesystem::path>{"a.exr", "b,c.png"});
     CHECK(command.view.size == V2i(33, 17));
-    CHECK(command.samples == 10);
+    CHECK(command.samples == 10U);
     CHECK(command.settings.max_depth == 3U);
     CHECK(command.settings.seed == 4294967295U);
     CHECK(command.threads == 7);
@@ -44,10 +44,10 @@ TEST_CASE("Every option reaches its place", "[arguments]") {
 
 TEST_CASE("The defaults are as documented", "[arguments]") {
     const cli::RenderCommand command = parsed("s.bmt -o a.exr");
-    CHECK(command.samples == 64);
     CHECK(command.settings.seed == 0);
     CHECK(command.settings.filter == PixelFilter::gaussian);
-    CHECK_FALSE((command.settings.max_depth || command.threads || command.studio || command.view.size));
+    CHECK_FALSE((command.samples || command.settings.max_depth || command.threads || command.studio ||
+                 command.view.size));
 }
 
 TEST_CASE("A wrong option is exit 2, and is named", "[arguments]") {
@@ -88,6 +88,12 @@ TEST_CASE("A wrong option is exit 2, and is named", "[arguments]") {
                                      "--ortho 0",
                                      "--ortho 1 --fov 30",
                                      "--seed 1 --seed 2",
+                                     "--time 0",
+                                     "--checkpoint -1",
+                                     "--shard 3/3",
+                                     "--shard 1",
+                                     "--shard 0/65537",
+                                     "--resume --force",
                                      "--colour",
                                      "another.bmt"}) {
         const Outcome outcome = run(with_options({"s.bmt", "-o", "a.exr"}, option));
@@ -99,8 +105,8 @@ TEST_CASE("A wrong option is exit 2, and is named", "[arguments]") {
 }
 
 TEST_CASE("A missing argument is exit 2", "[arguments]") {
-    for (const char* line :
-         {"", "s.bmt", "-o a.exr", "s.bmt -o", "info", "diff a.exr", "diff a.exr b.exr c.exr"}) {
+    for (const char* line : {"", "s.bmt", "-o a.exr", "s.bmt -o", "info", "merge -o a.exr",
+                             "submit s.bmt -o a.exr", "diff a.exr", "diff a.exr b.exr c.exr"}) {
         CAPTURE(line);
         CHECK(run(with_options({}, line)).code == 2);
     }

@@ -6,9 +6,11 @@
 
 #include <chrono>
 #include <csignal>
+#include <random>
 #include <thread>
 
 #include "cli/run.h"
+#include "raykiln/io/checkpoint.h"
 
 namespace raykiln::test {
 namespace {
@@ -139,13 +141,18 @@ TEST_CASE("A bad scene is exit 1 with the file, the byte and the cause", "[proce
     }
 }
 
-TEST_CASE("Seven threads all work, on any number of cores, until a signal stops them", "[process]") {
+TEST_CASE("Seven threads all work, on any number of cores, until a signal stops them and saves",
+          "[process]") {
     const int signal = GENERATE(SIGINT, SIGTERM);
-    const EarlierOutput earlier;
-    const Process process({sample_scene("box"), "-o", earlier.path, "--spp", "100000", "--threads", "7"});
+    const TempFolder folder;
+    const Process process(with_options({sample_scene("box"), "-o", folder / "out.png"},
+                                       "--size 64x64 --spp 1000000 --threads 7 --quiet"));
     CHECK(process.comes_to_work_on(7));
-    CHECK(process.stop(signal).code == 128 + signal);
-    CHECK(earlier.is_untouched());
+    const Outcome outcome = process.stop(signal);
+    CHECK(outcome.code == 128 + signal);
+    CHECK(mentions(outcome.err, "--resume"));
+    CHECK(file_contents(folder / "out.png").starts_with("\x89PNG"));
+    CHECK(is_unfinished_render(folder / "out.png.checkpoint.exr"));
 }
 
 TEST_CASE("A write that fails half way is exit 1", "[process]") {

@@ -219,4 +219,8 @@ void write_whole(const Scene& scene, const Sink& sink, std::uint32_t max_record_
     writer.record(extension::scene, scene);
 }
 
+void write_mesh(const Mesh& mesh, const Sink& sink) {
+    ExtensionWriter(sink, std::numeric_limits<std::uint32_t>::max()).record(extension::mesh, mesh);
+}
+
 }  // namespace raykiln::io::bmt

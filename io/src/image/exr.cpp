@@ -149,6 +149,21 @@ bool write_pixels(const std::vector<ExrChannel<const float>>& channels, const Pi
     });
 }
 
+std::unique_ptr<OIIO::ImageInput> open_exr(const std::filesystem::path& path) {
+    if (!std::ifstream(path)) {
+        throw Error("cannot read: " + std::generic_category().message(errno));
+    }
+    std::unique_ptr<OIIO::ImageInput> input = OIIO::ImageInput::create("openexr");
+    if (!input || !input->valid_file(path.string())) {
+        throw Error("not an OpenEXR file");
+    }
+    OIIO::ImageSpec spec;
+    if (!input->open(path.string(), spec)) {
+        throw Error("damaged or truncated: " + input->geterror());
+    }
+    return input;
+}
+
 }  // namespace
 
 void write_exr(const Rendering& rendering, const std::filesystem::path& path) {
@@ -168,20 +183,27 @@ void write_exr(const Rendering& rendering, const std::filesystem::path& path) {
 }
 
 Rendering read_exr(const std::filesystem::path& path) {
-    if (!std::ifstream(path)) {
-        throw Error("cannot read: " + std::generic_category().message(errno));
-    }
-    const std::unique_ptr<OIIO::ImageInput> input = OIIO::ImageInput::create("openexr");
-    if (!input || !input->valid_file(path.string())) {
-        throw Error("not an OpenEXR file");
-    }
-    OIIO::ImageSpec spec;
-    if (!input->open(path.string(), spec)) {
-        throw Error("damaged or truncated: " + input->geterror());
-    }
-    Rendering rendering = load_metadata(spec);
+    const std::unique_ptr<OIIO::ImageInput> input = open_exr(path);
+    Rendering rendering = load_metadata(input->spec());
     read_pixels(*input, rendering);
     return rendering;
+}
+
+ExrHeader read_exr_header(const std::filesystem::path& path) {
+    try {
+        const OIIO::ImageSpec spec = open_exr(path)->spec();
+        return {load_metadata(spec), checked_data_window(spec), spec.get_string_attribute("software")};
+    } catch (const Error& error) {
+        throw Error(path.string() + ": " + error.what());
+    }
+}
+
+bool is_unfinished_exr(const std::filesystem::path& path) {
+    try {
+        return is_unfinished(open_exr(path)->spec());
+    } catch (const Error&) {
+        return false;
+    }
 }
 
 }  // namespace raykiln::io

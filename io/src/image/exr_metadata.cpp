@@ -1,14 +1,18 @@
 #include "image/exr_metadata.h"
 
-#include <fmt/core.h>
+#include <OpenImageIO/hash.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
+#include <charconv>
 #include <cmath>
 #include <limits>
 #include <numbers>
+#include <sstream>
 
 #include "raykiln/scene/diagnostics.h"
+#include "report.h"
 
 namespace raykiln::io {
 namespace {
@@ -16,16 +20,16 @@ namespace {
 /// Rises only when an older reader would misread a newer file.
 constexpr int exr_format_version = 1;
 constexpr const char* format_version_attribute = "raykiln/formatVersion";
+constexpr const char* unfinished_attribute = "raykiln/unfinishedAt";
+constexpr std::size_t hash_digits = 16;
 
 /// In the order of `PixelFilter`.
 constexpr std::array<std::string_view, 3> stored_filter_names{"box", "tent", "gaussian"};
 
-/// Calls `field(name, member)` for all that is stored, so that writing and reading cannot disagree.
+/// Calls `field(name, member)` for the settings that decide pixels, on which a resume or a merge must agree.
 template <class MaybeConstRendering, class Field>
-void for_each_field(MaybeConstRendering& rendering, Field field) {
+void for_each_setting(MaybeConstRendering& rendering, Field& field) {
     auto& settings = rendering.settings;
-    field("raykiln/samples", rendering.samples);
-    field("raykiln/renderSeconds", rendering.render_seconds);
     field("raykiln/seed", settings.seed);
     field("raykiln/maxDepth", settings.max_depth);
     field("raykiln/clamp", settings.clamp);
@@ -34,15 +38,36 @@ void for_each_field(MaybeConstRendering& rendering, Field field) {
     field("raykiln/filter", settings.filter);
     field("raykiln/transparent", settings.transparent);
     field("raykiln/isa", settings.isa);
-    field("raykiln/camera/name", settings.camera.name);
+    field("raykiln/studioLights", rendering.studio_lights);
     field("raykiln/camera/eye", settings.camera.eye);
     field("raykiln/camera/lookAt", settings.camera.look_at);
     field("raykiln/camera/up", settings.camera.up);
     field("raykiln/camera/fovDegrees", settings.camera.fov_degrees);
     field("raykiln/camera/orthoHeight", settings.camera.ortho_height);
-    field("raykiln/camera/aspect", settings.camera.aspect);
     field("raykiln/camera/lensRadius", settings.camera.lens_radius);
     field("raykiln/camera/focusDistance", settings.camera.focus_distance);
+}
+
+/// The same for all that is stored, so that writing and reading cannot disagree.
+template <class MaybeConstRendering, class Field>
+void for_each_field(MaybeConstRendering& rendering, Field field) {
+    for_each_setting(rendering, field);
+    field("raykiln/camera/name", rendering.settings.camera.name);
+    field("raykiln/camera/aspect", rendering.settings.camera.aspect);
+    field("raykiln/samples", rendering.samples);
+    field("raykiln/renderSeconds", rendering.render_seconds);
+    field(unfinished_attribute, rendering.unfinished_at);
+    field("raykiln/shard", rendering.shard);
+    field("raykiln/contentParts", rendering.content);
+}
+
+/// A line for each part: the hash in hexadecimal, a space and the name.
+std::string content_text(const ContentHashes& content) {
+    std::string text;
+    for (const auto& [part, hash] : content) {
+        text += fmt::format("{:0{}x} {}\n", hash, hash_digits, part);
+    }
+    return text;
 }
 
 /// OpenEXR has no unsigned attribute, and a double holds every `uint32_t`.
@@ -54,6 +79,13 @@ public:
     void operator()(const char* name, double value) { spec_.attribute(name, OIIO::TypeDesc::DOUBLE, &value); }
     void operator()(const char* name, std::uint32_t value) { (*this)(name, static_cast<double>(value)); }
     void operator()(const char* name, bool value) { spec_.attribute(name, value ? 1 : 0); }
+    void operator()(const char* name, const Shard& value) {
+        if (value != Shard{}) {
+            const std::array pair{static_cast<int>(value.index), static_cast<int>(value.count)};
+            spec_.attribute(name, OIIO::TypeVector2i, pair.data());
+        }
+    }
+    void operator()(const char* name, const ContentHashes& value) { (*this)(name, content_text(value)); }
     void operator()(const char* name, const V3f& value) {
         spec_.attribute(name, OIIO::TypeVector, value.getValue());
     }
@@ -89,7 +121,23 @@ public:
                         number == std::floor(number));
         value = static_cast<std::uint32_t>(number);
     }
-    void operator()(const char* name, bool& value) const { value = numbers<int>(name)[0] != 0; }
+    void operator()(const char* name, bool& value) const { value = spec_.get_int_attribute(name) != 0; }
+    void operator()(const char* name, Shard& value) const {
+        if (spec_.find_attribute(name) != nullptr) {
+            const auto [index, count] = numbers<int, 2>(name);
+            check(name, index >= 0 && index < count && count <= static_cast<int>(max_shards));
+            value = {static_cast<std::uint32_t>(index), static_cast<std::uint32_t>(count)};
+        }
+    }
+    void operator()(const char* name, ContentHashes& value) const {
+        std::istringstream lines(spec_.get_string_attribute(name));
+        for (std::string line; std::getline(lines, line);) {
+            check(name, line.size() > hash_digits);
+            const char* const end = &line[hash_digits];
+            check(name,
+                  std::from_chars(line.data(), end, value[line.substr(hash_digits + 1)], 16).ptr == end);
+        }
+    }
     void operator()(const char* name, V3f& value) const {
         const auto [x, y, z] = numbers<float, 3>(name);
         value = {x, y, z};
@@ -134,6 +182,41 @@ private:
     const OIIO::ImageSpec& spec_;
 };
 
+/// Puts fields into words: `raykiln/camera/lookAt` becomes "camera look at".
+class FieldDescriber {
+public:
+    template <class T>
+    void operator()(std::string_view attribute, const T& value) {
+        std::string name;
+        for (const char c : attribute.substr(attribute.find('/') + 1)) {
+            const bool is_capital = c >= 'A' && c <= 'Z';
+            name += is_capital ? std::string{' ', static_cast<char>(c - 'A' + 'a')}
+                               : std::string{c == '/' ? ' ' : c};
+        }
+        settings.push_back({name, text(value)});
+    }
+
+    std::vector<Setting> settings;
+
+private:
+    /// The shortest text that reads back as the same number.
+    template <class T>
+    static std::string text(const T& value) {
+        return fmt::to_string(value);
+    }
+    static std::string text(bool value) { return value ? "on" : "off"; }
+    static std::string text(const std::string& value) { return quote(value); }
+    static std::string text(const V3f& value) { return fmt::format("{},{},{}", value.x, value.y, value.z); }
+    static std::string text(const AovSet& value) { return value.empty() ? "none" : to_string(value); }
+    static std::string text(PixelFilter value) {
+        return std::string(stored_filter_names.at(static_cast<std::size_t>(value)));
+    }
+    template <class T>
+    static std::string text(const std::optional<T>& value) {
+        return value ? text(*value) : "none";
+    }
+};
+
 /// OpenEXR's camera space is left-handed: x to the right, y up and z forward.
 M44d camera_from_world(const Camera& camera) {
     const V3d eye(camera.eye);
@@ -174,7 +257,7 @@ void store_standard_attributes(const RenderSettings& settings, OIIO::ImageSpec& 
     constexpr std::array<float, 8> chromaticities{0.64F, 0.33F, 0.3F, 0.6F, 0.15F, 0.06F, 0.3127F, 0.329F};
     spec.attribute("chromaticities", OIIO::TypeDesc(OIIO::TypeDesc::FLOAT, chromaticities.size()),
                    chromaticities.data());
-    spec.attribute("software", "raykiln " RAYKILN_VERSION);
+    spec.attribute("software", std::string(this_software));
     const M44d view = camera_from_world(settings.camera);
     spec.attribute("worldToCamera", OIIO::TypeMatrix44, M44f(view).getValue());
     spec.attribute("worldToNDC", OIIO::TypeMatrix44,
@@ -183,12 +266,19 @@ void store_standard_attributes(const RenderSettings& settings, OIIO::ImageSpec& 
 
 }  // namespace
 
+const std::string_view this_software = "raykiln " RAYKILN_VERSION;
+
 void store_metadata(const Rendering& rendering, OIIO::ImageSpec& spec) {
     spec.full_width = rendering.settings.size.x;
     spec.full_height = rendering.settings.size.y;
     store_standard_attributes(rendering.settings, spec);
     spec.attribute(format_version_attribute, exr_format_version);
     for_each_field(rendering, FieldWriter(spec));
+    if (const std::string parts = content_text(rendering.content); !parts.empty()) {
+        spec.attribute(
+            "raykiln/contentHash",
+            fmt::format("{:0{}x}", OIIO::xxhash::XXH64(parts.data(), parts.size(), 0), hash_digits));
+    }
 }
 
 Rendering load_metadata(const OIIO::ImageSpec& spec) {
@@ -202,7 +292,20 @@ Rendering load_metadata(const OIIO::ImageSpec& spec) {
     }
     Rendering rendering{.film = Film({}), .settings = {.size = {spec.full_width, spec.full_height}}};
     for_each_field(rendering, FieldReader(spec));
+    if (rendering.samples > max_samples || rendering.unfinished_at > rendering.samples) {
+        throw Error("its numbers of samples are not valid");
+    }
     return rendering;
+}
+
+bool is_unfinished(const OIIO::ImageSpec& spec) {
+    return spec.find_attribute(unfinished_attribute) != nullptr;
+}
+
+std::vector<Setting> describe_settings(const Rendering& rendering) {
+    FieldDescriber describer;
+    for_each_setting(rendering, describer);
+    return describer.settings;
 }
 
 }  // namespace raykiln::io

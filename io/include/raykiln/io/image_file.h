@@ -2,14 +2,21 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/film.h"
 #include "raykiln/scene/light.h"
 #include "raykiln/scene/settings.h"
+#include "raykiln/scene/shard.h"
 
 namespace raykiln {
+
+/// A hash for each part of a scene, under a name for messages, such as "the geometry".
+using ContentHashes = std::map<std::string, std::uint64_t>;
 
 /// A film, and how it came about.
 struct Rendering {
@@ -21,6 +28,13 @@ struct Rendering {
     /// A colour for each pixel, which pictures show in place of the film's mean; empty unless denoised. To be
     /// cleared when the film changes.
     std::vector<Rgb> denoised{};
+    /// Set until the render is finished: every pixel has had its turn at this many samples.
+    std::optional<std::uint32_t> unfinished_at{};
+    /// The pixels of other shards are all zeros.
+    Shard shard{};
+    /// Whether studio lights were added to the scene that `content` describes.
+    bool studio_lights = false;
+    ContentHashes content{};
 };
 
 /// Throws `Error` unless `write_image` knows the extension and can create the file. Changes nothing.

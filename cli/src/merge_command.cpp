@@ -1,0 +1,27 @@
+#include "commands.h"
+#include "outputs.h"
+#include "signals.h"
+
+namespace raykiln::cli {
+
+ExitCode run(const MergeCommand& command, const Console& console) {
+    for (const std::filesystem::path& part : command.parts) {
+        refuse_to_overwrite(part, command.outputs);
+    }
+    RenderFiles files = open_outputs(command.outputs, command.exposure_stops);
+    if (!command.force) {
+        refuse_to_lose_work(files.checkpoints(), "--force overwrites it");
+    }
+    Warnings warnings;
+    const Rendering whole = merge_shards(command.parts, warnings);
+    console.warn(warnings, command.outputs.front(), command.strict);
+
+    const DeferredSignals deferred;
+    files.save(whole);
+    if (!command.quiet) {
+        say_written(whole, command.outputs, console);
+    }
+    return ExitCode::done;
+}
+
+}  // namespace raykiln::cli

@@ -1,0 +1,27 @@
+#pragma once
+
+// What the commands that write images have in common.
+
+#include <filesystem>
+#include <vector>
+
+#include "console.h"
+#include "raykiln/io/checkpoint.h"
+
+namespace raykiln::cli {
+
+/// Throws `Error` if one of the outputs is the input.
+void refuse_to_overwrite(const std::filesystem::path& input,
+                         const std::vector<std::filesystem::path>& outputs);
+
+/// Throws `Error` unless all outputs can be written.
+[[nodiscard]] RenderFiles open_outputs(const std::vector<std::filesystem::path>& outputs,
+                                       float exposure_stops);
+
+/// Throws `Error` if one of the files is an unfinished render. `ways_on` tells the user what to do.
+void refuse_to_lose_work(const std::vector<std::filesystem::path>& files, std::string_view ways_on);
+
+void say_written(const Rendering& rendering, const std::vector<std::filesystem::path>& outputs,
+                 const Console& console);
+
+}  // namespace raykiln::cli

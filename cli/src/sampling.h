@@ -1,0 +1,29 @@
+#pragma once
+
+// The long part of a render: samples, checkpoints, and what is said when it stops short.
+
+#include <optional>
+
+#include "commands.h"
+#include "raykiln/io/checkpoint.h"
+#include "raykiln/renderer/progressive.h"
+
+namespace raykiln::cli {
+
+/// Which samples to take, for a new rendering or one that is resumed.
+[[nodiscard]] RenderPlan plan_samples(const RenderCommand& command, const Rendering& rendering,
+                                      Warnings& warnings);
+
+/// Carries out the plan, with checkpoints, until its end or a deferred signal. Then `rendering` says how far
+/// it came, and is left for the caller to save.
+[[nodiscard]] RenderProgress take_samples(const Renderer& renderer, RenderPlan plan, Rendering& rendering,
+                                          RenderFiles& files, const RenderCommand& command,
+                                          const Console& console);
+
+/// `RenderFiles::save`, with an error that also says where the last checkpoint is.
+void save_or_explain(const Rendering& rendering, RenderFiles& files, const RenderCommand& command);
+
+void say_how_to_go_on(const Rendering& rendering, const RenderFiles& files, const RenderCommand& command,
+                      const Console& console);
+
+}  // namespace raykiln::cli

@@ -1,0 +1,189 @@
+// Hands a render to Slurm, as an array of shards and a merge that waits for them.
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "commands.h"
+#include "outputs.h"
+#include "raykiln/accel/isa.h"
+
+namespace raykiln::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+using Words = std::vector<std::string>;
+
+/// How often a shard that was killed outright, as for lack of memory, puts itself back in the queue.
+constexpr int most_restarts = 3;
+
+/// Each word stays one word to a POSIX shell, whatever it holds.
+std::string shell_words(const Words& words) {
+    std::string line;
+    for (const std::string& word : words) {
+        line += line.empty() ? "'" : " '";
+        for (const char c : word) {
+            line += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
+        }
+        line += '\'';
+    }
+    return line;
+}
+
+class Submission {
+public:
+    explicit Submission(const SubmitCommand& command)
+        : command_(command),
+          render_(command.render),
+          folder_(fs::absolute(render_.outputs.front()).string() + ".shards") {
+        for (std::uint32_t index = 0; index < command_.shards; ++index) {
+            parts_.push_back(folder_ / fmt::format("{}{}", index, part_suffix()));
+        }
+    }
+
+    [[nodiscard]] const fs::path& folder() const { return folder_; }
+
+    /// Shards always resume, since any may be requeued. So a new render must find none from before.
+    void prepare_folder() const {
+        fs::create_directory(folder_);
+        if (render_.resume) {
+            return;
+        }
+        if (!render_.force) {
+            refuse_to_lose_work(parts_, "--resume continues it, and --force starts again");
+        }
+        for (const fs::path& part : parts_) {
+            fs::remove(part);
+        }
+    }
+
+    [[nodiscard]] std::string submit_shards() const {
+        Words options{"--job-name=raykiln", fmt::format("--array=0-{}", command_.shards - 1),
+                      "--output=%a.log",
+                      render_.threads ? fmt::format("--cpus-per-task={}", *render_.threads) : "--exclusive"};
+        return sbatch(options, shard_script());
+    }
+
+    [[nodiscard]] std::string submit_merge(const std::string& shards_job) const {
+        return sbatch({"--job-name=raykiln-merge", "--dependency=afterok:" + shards_job,
+                       "--kill-on-invalid-dep=yes", "--output=merge.log"},
+                      merge_script());
+    }
+
+private:
+    [[nodiscard]] std::string part_suffix() const { return fmt::format("-of-{}.exr", command_.shards); }
+
+    /// The file of the shard that a shell variable numbers.
+    [[nodiscard]] std::string part_of(std::string_view variable) const {
+        return fmt::format("{}/\"${}\"{}", shell_words({folder_}), variable, part_suffix());
+    }
+
+    static std::string program() { return fs::read_symlink("/proc/self/exe"); }
+
+    /// Paths keep the meaning that they had on the command line.
+    static std::string enter_folder() { return shell_words({"cd", fs::current_path()}) + " || exit 1"; }
+
+    [[nodiscard]] std::string shard_script() const {
+        Words words{program(), fs::absolute(render_.scene), "--resume"};
+        words.insert(words.end(), command_.shard_options.begin(), command_.shard_options.end());
+        words.push_back("--isa=" + isa());
+        // The trap keeps the shell, and so the job, alive while render saves its work.
+        return fmt::format(R"(trap : TERM
+{}
+{} --shard="$SLURM_ARRAY_TASK_ID"/{} -o {}
+status=$?
+if [ $status = 137 ] && [ "${{SLURM_RESTART_COUNT:-0}}" -lt {} ]; then
+    scontrol requeue "${{SLURM_ARRAY_JOB_ID}}_$SLURM_ARRAY_TASK_ID"
+fi
+exit $status)",
+                           enter_folder(), shell_words(words), command_.shards,
+                           part_of("SLURM_ARRAY_TASK_ID"), most_restarts);
+    }
+
+    /// One for all shards, whatever their machines: the user's, that of the shards so far, or this machine's.
+    [[nodiscard]] std::string isa() const {
+        if (!render_.settings.isa.empty()) {
+            return render_.settings.isa;
+        }
+        const auto part = std::ranges::find_if(parts_, [](const fs::path& path) { return fs::exists(path); });
+        return part != parts_.end() ? read_rendering(*part).settings.isa
+                                    : std::string(accel::name(accel::best_isa()));
+    }
+
+    [[nodiscard]] std::string merge_script() const {
+        Words words{program(), "merge"};
+        words.insert(words.end(), command_.merge_options.begin(), command_.merge_options.end());
+        return fmt::format(R"({}
+for shard in $(seq 0 {}); do set -- "$@" {}; done
+exec {} "$@")",
+                           enter_folder(), command_.shards - 1, part_of("shard"), shell_words(words));
+    }
+
+    /// Returns the job's number. The user's options come last, so that they win.
+    [[nodiscard]] std::string sbatch(const Words& options, const std::string& script) const {
+        Words words{"sbatch",
+                    "--parsable",
+                    "--nodes=1",
+                    "--ntasks=1",
+                    "--requeue",
+                    "--open-mode=append",
+                    "--chdir=" + folder_.string(),
+                    "--wrap=" + script};
+        words.insert(words.end(), options.begin(), options.end());
+        words.insert(words.end(), command_.sbatch_options.begin(), command_.sbatch_options.end());
+        std::FILE* const pipe = popen(shell_words(words).c_str(), "r");
+        if (pipe == nullptr) {
+            throw Error("cannot start sbatch");
+        }
+        std::string reply;
+        for (int c = 0; (c = std::fgetc(pipe)) != EOF;) {
+            reply += static_cast<char>(c);
+        }
+        std::string job = reply.substr(0, reply.find_first_not_of("0123456789"));
+        if (pclose(pipe) != 0 || job.empty()) {
+            throw Error("Slurm's sbatch did not queue the job");
+        }
+        return job;
+    }
+
+    const SubmitCommand& command_;
+    const RenderCommand& render_;
+    fs::path folder_;
+    std::vector<fs::path> parts_;
+};
+
+}  // namespace
+
+ExitCode run(const SubmitCommand& command, const Console& console) {
+    const RenderCommand& render = command.render;
+    if (!fs::is_regular_file(render.scene)) {
+        throw Error(render.scene.string() + ": there is no such file");
+    }
+    refuse_to_overwrite(render.scene, render.outputs);
+    const RenderFiles files = open_outputs(render.outputs, render.exposure_stops);
+    if (!render.force) {
+        refuse_to_lose_work(files.checkpoints(), "--force overwrites it");
+    }
+    const Submission submission(command);
+    submission.prepare_folder();
+    const std::string shards_job = submission.submit_shards();
+    console.out << shards_job << '\n' << std::flush;
+    std::string merge_job;
+    try {
+        merge_job = submission.submit_merge(shards_job);
+    } catch (const Error& error) {
+        throw Error(fmt::format("{} of merging. The shards are queued as job {}; join them with render merge",
+                                error.what(), shards_job));
+    }
+    console.out << merge_job << '\n';
+    if (!render.quiet) {
+        console.err << fmt::format(
+            "Queued {} shards as job {}, and their merge as job {}. Parts and logs go to {}\n",
+            command.shards, shards_job, merge_job, submission.folder().string());
+    }
+    return ExitCode::done;
+}
+
+}  // namespace raykiln::cli

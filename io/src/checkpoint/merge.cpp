@@ -1,0 +1,133 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "checkpoint/identity.h"
+#include "raykiln/io/checkpoint.h"
+
+namespace raykiln {
+namespace {
+
+struct ShardFile {
+    std::filesystem::path path;
+    io::ExrHeader header;
+};
+
+std::vector<std::string> shard_differences(const io::ExrHeader& a, const io::ExrHeader& b) {
+    std::vector<std::string> found = io::differences(a, b);
+    const auto compare = [&](std::string_view name, std::uint32_t of_a, std::uint32_t of_b) {
+        if (of_a != of_b) {
+            found.insert(found.begin(), fmt::format("{} ({} against {})", name, of_a, of_b));
+        }
+    };
+    compare("samples", a.rendering.samples, b.rendering.samples);
+    compare("the number of shards", a.rendering.shard.count, b.rendering.shard.count);
+    return found;
+}
+
+/// One of the majority, if there is one, so that the odd one out gets the blame wherever it stands (Boyer and
+/// Moore 1991, "MJRTY: a fast majority vote algorithm").
+const ShardFile& typical_of(const std::vector<ShardFile>& files) {
+    const ShardFile* candidate = &files.front();
+    std::size_t lead = 0;
+    for (const ShardFile& file : files) {
+        candidate = lead == 0 ? &file : candidate;
+        lead = shard_differences(file.header, candidate->header).empty() ? lead + 1 : lead - 1;
+    }
+    return *candidate;
+}
+
+void find_faults_of_set(const std::vector<ShardFile>& files, std::vector<std::string>& faults) {
+    const ShardFile& typical = typical_of(files);
+    const std::uint32_t count = typical.header.rendering.shard.count;
+    std::vector<const ShardFile*> file_of_shard(count);
+    for (const ShardFile& file : files) {
+        const Rendering& part = file.header.rendering;
+        const std::string name = file.path.string();
+        if (const auto found = shard_differences(file.header, typical.header); !found.empty()) {
+            faults.push_back(fmt::format("{}: from another render: it differs from {} in {}", name,
+                                         typical.path.string(), io::short_list(found)));
+        } else if (const ShardFile* earlier = std::exchange(file_of_shard[part.shard.index], &file)) {
+            faults.push_back(fmt::format("{}: shard {}/{} is repeated, after {}", name, part.shard.index,
+                                         count, earlier->path.string()));
+        } else if (part.unfinished_at) {
+            faults.push_back(fmt::format("{}: shard {}/{} is unfinished, at {} of {} samples", name,
+                                         part.shard.index, count, *part.unfinished_at, part.samples));
+        }
+    }
+    std::vector<std::string> missing;
+    for (std::uint32_t index = 0; index < count; ++index) {
+        if (file_of_shard[index] == nullptr) {
+            missing.push_back(fmt::format("{}/{}", index, count));
+        }
+    }
+    if (!missing.empty()) {
+        faults.push_back(missing.size() == 1 ? fmt::format("shard {} is missing", missing.front())
+                                             : fmt::format("shards {} are missing", io::short_list(missing)));
+    }
+}
+
+/// Headers alone show all faults at once, before any pixel is read.
+std::vector<ShardFile> read_whole_set(const std::vector<std::filesystem::path>& paths) {
+    std::vector<ShardFile> files;
+    std::vector<std::string> faults;
+    for (const std::filesystem::path& path : paths) {
+        try {
+            files.push_back({path, io::read_exr_header(path)});
+        } catch (const Error& error) {
+            faults.emplace_back(error.what());
+        }
+    }
+    if (files.empty()) {
+        faults.emplace_back("there is no shard");
+    } else {
+        find_faults_of_set(files, faults);
+    }
+    if (!faults.empty()) {
+        throw Error(fmt::format("cannot merge:\n  {}", fmt::join(faults, "\n  ")));
+    }
+    return files;
+}
+
+void copy_shard(const Rendering& part, Film& whole) {
+    const PixelWindow& window = whole.window();
+    for (int y = window.y0; y < window.y1; ++y) {
+        for (int x = window.x0; x < window.x1; ++x) {
+            if (part.shard.has(x, y)) {
+                whole.copy_pixel(part.film, x, y);
+            }
+        }
+    }
+}
+
+}  // namespace
+
+Rendering merge_shards(const std::vector<std::filesystem::path>& paths, Warnings& warnings) {
+    std::vector<ShardFile> files = read_whole_set(paths);
+    // So that not even the sum of the times depends on the order.
+    std::ranges::sort(files, {}, [](const ShardFile& file) { return file.header.rendering.shard.index; });
+    if (const auto other = std::ranges::find_if(
+            files,
+            [&](const ShardFile& file) { return file.header.software != files.front().header.software; });
+        other != files.end()) {
+        warnings.add(fmt::format("{} and {} were written by different versions, so their noise may differ",
+                                 files.front().path.string(), other->path.string()));
+    }
+    Rendering whole = files.front().header.rendering;
+    whole.film = Film(files.front().header.window, whole.settings.aovs);
+    whole.shard = {};
+    whole.render_seconds = 0;
+    for (const ShardFile& file : files) {
+        const Rendering part = read_rendering(file.path);
+        if (part.film.window() != whole.film.window() || part.film.aovs() != whole.film.aovs() ||
+            part.render_seconds != file.header.rendering.render_seconds) {
+            throw Error(file.path.string() + ": changed while the shards were being merged");
+        }
+        copy_shard(part, whole.film);
+        whole.render_seconds += part.render_seconds;
+    }
+    return whole;
+}
+
+}  // namespace raykiln
