@@ -18,7 +18,16 @@ struct Line {
     Vec3d direction;
 };
 
-double sum_of_magnitudes(const Vec3d& v) { return std::abs(v[0]) + std::abs(v[1]) + std::abs(v[2]); }
+/// The sum of the magnitudes of the six terms of `a . (b x c)`.
+double sum_of_terms(const Vec3d& a, const Vec3d& b, const Vec3d& c) {
+    double sum = 0;
+    for (std::size_t k = 0; k < 3; ++k) {
+        const std::size_t i = (k + 1) % 3;
+        const std::size_t j = (k + 2) % 3;
+        sum += std::abs(a[k]) * (std::abs(b[i] * c[j]) + std::abs(b[j] * c[i]));
+    }
+    return sum;
+}
 
 /// `direction . ((a - origin) x (b - origin))`, of the right sign. It tells on which side the line passes an
 /// edge.
@@ -26,9 +35,11 @@ double edge_function(const Line& line, const Vec3d& a, const Vec3d& b) {
     const Vec3d to_a = vec::minus(a, line.origin);
     const Vec3d along = vec::minus(b, a);
     const double value = vec::dot(line.direction, vec::cross(to_a, along));
-    if (std::abs(value) > trusted_share * sum_of_magnitudes(line.direction) * sum_of_magnitudes(to_a) *
-                              sum_of_magnitudes(along)) {
-        return value;
+    if (std::abs(value) >= trusted_share * sum_of_terms(line.direction, to_a, along)) {
+        return value;  // Also if every term is zero, as is common for a line along an axis.
+    }
+    if (sum_of_terms(line.direction, vec::minus(b, line.origin), along) == 0) {
+        return 0;
     }
     // The same as direction . (a x b + b x origin + origin x a): 18 products of four parts each.
     ExactSum<72> sum;
@@ -50,6 +61,14 @@ double tie_break(const Line& line, const Vec3d& a, const Vec3d& b) {
     for (std::size_t k = 0; k < 3; ++k) {
         const std::size_t i = (k + 1) % 3;
         const std::size_t j = (k + 2) % 3;
+        const double first = line.direction[i] * (b[j] - a[j]);
+        const double second = line.direction[j] * (b[i] - a[i]);
+        if (first == 0 && second == 0) {
+            continue;
+        }
+        if (std::abs(first - second) > trusted_share * (std::abs(first) + std::abs(second))) {
+            return first - second;
+        }
         ExactSum<8> sum;
         sum.add_product(line.direction[i], b[j]);
         sum.add_product(-line.direction[i], a[j]);
