@@ -9,9 +9,8 @@ namespace raykiln::accel::build {
 /// How the cost of tracing a subtree is taken to grow with its number of leaves.
 enum class Growth {
     /// About as the square root. That is close to the truth for surfaces, and gives much better trees than
-    /// the
-    /// classic heuristic. But where boxes overlap so much that no split pays, it would peel off one leaf at a
-    /// time.
+    /// the classic heuristic. But where boxes overlap so much that no split pays, it would peel off one leaf
+    /// at a time.
     sublinear,
     linear
 };
