@@ -45,13 +45,13 @@ void trace_batch(const Query& query) {
 template <Goal goal, bool instanced>
 void trace_as(const Query& query) {
     // Emulated vectors are very slow to compile, and only the oldest processors need them.
-    if constexpr (HWY_TARGET == HWY_EMU128) {
-        trace_singly<goal, instanced>(query);
-    } else if (query.rays.size() < smallest_batch) {
-        trace_singly<goal, instanced>(query);
-    } else {
-        trace_batch<goal, instanced>(query);
+    if constexpr (HWY_TARGET != HWY_EMU128) {
+        if (query.rays.size() >= smallest_batch) {
+            trace_batch<goal, instanced>(query);
+            return;
+        }
     }
+    trace_singly<goal, instanced>(query);
 }
 
 void trace_on_target(const Query& query) {
