@@ -67,6 +67,7 @@ raykiln_add_layer(io
   src/quake/calibration.cpp
   src/quake/cameras.cpp
   src/quake/entities.cpp
+  src/quake/exposure.cpp
   src/quake/game_files.cpp
   src/quake/light_entities.cpp
   src/quake/lightmaps.cpp

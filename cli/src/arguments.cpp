@@ -13,7 +13,6 @@ namespace {
 constexpr int max_threads = 1024;
 
 /// Further than any scene needs, while 2^stops stays a float.
-constexpr float max_exposure_stops = 100;
 
 constexpr std::size_t help_column = 34;
 

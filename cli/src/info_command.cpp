@@ -30,7 +30,8 @@ Json camera_json(const Camera& camera) {
             {"ortho", optional_json(camera.ortho_height)},
             {"aspect", camera.aspect},
             {"lens_radius", camera.lens_radius},
-            {"focus", optional_json(camera.focus_distance)}};
+            {"focus", optional_json(camera.focus_distance)},
+            {"exposure", camera.exposure_stops}};
 }
 
 std::string_view light_type(const Light& light) {

@@ -121,11 +121,20 @@ bool asks_for_floor_plan(const Scene& scene, const ViewOptions& options) {
            !options.eye;
 }
 
+/// The median, since a floor plan shows the places of all the cameras.
+float typical_exposure(const std::vector<Camera>& cameras) {
+    std::vector<float> stops(cameras.size());
+    std::ranges::transform(cameras, stops.begin(), &Camera::exposure_stops);
+    std::ranges::sort(stops);
+    return stops.empty() ? 0 : stops[(stops.size() - 1) / 2];
+}
+
 Camera floor_plan_camera(const Scene& scene, const ViewOptions& options) {
     const Box3d placed = placed_bounds(scene);
     const Box3d bounds = placed.isEmpty() ? Box3d(V3d(0)) : placed;
     Camera camera{.look_at = options.look_at.value_or(V3f(bounds.center())),
-                  .up = options.up.value_or(V3f(0, 1, 0))};
+                  .up = options.up.value_or(V3f(0, 1, 0)),
+                  .exposure_stops = typical_exposure(scene.cameras)};
     const double top = std::max<double>(bounds.max.z, camera.look_at.z);
     camera.eye = {camera.look_at.x, camera.look_at.y, static_cast<float>(top + 1 + std::abs(top) / 1024)};
     return with_lens_options(camera, options);

@@ -25,7 +25,7 @@ TEST_CASE("The JSON keys are a promise", "[info]") {
     CHECK(Json::parse(outcome.out) == Json::parse(R"({
         "format": "bmt", "triangles": 4, "bounds": {"min": [-1, -3, 0], "max": [13, 3, 0]}, "area": 40,
         "cameras": [{"name": "", "eye": [-1, 2, 8], "look_at": [0, 0, 0], "up": [0, 1, 0], "fov": 40,
-                     "ortho": null, "aspect": 2, "lens_radius": 0.5, "focus": null}],
+                     "ortho": null, "aspect": 2, "lens_radius": 0.5, "focus": null, "exposure": 0}],
         "lights": [{"type": "directional", "irradiance": [1, 1, 1], "direction": [0, -1, 0], "diameter": 0},
                    {"type": "point", "intensity": [4, 4, 4], "position": [0, 0, 1]},
                    {"type": "point", "intensity": [4, 4, 4], "position": [10, 0, 3]}],

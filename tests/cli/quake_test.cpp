@@ -191,6 +191,29 @@ TEST_CASE("--ortho alone gives a floor plan", "[quake]") {
     CHECK(mean_in(plan, 3) == 0.5);
 }
 
+TEST_CASE("A picture adds its camera's exposure to --exposure, also when converted or merged", "[quake]") {
+    const TempFolder folder;
+    write_file(folder / "palette.lmp", palette());
+    write_file(folder / "map.bsp", compile({.light = lit_at(33)}));
+    Warnings warnings;
+    Scene scene = read_scene(folder / "map.bsp", warnings);
+    const auto picture = [&](const std::string& file, const std::string& options) {
+        return file_contents(render_to(folder / "out.png", folder / file, "--size 8x8 --spp 1 " + options));
+    };
+    REQUIRE(scene.cameras.at(0).exposure_stops == 3);
+    write_bmt(scene, folder / "metered.bmt");
+    scene.cameras[0].exposure_stops = 0;
+    write_bmt(scene, folder / "plain.bmt");
+    for (const std::string view : {"", "--eye 1,2,3 --fov 50", "--ortho 300"}) {
+        const std::string expected = picture("plain.bmt", "--exposure 2 " + view);
+        CHECK(picture("map.bsp", "--exposure -1 " + view) == expected);
+        CHECK(picture("metered.bmt", "--exposure -1 " + view) == expected);
+    }
+    render_to(folder / "part.exr", folder / "map.bsp", "--size 8x8 --spp 1 --shard 0/1");
+    REQUIRE(run({"merge", folder / "part.exr", "-o", folder / "merged.png"}).code == 0);
+    CHECK(file_contents(folder / "merged.png") == picture("plain.bmt", "--exposure 3"));
+}
+
 void check_sample_map(const std::filesystem::path& path, const nlohmann::json& expected) {
     const nlohmann::json& first = expected["samples"][0];
     const std::string point = first["point"].dump();

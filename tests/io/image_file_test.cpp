@@ -18,14 +18,15 @@ namespace {
 Rendering noisy_crop() {
     Rendering rendering{
         .film = Film({3, 5, 40, 150}),
-        .settings = {.size = {100, 200},
-                     .camera = {"a \"näme\"\n", {1, 2, 3}, {1, 2, -1}, {0, 2, 0}, 90, {}, 0.5F, 0.125F, 7},
-                     .seed = 4'000'000'001,
-                     .max_depth = 0,
-                     .clamp = 2.5F,
-                     .filter = PixelFilter::tent,
-                     .transparent = true,
-                     .isa = "avx2"},
+        .settings =
+            {.size = {100, 200},
+             .camera = {"a \"näme\"\n", {1, 2, 3}, {1, 2, -1}, {0, 2, 0}, 90, {}, 0.5F, 0.125F, 7, -1.5F},
+             .seed = 4'000'000'001,
+             .max_depth = 0,
+             .clamp = 2.5F,
+             .filter = PixelFilter::tent,
+             .transparent = true,
+             .isa = "avx2"},
         .samples = 3,
         .render_seconds = 0.1};
     std::mt19937 random(1);
@@ -43,7 +44,7 @@ auto all_fields(const Rendering& r) {
     const Camera& c = s.camera;
     return std::tuple(r.film.window(), r.samples, r.render_seconds, s.size, s.seed, s.max_depth, s.clamp,
                       s.filter, s.transparent, s.isa, c.name, c.eye, c.look_at, c.up, c.fov_degrees,
-                      c.ortho_height, c.aspect, c.lens_radius, c.focus_distance);
+                      c.ortho_height, c.aspect, c.lens_radius, c.focus_distance, c.exposure_stops);
 }
 
 /// The bytes that a picture of one colour stores for its first pixel.

@@ -257,6 +257,75 @@ TEST_CASE("BSPX lumps set the size of lightmaps", "[quake]") {
     CHECK(floor_samples("LMSHIFT", std::string(6, '\5')) == 81);
 }
 
+TEST_CASE("BSPX lumps set the offsets and styles of lightmaps", "[quake]") {
+    Lumps lumps = Compiler({.light = evenly_lit}).lumps();
+    std::string offsets;
+    std::string styles;
+    for (int face = 0; face < 6; ++face) {
+        offsets += packed(size_of(lumps[lighting]));
+        styles += "\3\7\xFF\xFF";
+    }
+    lumps[lighting].append(std::size_t{2} * 81, 9);
+    const Loaded loaded = Game().load(
+        assemble(lumps, Version::bsp29,
+                 {{"LMSHIFT", std::string(6, '\5')}, {"LMOFFSET", offsets}, {"LMSTYLE", styles}}));
+    REQUIRE(loaded.messages.empty());
+    CHECK(loaded.scene.bsp->faces[4].lightmap.styles == std::array<std::uint8_t, 4>{3, 7, 255, 255});
+    CHECK(loaded.scene.bsp->lighting == std::vector<std::uint8_t>(std::size_t{2} * (2 * 81 + 4 * 45), 9));
+}
+
+TEST_CASE("Texture lights come from .rad files and entities, the later beating the earlier", "[quake]") {
+    const Game game;
+    const auto radiance = [&](const std::string& keys) {
+        const Map map{.version = Version::bsp30, .textures = {{"Lamp", 250}}, .entities = "{" + keys + "}"};
+        Rgb sum(0);
+        for (const Material& material :
+             game.load(compile(map), {.lighting = Lighting::traced}).scene.materials) {
+            sum += material.visibility.camera ? Rgb(0) : material.emission.factor;
+        }
+        return sum;
+    };
+    CHECK(radiance("") == Rgb(0));
+    game.put("id1/LIGHTS.RAD", "\xEF\xBB\xBFLAMP\t32 64 96 // warm\r\n\r\n// lamp 9 9 9\r\nother 1 1 1");
+    CHECK(radiance("") == Rgb(1, 2, 3));
+    game.put("id1/maps/room.rad", "lamp 32 0 0 510");
+    CHECK(radiance("") == Rgb(2, 0, 0));
+    const std::string surface = "'classname' 'light_surface' '_tex' 'lamp' '_light' '0 128 0'";
+    CHECK(radiance(surface) == Rgb(0, 4, 0));
+    CHECK(radiance(surface + " 'targetname' 'switch' 'spawnflags' '1'") == Rgb(2, 0, 0));
+}
+
+TEST_CASE("Each camera is exposed for what it sees, in either lighting", "[quake]") {
+    // The walls are 128 of 255, so a sample of 33 shows 0.0152, which three stops bring to 0.12.
+    constexpr std::array samples{33, 255, 1, 0};
+    constexpr std::array expected{3.0F, 0.0F, 6.0F, 0.0F};
+    Map map{.rooms = {}, .light = [&](const V3f& p) { return samples.at(static_cast<int>(p.x) / 256); }};
+    for (int i = 0; i < std::ssize(samples); ++i) {
+        const V3f corner(static_cast<float>(256 * i), 0, 0);
+        map.rooms.push_back({{corner, corner + V3f(128)}});
+        const std::string origin = "'origin' '" + std::to_string(256 * i + 64) + " 64 64'}";
+        map.entities += "{'classname' 'info_intermission' " + origin;
+        map.entities += "{'classname' 'light' " + origin;
+    }
+    const Game game;
+    for (const Lighting lighting : {Lighting::baked, Lighting::traced}) {
+        const Scene scene = game.load(compile(map), {.lighting = lighting}).scene;
+        for (std::size_t i = 0; i < expected.size(); ++i) {
+            CHECK(scene.cameras.at(i).exposure_stops == expected[i]);
+        }
+    }
+    const Map buried{.entities = "{'classname' 'info_intermission' 'origin' '0 0 -99'}",
+                     .light = [](const V3f& /*point*/) { return 33; }};
+    CHECK(game.load(compile(buried)).scene.cameras.at(0).exposure_stops == 3);
+}
+
+TEST_CASE("Only a model file that the map names is a warning", "[quake]") {
+    const Game game;
+    CHECK(game.load(compile({.entities = "{'classname' 'monster_ogre'}"})).messages.empty());
+    CHECK(game.load(compile({.entities = "{'classname' 'cycler' 'model' 'models/tree.mdl'}"}))
+              .says("model or sprite"));
+}
+
 TEST_CASE("The palette is found in the order of the game", "[quake]") {
     const Game game;
     const auto marked = [](int mark) { return std::string(768, static_cast<char>(mark)); };

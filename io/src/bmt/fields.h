@@ -108,7 +108,7 @@ template <> inline constexpr auto fields<Group> = all_of(&Group::meshes, &Group:
 
 template <> inline constexpr auto fields<Camera> =
     all_of(&Camera::name, &Camera::eye, &Camera::look_at, &Camera::up, &Camera::fov_degrees, &Camera::ortho_height,
-           &Camera::aspect, &Camera::lens_radius, &Camera::focus_distance);
+           &Camera::aspect, &Camera::lens_radius, &Camera::focus_distance, &Camera::exposure_stops);
 
 template <> inline constexpr auto fields<BspPlane> = all_of(&BspPlane::normal, &BspPlane::distance);
 template <> inline constexpr auto fields<BspNode> =

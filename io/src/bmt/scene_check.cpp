@@ -220,6 +220,7 @@ void check_part(const Camera& camera, const Scene& /*scene*/) {
                "it looks at its own eye, or along its up vector");
     check_between(camera.fov_degrees, "the field of view", min_fov_degrees, max_fov_degrees);
     check_between(camera.aspect, "the aspect ratio", 1 / max_aspect, max_aspect);
+    check_between(camera.exposure_stops, "the exposure", -max_exposure_stops, max_exposure_stops);
     check_between(camera.lens_radius, "the lens radius", 0, max_coordinate);
     check_between(camera.ortho_height.value_or(1), "the orthographic height", 1 / max_coordinate,
                   max_coordinate);

@@ -57,6 +57,8 @@ private:
         report_.warn("left out a camera's name, which version 0 cannot hold", camera.name.empty() ? 0 : 1);
         report_.warn("left out a camera's up vector, which version 0 cannot hold",
                      has_implied_up(camera) ? 0 : 1);
+        report_.warn("left out a camera's exposure, which version 0 cannot hold",
+                     camera.exposure_stops == 0 ? 0 : 1);
         report_.warn("wrote an orthographic camera as a perspective one", camera.ortho_height ? 1 : 0);
         V3f look_at = camera.look_at;
         if (camera.focus_distance) {

@@ -21,6 +21,7 @@ namespace {
 constexpr int exr_format_version = 1;
 constexpr const char* format_version_attribute = "raykiln/formatVersion";
 constexpr const char* unfinished_attribute = "raykiln/unfinishedAt";
+constexpr const char* exposure_attribute = "raykiln/camera/exposureStops";
 constexpr std::size_t hash_digits = 16;
 
 /// In the order of `PixelFilter`.
@@ -274,6 +275,9 @@ void store_metadata(const Rendering& rendering, OIIO::ImageSpec& spec) {
     store_standard_attributes(rendering.settings, spec);
     spec.attribute(format_version_attribute, exr_format_version);
     for_each_field(rendering, FieldWriter(spec));
+    if (const float stops = rendering.settings.camera.exposure_stops; stops != 0) {
+        spec.attribute(exposure_attribute, stops);
+    }
     if (const std::string parts = content_text(rendering.content); !parts.empty()) {
         spec.attribute(
             "raykiln/contentHash",
@@ -292,6 +296,10 @@ Rendering load_metadata(const OIIO::ImageSpec& spec) {
     }
     Rendering rendering{.film = Film({}), .settings = {.size = {spec.full_width, spec.full_height}}};
     for_each_field(rendering, FieldReader(spec));
+    rendering.settings.camera.exposure_stops = spec.get_float_attribute(exposure_attribute);
+    if (!(std::abs(rendering.settings.camera.exposure_stops) <= max_exposure_stops)) {
+        throw Error(fmt::format("the attribute {} is not valid", exposure_attribute));
+    }
     if (rendering.samples > max_samples || rendering.unfinished_at > rendering.samples) {
         throw Error("its numbers of samples are not valid");
     }

@@ -40,7 +40,7 @@ double displayable(double value) {
 
 std::vector<std::uint8_t> develop(const Rendering& rendering, float exposure_stops, bool with_alpha) {
     const std::span<const FilmPixel> pixels = rendering.film.pixels();
-    const double gain = std::exp2(double{exposure_stops});
+    const double gain = std::exp2(double{rendering.settings.camera.exposure_stops} + exposure_stops);
     std::vector<std::uint8_t> bytes;
     bytes.reserve(pixels.size() * (with_alpha ? 4 : 3));
     for (std::size_t i = 0; i < pixels.size(); ++i) {

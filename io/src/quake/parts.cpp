@@ -80,6 +80,9 @@ std::vector<Part> choose_parts(const BspWorld& world, const Entities& entities, 
     std::vector<Part> parts{Part{}};
     for (const Entity& entity : entities.all()) {
         const std::string_view name = entity.text("model");
+        if (!name.empty() && !name.starts_with('*')) {
+            report.warn("left out an entity's model or sprite file, since only brush models are drawn");
+        }
         if (!name.starts_with('*') || name == "*0" || is_never_drawn(entity.classname()) ||
             (world.game == BspGame::quake && entity.has_flag(not_on_normal_skill))) {
             continue;

@@ -42,6 +42,16 @@ std::optional<Probe::Stop> Probe::trace(const V3f& from, const V3f& to, bool sto
     return std::nullopt;
 }
 
+bool Probe::is_solid(const V3f& point, std::uint32_t model) {
+    std::int32_t link = world_.models[model].root;
+    for (; link >= 0; ++work_) {
+        const BspNode& node = world_.nodes[link];
+        const BspPlane& plane = world_.planes[node.plane];
+        link = node.children[V3d(plane.normal).dot(V3d(point)) >= plane.distance ? 0 : 1];
+    }
+    return world_.leaves[~link].contents == BspContents::solid;
+}
+
 const BspFace* Probe::face_at(const Stop& stop, const V3f& direction) {
     const BspRange range = stop.node == bsp_none ? BspRange{} : world_.nodes[stop.node].faces;
     for (std::uint32_t i = 0; i < range.count; ++i) {

@@ -19,10 +19,16 @@ public:
         std::uint32_t node;
     };
 
+    /// Longer than the largest maps.
+    static constexpr float reach = 262144;
+
     explicit Probe(const BspWorld& world) : world_(world) {}
 
     /// Where the line first enters a solid or the sky, or with `stops_at_lava` that too.
     [[nodiscard]] std::optional<Stop> trace(const V3f& from, const V3f& to, bool stops_at_lava = false);
+
+    /// Like `contents_at`, but counted as work.
+    [[nodiscard]] bool is_solid(const V3f& point, std::uint32_t model = 0);
 
     /// The face that a line along `direction` met, or null.
     [[nodiscard]] const BspFace* face_at(const Stop& stop, const V3f& direction);

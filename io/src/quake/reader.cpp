@@ -4,6 +4,7 @@
 
 #include "quake/calibration.h"
 #include "quake/cameras.h"
+#include "quake/exposure.h"
 #include "quake/light_entities.h"
 #include "quake/meshes.h"
 #include "quake/palette.h"
@@ -50,14 +51,18 @@ public:
             add_meshes(scene, nullptr, &atlas);
         }
         const Entity& worldspawn = entities_.worldspawn();
+        Rgb sky_color(0);
         if (const std::uint32_t sky = first_sky_texture(world_); sky != bsp_none) {
-            scene.root.lights.emplace_back(make_backdrop(world_, sky, worldspawn, files_, report_));
+            const EnvironmentLight backdrop = make_backdrop(world_, sky, worldspawn, files_, report_);
+            sky_color = color_above_horizon(backdrop);
+            scene.root.lights.emplace_back(backdrop);
         } else if (scene.root.lights.empty()) {
             // The void stays black when the studio's lights are added.
             const Image black{1, 1, 1, std::vector<std::uint8_t>{0}};
             scene.root.lights.emplace_back(
                 EnvironmentLight{.image = std::make_shared<const Image>(black), .backdrop = true});
         }
+        meter_cameras(scene.cameras, world_, baked_, skins_, sky_color);
         if (worldspawn.number(worldspawn.spelling({"fog", "_fog"})) > 0) {
             report_.warn("fog is not supported, so the air is clear");
         }
@@ -77,7 +82,7 @@ private:
             report_.warn("the map has no light that is on, so its lightmaps are shown");
             return std::nullopt;
         }
-        unshadow_light_fittings(world_, rig, parts_);
+        unshadow_light_fittings(world_, rig, parts_, report_);
         calibrate(rig, survey_light(world_, parts_, rig, baked_, skins_, tracing.albedo), report_);
         scale_sources(rig, 1 / tracing.albedo.gain());
         return tracing;

@@ -5,6 +5,7 @@
 
 #include "quake/face_points.h"
 #include "quake/light_entities.h"
+#include "quake/probe.h"
 #include "quake/sky.h"
 #include "quake/texture_lights.h"
 #include "text.h"
@@ -13,6 +14,9 @@ namespace raykiln::io::quake {
 namespace {
 
 constexpr std::size_t max_map_lights = 65536;
+
+/// Enough for the most lights in a tree as deep as a compiler's.
+constexpr std::uint64_t most_placing_work = 50'000'000;
 
 /// The compiler copies a `_surface` light about this far apart.
 constexpr double surface_light_spacing = 128;
@@ -27,23 +31,22 @@ auto* position_of(AnyLight& light) {
 
 /// Editors snap lights onto walls, which they would only graze from there. Like the compilers, this moves
 /// them off a little.
-V3f clear_of_walls(const BspWorld& world, const V3f& position) {
+V3f clear_of_walls(Probe& probe, const V3f& position) {
     constexpr float step = 2;
-    const auto is_solid = [&](const V3f& point) { return contents_at(world, point) == BspContents::solid; };
     V3f result = position;
     for (int axis = 0; axis < 3; ++axis) {
         // Slightly oblique, so that the probes of a light on one wall do not lie in that wall.
         for (const float lean : {0.01F, -0.01F}) {
             V3f offset(0);
             offset[axis] = step / 2;
-            const bool above = is_solid(position + offset + V3f(lean));
-            if (above != is_solid(position - offset + V3f(lean))) {
+            const bool above = probe.is_solid(position + offset + V3f(lean));
+            if (above != probe.is_solid(position - offset + V3f(lean))) {
                 result[axis] += above ? -step : step;
                 break;
             }
         }
     }
-    return is_solid(result) ? position : result;
+    return probe.is_solid(result) ? position : result;
 }
 
 struct SurfaceLight {
@@ -109,6 +112,7 @@ Rig make_rig(const BspWorld& world, const Entities& entities, std::span<const Pa
     const QuakeScales scales{.world_size = bounds_of_corners(world).size().length(),
                              .distance = entities.worldspawn().number("_dist")};
     SurfaceLights patterns;
+    Probe probe(world);
     for (const Entity& entity : entities.all()) {
         if (!entity.classname().starts_with("light") || entity.classname() == "light_surface" ||
             starts_off(entity) || entity.number("_nostaticlight") != 0) {
@@ -121,7 +125,11 @@ Rig make_rig(const BspWorld& world, const Entities& entities, std::span<const Pa
                              SurfaceLight{*light, entity.number("_surface_offset", 2),
                                           entity.number("_surface_spotlight") != 0});
         } else if (light && rig.lights.size() <= max_map_lights) {
-            *position_of(*light) = clear_of_walls(world, entity.origin());
+            if (probe.work() < most_placing_work) {
+                *position_of(*light) = clear_of_walls(probe, entity.origin());
+            } else {
+                report.warn("lump nodes: the tree is too deep to move a light clear of the walls");
+            }
             rig.lights.push_back(*light);
         }
     }
@@ -139,21 +147,29 @@ Rig make_rig(const BspWorld& world, const Entities& entities, std::span<const Pa
     return rig;
 }
 
-void unshadow_light_fittings(const BspWorld& world, const Rig& rig, std::span<Part> parts) {
+void unshadow_light_fittings(const BspWorld& world, const Rig& rig, std::span<Part> parts, Report& report) {
     std::vector<V3f> positions;
     for (const Light& light : rig.lights) {
         if (const V3f* position = position_of(light)) {
             positions.push_back(*position);
         }
     }
+    const auto by_x = [](const V3f& a, const V3f& b) { return a.x < b.x; };
+    std::sort(positions.begin(), positions.end(), by_x);
+    Probe probe(world);
+    std::uint64_t pairs = 0;
     for (Part& part : parts.subspan(1)) {
         const M44f model_from_world = part.world_from_model.inverse();
-        const Box3f& bounds = world.models[part.model].bounds;
-        const Box3f reach = Imath::transform(bounds, part.world_from_model);
-        part.casts_shadow = std::none_of(positions.begin(), positions.end(), [&](const V3f& position) {
-            return reach.intersects(position) &&
-                   contents_at(world, position * model_from_world, part.model) == BspContents::solid;
-        });
+        const Box3f reach = Imath::transform(world.models[part.model].bounds, part.world_from_model);
+        for (auto light = std::lower_bound(positions.begin(), positions.end(), reach.min, by_x);
+             part.casts_shadow && light != positions.end() && light->x <= reach.max.x; ++light) {
+            if (++pairs + probe.work() > most_placing_work) {
+                report.warn("there are too many lights near brush models to find all that lie inside one");
+                return;
+            }
+            part.casts_shadow =
+                !(reach.intersects(*light) && probe.is_solid(*light * model_from_world, part.model));
+        }
     }
 }
 

@@ -25,6 +25,6 @@ struct Rig {
                            const BakedLight& baked, const GameFiles& files, Report& report);
 
 /// Lets the light out of the brush models that have one inside, as the compilers do for all.
-void unshadow_light_fittings(const BspWorld& world, const Rig& rig, std::span<Part> parts);
+void unshadow_light_fittings(const BspWorld& world, const Rig& rig, std::span<Part> parts, Report& report);
 
 }  // namespace raykiln::io::quake

@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "image/texture_files.h"
+#include "quake/face_points.h"
 #include "quake/world.h"
 
 namespace raykiln::io::quake {
@@ -143,6 +144,18 @@ EnvironmentLight make_backdrop(const BspWorld& world, std::uint32_t texture, con
         backdrop.image = paint_backdrop(2, [](const V3f& /*direction*/) { return SkyColor{92, 108, 132}; });
     }
     return backdrop;
+}
+
+Rgb color_above_horizon(const EnvironmentLight& backdrop) {
+    constexpr std::size_t points = 256;
+    const Image& image = *backdrop.image;
+    Rgb sum(0);
+    for (std::size_t i = 0; i < points; ++i) {
+        const V2f at = even_point(i) * V2f(V2i(image.width - 1, image.height / 2));
+        const SkyColor color = sky_texel(image, static_cast<int>(at.x), static_cast<int>(at.y));
+        sum += decode_srgb(Rgb(color[0], color[1], color[2]) / 255);
+    }
+    return sum / points;
 }
 
 }  // namespace raykiln::io::quake

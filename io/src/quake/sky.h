@@ -16,4 +16,7 @@ namespace raykiln::io::quake {
                                              const Entity& worldspawn, const GameFiles& files,
                                              Report& report);
 
+/// The mean, for a backdrop from `make_backdrop`.
+[[nodiscard]] Rgb color_above_horizon(const EnvironmentLight& backdrop);
+
 }  // namespace raykiln::io::quake

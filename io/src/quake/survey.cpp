@@ -21,8 +21,6 @@ constexpr std::uint64_t most_probe_work = 300'000'000;
 constexpr float faintest_level = 1e-4F;
 /// How far from its surface a line starts or ends.
 constexpr float probe_clearance = 0.5F;
-/// Longer than the largest maps.
-constexpr float probe_reach = 262144;
 
 /// A point, a spot or a face of a texture light. Intensity is over pi, so that it gives a level.
 struct LocalSource {
@@ -157,7 +155,7 @@ private:
             if (cosine <= 0) {
                 continue;
             }
-            const std::optional<Probe::Stop> stop = probe_.trace(start, start - sun.direction * probe_reach);
+            const std::optional<Probe::Stop> stop = probe_.trace(start, start - sun.direction * Probe::reach);
             const BspFace* face = stop ? probe_.face_at(*stop, -sun.direction) : nullptr;
             if (leaves_map(stop, face)) {
                 point.direct.push_back({sun.source, sun.intensity * cosine});
@@ -173,7 +171,7 @@ private:
                 direction_of(360 * square.x, std::asin(2 * square.y - 1) / radians_per_degree);
             const V3f direction = (normal + on_sphere).normalized();
             const std::optional<Probe::Stop> stop =
-                probe_.trace(start, start + direction * probe_reach, true);
+                probe_.trace(start, start + direction * Probe::reach, true);
             const BspFace* face = stop ? probe_.face_at(*stop, direction) : nullptr;
             if (!leaves_map(stop, face)) {
                 point.bounced += face == nullptr ? 0 : level_leaving(*face, stop->point) / bounce_lines;

@@ -40,8 +40,9 @@ struct Rendering {
 /// Throws `Error` unless `write_image` knows the extension and can create the file. Changes nothing.
 void check_image_output(const std::filesystem::path& path);
 
-/// Writes by extension. EXR is linear and holds the whole rendering. PNG and JPEG are scaled by
-/// 2^`exposure_stops` and tone-mapped to sRGB. An existing file is replaced only once the new one is whole.
+/// Writes by extension. EXR is linear and holds the whole rendering. PNG and JPEG get the camera's exposure
+/// plus `exposure_stops`, and are tone-mapped to sRGB. An existing file is replaced only once the new one is
+/// whole.
 void write_image(const Rendering& rendering, const std::filesystem::path& path, float exposure_stops = 0);
 
 /// Reads back, without loss, an EXR file that `write_image` wrote. Throws `Error` for any other file.

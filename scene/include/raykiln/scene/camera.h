@@ -7,6 +7,9 @@
 
 namespace raykiln {
 
+/// The limit of an exposure, either way.
+inline constexpr float max_exposure_stops = 100;
+
 /// A thin-lens or orthographic camera, in world space. Image right is forward x up. Pixels are square, so an
 /// image of another shape keeps the vertical extent.
 struct Camera {
@@ -25,6 +28,8 @@ struct Camera {
     float lens_radius = 0;
     /// The distance from the eye to the plane of focus. By default that plane passes through `look_at`.
     std::optional<float> focus_distance{};
+    /// Pictures such as PNG are scaled by 2 to this power. The film is not.
+    float exposure_stops = 0;
 };
 
 }  // namespace raykiln
