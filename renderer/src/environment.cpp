@@ -124,7 +124,62 @@ std::vector<std::vector<Environment::Quarters>> stack_levels(std::vector<double>
     return levels;
 }
 
+/// The finest level of a region. Every sampled sky has it.
+constexpr std::uint32_t region_level = std::countr_zero(fewest_environment_cells) - 1;
+
+Environment::Region make_region(const Environment& sky, std::uint32_t x, std::uint32_t y,
+                                std::uint32_t level) {
+    const std::uint32_t cells = fewest_environment_cells >> level;
+    double flux = 0;
+    V3d moment(0);
+    for (std::uint32_t row = y * cells; row < (y + 1) * cells; ++row) {
+        for (std::uint32_t column = x * cells; column < (x + 1) * cells; ++column) {
+            const double weight =
+                sky.levels[region_level][(row / 2 << region_level) + column / 2][row % 2 * 2 + column % 2];
+            flux += weight;
+            moment += weight * direction_in_environment((column + 0.5) / fewest_environment_cells,
+                                                        (row + 0.5) / fewest_environment_cells);
+        }
+    }
+    const V3f mean(flux > 0 ? moment / flux : moment);
+    // Two standard deviations along one axis, and half a cell.
+    const float spread = std::sqrt(2 * std::max(1 - mean.length2(), 0.0F)) +
+                         std::numbers::pi_v<float> / fewest_environment_cells;
+    return {x,
+            y,
+            level,
+            static_cast<float>(std::ldexp(flux, -2 * static_cast<int>(sky.levels.size()))),
+            sky.axes[0] * mean.x + sky.axes[1] * mean.y + sky.axes[2] * mean.z,
+            spread};
+}
+
+/// Quarters the region whose light is most spread out, while there is room.
+std::vector<Environment::Region> divide_into_regions(const Environment& sky) {
+    const auto blur = [](const Environment::Region& region) {
+        return region.level < region_level ? region.share * region.spread * region.spread : 0;
+    };
+    std::vector<Environment::Region> regions{make_region(sky, 0, 0, 0)};
+    for (;;) {
+        const auto worst = std::ranges::max_element(regions, {}, blur);
+        std::vector<Environment::Region> parts;
+        for (std::uint32_t i = 0; i < 4 && blur(*worst) > 0; ++i) {
+            parts.push_back(make_region(sky, 2 * worst->x + i % 2, 2 * worst->y + i / 2, worst->level + 1));
+        }
+        std::erase_if(parts, [](const Environment::Region& part) { return part.share == 0; });
+        if (parts.empty() || regions.size() + parts.size() - 1 > Environment::max_regions) {
+            return regions;
+        }
+        regions.insert(regions.erase(worst), parts.begin(), parts.end());
+    }
+}
+
 }  // namespace
+
+V3d direction_in_environment(double across, double down) {
+    const double longitude = (2 * across - 1) * std::numbers::pi;
+    const double polar = down * std::numbers::pi;
+    return {std::sin(polar) * std::sin(longitude), std::cos(polar), -std::sin(polar) * std::cos(longitude)};
+}
 
 Environment::Environment(const EnvironmentLight& light, Warnings& warnings) {
     if (!light.image) {
@@ -152,6 +207,7 @@ Environment::Environment(const EnvironmentLight& light, Warnings& warnings) {
         above > least_sampled_share * flux) {
         sampled_flux = above;
         levels = stack_levels(std::move(cells), side, side * side / above);
+        regions = divide_into_regions(*this);
     }
 }
 

@@ -9,11 +9,29 @@
 
 namespace raykiln {
 
+/// In its own space, for a place of the unit square from the top left.
+[[nodiscard]] V3d direction_in_environment(double across, double down);
+
 /// An `EnvironmentLight`, ready to be looked up and sampled.
 struct Environment {
     /// The weights of the four parts of a square of the image: top left, top right, bottom left, bottom
     /// right.
     using Quarters = std::array<float, 4>;
+
+    /// A square of a level, which is weighed as a whole by how a surface faces it. Kernels load four words.
+    struct Region {
+        std::uint32_t x = 0;
+        std::uint32_t y = 0;
+        std::uint32_t level = 0;
+        /// Of the sampled flux.
+        float share = 0;
+        /// In the world, weighted by flux, and so shorter than 1.
+        V3f mean_direction{0};
+        /// About how far a direction of it may be from the mean.
+        float spread = 0;
+    };
+
+    static constexpr std::size_t max_regions = 16;
 
     /// Throws `Error` for an image that is absent or malformed.
     Environment(const EnvironmentLight& light, Warnings& warnings);
@@ -28,6 +46,8 @@ struct Environment {
     /// Level k has 2^k by 2^k squares, row by row. The last level's weights are the density by area of the
     /// image. There are no levels if the sky is so even that the BSDF's own sampling is the best for it.
     std::vector<std::vector<Quarters>> levels{};
+    /// They cover all that the levels sample.
+    std::vector<Region> regions{};
     /// The brightness, summed over solid angle, that is left to the levels to sample.
     double sampled_flux = 0;
 };

@@ -285,23 +285,41 @@ TEST_CASE("Lights are sampled by the density that they divide by", "[sampling]")
         CHECK(deviate_in_square(sample, density) < chi_square_limit);
         CHECK(disagreements < 5);  // A point on an edge may go to the neighbour.
     }
-    SECTION("the environment, by its brightness") {
+    SECTION("the environment, by its brightness and the surface") {
         std::vector<float> texels(std::size_t{13} * 7);
         std::generate(texels.begin(), texels.end(), [i = 0]() mutable { return ++i * 7 % 11; });
         const Environment sky({.image = std::make_shared<Image>(Image{13, 7, 1, texels}),
                                .parent_from_light = {1, 0, 0, 0, 0, 1, 0, -1, 0}},
                               warnings);
+        const Vec3 normal = at_polar_angle(1);
+        const auto importance = [&](const Environment::Region& region) {
+            return region_cosine(region, normal, first_lanes(0));
+        };
+        Float total = 0;
+        for (const Environment::Region& region : sky.regions) {
+            total = total + region.share * importance(region);
+        }
+        const auto density = [&](const Vec3& w) {
+            const Vec2 place{angle_of({w.y, w.x}) / (2 * pi) + 0.5F,
+                             angle_of({w.z, safe_sqrt(1 - square(w.z))}) / pi};
+            Float cosine = 0;
+            for (const Environment::Region& region : sky.regions) {
+                const auto side = static_cast<float>(1U << region.level);
+                const UInt apart =
+                    (truncate(place.x * side) ^ region.x) | (truncate(place.y * side) ^ region.y);
+                cosine = select(apart > 0U, cosine, importance(region));
+            }
+            return look_up_environment(sky, w).pdf * cosine / total;
+        };
         std::size_t disagreements = 0;
         const auto sample = [&](Dice& dice) {
-            const auto [direction, value] = sample_environment(sky, dice.point());
-            const EnvironmentValue found = look_up_environment(sky, direction);
-            disagreements +=
-                any(~(abs(value.pdf / found.pdf - 1) + length(value.radiance - found.radiance) < 1e-3F)) ? 1
-                                                                                                         : 0;
-            return direction;
+            const auto [w, value, favour] = sample_environment(sky, normal, first_lanes(0), dice.point());
+            const Float error = abs(value.pdf * favour / density(w) - 1) +
+                                length(value.radiance - look_up_environment(sky, w).radiance);
+            disagreements += first(error) < 1e-3F ? 0 : 1;
+            return w;
         };
-        CHECK(deviate_on_sphere(sample, [&](const Vec3& w) { return look_up_environment(sky, w).pdf; }) <
-              chi_square_limit);
+        CHECK(deviate_on_sphere(sample, density) < chi_square_limit);
         CHECK(disagreements < 5);
     }
     SECTION("suns, by what they give the surface") {

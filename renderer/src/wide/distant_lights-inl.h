@@ -53,7 +53,8 @@ RAYKILN_WIDE LightSample sample_suns(const std::vector<Sun>& suns, const Surface
     return {direction, weight, pdf, {surface.origin_toward(direction), direction, infinity}};
 }
 
-/// Picks the environment or the suns by their shares, of which one may be 0.
+/// Picks the environment or the suns by their shares, of which one may be 0. As with the suns, the density
+/// for `mis_weight` leaves the surface out.
 RAYKILN_WIDE LightSample sample_distant_lights(const LightTable& lights, const Surface& surface,
                                                Mask transmits, Vec2 u) {
     const float share = lights.environment_share;
@@ -61,9 +62,10 @@ RAYKILN_WIDE LightSample sample_distant_lights(const LightTable& lights, const S
         return sample_suns(lights.suns, surface, transmits, u);
     }
     const Mask takes_sun = takes_second(share, 1 - share, u.x);
-    const auto [toward, value] = sample_environment(*lights.environment, u);
+    const auto [toward, value, favour] =
+        sample_environment(*lights.environment, surface.normals.shading, transmits, u);
     LightSample light{toward,
-                      zero_unless(value.pdf > 0, value.radiance / (share * value.pdf)),
+                      zero_unless(favour * value.pdf > 0, value.radiance / (share * favour * value.pdf)),
                       share * value.pdf,
                       {surface.origin_toward(toward), toward, infinity}};
     if (any(takes_sun)) {

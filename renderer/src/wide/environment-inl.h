@@ -9,21 +9,23 @@
 
 #include "environment.h"
 #include "wide/angles-inl.h"
-#include "wide/memory-inl.h"
-#include "wide/sampler-inl.h"
+#include "wide/choice-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::HWY_NAMESPACE {
 
 struct EnvironmentValue {
     Color radiance;
-    /// The density in solid angle with which `sample_environment` picks the direction.
+    /// The density in solid angle with which `sample_environment` picks the direction, if all regions face
+    /// the surface alike.
     Float pdf;
 };
 
 struct EnvironmentSample {
     Vec3 direction;
     EnvironmentValue value;
+    /// The true density over `value.pdf`.
+    Float favour;
 };
 
 RAYKILN_WIDE Frame frame_of(const Environment& sky) {
@@ -69,29 +71,47 @@ inline HWY_NOINLINE EnvironmentValue look_up_environment(const Environment& sky,
     return {environment_radiance(sky, place), density_on_sphere(in_image, girth)};
 }
 
-/// Takes the second of two weights or not, and stretches what is left of `u` over [0, 1) again.
-RAYKILN_WIDE Mask takes_second(Float first, Float second, Float& u) {
-    const Float target = u * (first + second);
-    const Mask taken = (target >= first) & (second > 0);
-    u = min(select(taken, target - first, target) / select(taken, second, first), below_one);
-    return taken;
+/// A guess of how well a surface takes the light of a region. It is never 0, as the region has no sharp
+/// bounds.
+RAYKILN_WIDE Float region_cosine(const Environment::Region& region, const Vec3& normal, Mask transmits) {
+    // Gloss reflects well at angles where the cosine is small.
+    constexpr float least_above_horizon = 0.2F;
+    constexpr float below_horizon = 0.02F;
+    const Float signed_cosine = dot(broadcast(region.mean_direction), normal);
+    const Float cosine = select(transmits, abs(signed_cosine), signed_cosine);
+    return max(max(cosine, below_horizon), min(cosine + region.spread, least_above_horizon));
 }
 
-/// Hierarchical warping, which keeps points stratified (Clarberg et al. 2005, "Wavelet importance sampling",
-/// section 5). The sky must have levels.
-inline HWY_NOINLINE EnvironmentSample sample_environment(const Environment& sky, Vec2 u) {
-    UInt x = 0U;
-    UInt y = 0U;
+/// Picks a region by what it gives the surface, and goes on by hierarchical warping, which keeps points
+/// stratified (Clarberg et al. 2005, "Wavelet importance sampling", section 5). The sky must have levels.
+inline HWY_NOINLINE EnvironmentSample sample_environment(const Environment& sky, const Vec3& normal,
+                                                         Mask transmits, Vec2 u) {
+    ChoiceWeights shares;
+    const auto count = static_cast<std::uint32_t>(sky.regions.size());
+    for (std::uint32_t i = 0; i < count; ++i) {
+        store(sky.regions[i].share * region_cosine(sky.regions[i], normal, transmits), shares[i].data());
+    }
+    const Choice choice = choose_by_weight(shares, count, u.x);
+    u.x = choice.rest;
+    const auto [start, share] = load_quad(records_at(sky.regions.data(), choice.index), 0);
+    UInt x = as_uint(start.x);
+    UInt y = as_uint(start.y);
     Float in_image = 0;
-    for (std::size_t level = 0; level < sky.levels.size(); ++level) {
-        const Quad weights =
-            load_quad(records_at(sky.levels[level].data(), (y << static_cast<int>(level)) + x), 0);
-        const Mask lower = takes_second(weights.xyz.x + weights.xyz.y, weights.xyz.z + weights.w, u.y);
+    for (std::uint32_t level = 0; level < sky.levels.size(); ++level) {
+        const Mask begun = as_uint(start.z) < level + 1;
+        if (!any(begun)) {
+            continue;
+        }
+        const UInt number = select(begun, (y << static_cast<int>(level)) + x, 0U);
+        const Quad weights = load_quad(records_at(sky.levels[level].data(), number), 0);
+        Vec2 rest = u;
+        const Mask lower = takes_second(weights.xyz.x + weights.xyz.y, weights.xyz.z + weights.w, rest.y);
         const Float left = select(lower, weights.xyz.z, weights.xyz.x);
         const Float right = select(lower, weights.w, weights.xyz.y);
-        const Mask rightward = takes_second(left, right, u.x);
-        x = select(rightward, x + x + 1U, x + x);
-        y = select(lower, y + y + 1U, y + y);
+        const Mask rightward = takes_second(left, right, rest.x);
+        x = select(begun, select(rightward, x + x + 1U, x + x), x);
+        y = select(begun, select(lower, y + y + 1U, y + y), y);
+        u = {select(begun, rest.x, u.x), select(begun, rest.y, u.y)};
         in_image = select(rightward, right, left);
     }
     const float cell = 1 / static_cast<float>(1U << sky.levels.size());
@@ -99,7 +119,8 @@ inline HWY_NOINLINE EnvironmentSample sample_environment(const Environment& sky,
     const Vec2 longitude = at_angle(mul_add(place.x, 2 * pi, -pi));
     const Vec2 polar = at_angle(place.y * pi);
     return {frame_of(sky).to_world({polar.y * longitude.y, polar.x, -polar.y * longitude.x}),
-            {environment_radiance(sky, place), density_on_sphere(in_image, polar.y)}};
+            {environment_radiance(sky, place), density_on_sphere(in_image, polar.y)},
+            choice.chance / share};
 }
 
 }  // namespace raykiln::HWY_NAMESPACE

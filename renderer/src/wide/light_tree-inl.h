@@ -10,8 +10,7 @@
 #include <bit>
 
 #include "light_tree.h"
-#include "wide/memory-inl.h"
-#include "wide/sampler-inl.h"
+#include "wide/choice-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::HWY_NAMESPACE {
@@ -79,44 +78,12 @@ private:
     PerLane<float> least_cosines_;
 };
 
-struct LightChoice {
-    /// Where there is a chance.
-    UInt index;
-    /// 0 if no light reaches the receiver.
-    Float chance;
-    /// Where in the light's share the number fell, in [0, 1).
-    Float rest;
-};
-
-/// For each child, its importance in each lane.
-using ChildWeights = std::array<PerLane<float>, light_tree_width>;
-
-RAYKILN_WIDE LightChoice choose_child(const ChildWeights& weights, std::uint32_t count, Float u) {
-    Float total = 0;
-    for (std::uint32_t i = 0; i < count; ++i) {
-        total = total + load(weights[i].data());
-    }
-    UInt index = 0U;
-    Float chosen = 0;
-    Float rest = 0;
-    Float left = u * total;
-    for (std::uint32_t i = 0; i < count; ++i) {
-        const Float weight = load(weights[i].data());
-        const Mask reached = (left >= 0) & (weight > 0);
-        index = select(reached, i, index);
-        chosen = select(reached, weight, chosen);
-        rest = select(reached, left, rest);
-        left = left - weight;
-    }
-    return {index, saturate(chosen / total), min(saturate(rest / chosen), below_one)};
-}
-
 /// Takes each of the lanes from a node down to a light.
-inline HWY_NOINLINE LightChoice descend(const LightTree& tree, const Receiver& receiver, LightChoice choice) {
+inline HWY_NOINLINE Choice descend(const LightTree& tree, const Receiver& receiver, Choice choice) {
     constexpr std::uint32_t words_per_node = sizeof(LightNode) / sizeof(std::uint32_t);
     const Receivers receivers(receiver);
     alignas(64) PerLane<LightNode::Row> rows{};
-    alignas(64) ChildWeights weights;
+    alignas(64) ChoiceWeights weights;
     for (;;) {
         const Mask open = (choice.index < light_bit) & (choice.chance > 0);
         if (!any(open)) {
@@ -135,7 +102,7 @@ inline HWY_NOINLINE LightChoice descend(const LightTree& tree, const Receiver& r
             store(quad.xyz.z, weights[i + 2].data());
             store(quad.w, weights[i + 3].data());
         }
-        const LightChoice step = choose_child(weights, light_tree_width, choice.rest);
+        const Choice step = choose_by_weight(weights, light_tree_width, choice.rest);
         const UInt child = gather(tree.nodes[0].child.data(), node * words_per_node + step.index);
         choice = {select(open, child, choice.index), select(open, choice.chance * step.chance, choice.chance),
                   select(open, step.rest, choice.rest)};
@@ -143,14 +110,14 @@ inline HWY_NOINLINE LightChoice descend(const LightTree& tree, const Receiver& r
 }
 
 /// All lanes share the root, so its children are weighed one by one. That is all that few lights cost.
-RAYKILN_WIDE LightChoice choose_light(const LightTree& tree, const Receiver& receiver, Mask active, Float u) {
+RAYKILN_WIDE Choice choose_light(const LightTree& tree, const Receiver& receiver, Mask active, Float u) {
     const LightNode& root = tree.nodes[0];
-    alignas(64) ChildWeights weights;
+    alignas(64) ChoiceWeights weights;
     for (std::uint32_t i = 0; i < tree.root_children; ++i) {
         const auto read = [i](const LightNode::Row& row) HWY_ATTR { return Float(row[i]); };
         store(cluster_importance(tree, root, read, receiver), weights[i].data());
     }
-    LightChoice choice = choose_child(weights, tree.root_children, u);
+    Choice choice = choose_by_weight(weights, tree.root_children, u);
     choice.chance = select(active, choice.chance, 0);
     choice.index = gather(root.child.data(), choice.index);
     if (tree.nodes.size() > 1) {

@@ -114,7 +114,7 @@ RAYKILN_WIDE void remember_receivers(PathQueue& queue, Mask active, const Receiv
 RAYKILN_WIDE LightSample sample_local_lights(const LightTable& lights, const MaterialTable& materials,
                                              const Surface& surface, Mask active, Mask transmits,
                                              const FixedPoint2& u) {
-    const LightChoice choice =
+    const Choice choice =
         choose_light(lights.tree, receiver_at(surface, transmits), active, unit_float(u.x));
     const Mask chosen = choice.chance > 0;
     const PerLane<const LocalLight*> records = records_at(lights.locals.data(), choice.index);
