@@ -7,6 +7,8 @@ raykiln_add_layer(renderer
   src/emitters.cpp
   src/environment.cpp
   src/framing.cpp
+  src/glint_map.cpp
+  src/glint_sampler.cpp
   src/hit_data.cpp
   src/kernels.cpp
   src/light_table.cpp

@@ -55,6 +55,8 @@ struct PathQueue {
     Columns3<queue_capacity> last_position{};
     Columns3<queue_capacity> last_normal{};
     Column<float> last_least_cosine{};
+    /// For a camera ray, 1 if `GlintSampler` has counted the emission at its hit.
+    Column<std::uint32_t> hit_glint{};
     /// Where the sample's radiance is summed.
     Column<std::uint32_t> slot{};
     /// The material of the solid that the ray has entered, or `no_medium`.

@@ -28,7 +28,8 @@ Stage::Stage(const Scene& scene, const RenderSettings& render_settings, Warnings
       materials(scene, warnings),
       world(scene, flatten_limit),
       lights(scene, world, materials, warnings),
-      shade(make_shade_map(scene, world, lights, isa)) {
+      shade(make_shade_map(scene, world, lights, isa)),
+      glints(projection, settings, world, materials, lights) {
     if (materials.any_have(Trait::layered)) {
         kernels.tabulate_albedo(albedo);
     }

@@ -3,6 +3,7 @@
 #include <cstdint>
 
 #include "albedo_table.h"
+#include "glint_map.h"
 #include "kernels.h"
 #include "light_table.h"
 #include "material_table.h"
@@ -27,6 +28,7 @@ struct Stage {
     World world;
     LightTable lights;
     ShadeMap shade;
+    GlintMap glints;
     AlbedoTable albedo;
 };
 

@@ -11,6 +11,7 @@
 #include <numeric>
 #include <span>
 
+#include "glint_sampler.h"
 #include "queues.h"
 #include "ray_caster.h"
 #include "tiles.h"
@@ -30,7 +31,7 @@ using SampleValue = std::array<float, 4>;
 class Wavefront {
 public:
     Wavefront(const Stage& stage, TileDealer& tiles, Film& film)
-        : stage_(stage), tiles_(tiles), film_(film), caster_(stage) {}
+        : stage_(stage), tiles_(tiles), film_(film), caster_(stage), glints_(stage) {}
 
     RenderStatistics run() {
         // Another thread's exception cancels the group.
@@ -100,6 +101,11 @@ private:
         statistics_.path_rays += paths.size - first;
         caster_.find_hits(paths, first, from_camera, queues_.shown);
         add_light(queues_.shown);
+        if (from_camera && !stage_.glints.empty()) {
+            const std::vector<SampleRun>& runs = wave_runs_[(waves_started_ - 1) % max_open_waves];
+            statistics_.shadow_rays += glints_.collect(runs, paths, first, caster_, queues_.shown);
+            add_light(queues_.shown);
+        }
         if (from_camera && stage_.settings.transparent) {
             record_coverage(first);
         }
@@ -168,6 +174,7 @@ private:
     TileDealer& tiles_;
     Film& film_;
     RayCaster caster_;
+    GlintSampler glints_;
     RenderStatistics statistics_;
 
     std::vector<SampleRun> tile_runs_;

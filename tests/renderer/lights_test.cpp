@@ -127,6 +127,29 @@ TEST_CASE("Only a two-sided emitter shines from its back", "[lights]") {
     check_color(meter_reading(scene, 1024), Rgb(material.emits_from_back ? share : 0), 0.005);
 }
 
+TEST_CASE("Lamps smaller than a pixel show their whole light from few samples", "[glints]") {
+    const PixelFilter filter = GENERATE(PixelFilter::box, PixelFilter::tent, PixelFilter::gaussian);
+    const bool is_ortho = GENERATE(false, true);
+    CAPTURE(filter, is_ortho);
+    // A pixel is a unit square at z = 0. The red lamp is on a corner of four, and the green half hidden.
+    Scene scene{.cameras = {{.eye = {0, 0, 4},
+                             .fov_degrees = 90,
+                             .ortho_height = is_ortho ? std::optional(8.0F) : std::nullopt}}};
+    add(scene, quad({1.002F, 0.997F, 0}, {0.01F, 0, 0}, {0, 0.01F, 0}), black_emitter({2500, 0, 0}));
+    add(scene, quad({0, -1.3F, 0}, {0.2F, 0, 0}, {0, 0.1F, 0}), black_emitter({0, 25, 0}));
+    add(scene, quad({-1, -1, 0.1F}, {1, 0, 0}, {0, 1, 0}), matte(Rgb(0)));
+    add(scene, quad({-1, 1, 0}, {-0.01F, 0, 0}, {0, 0.01F, 0}), black_emitter({0, 0, 2500}));
+    RenderSettings settings = settings_for(scene, 8);
+    settings.filter = filter;
+    const Film film = render(scene, settings, 256);
+    // The Gaussians of only four pixels reach a corner: 4 exp(-1) / (pi / 2 (1 - exp(-4.5))).
+    check_color(mean_of(film) * 64, {filter == PixelFilter::gaussian ? 0.9473F : 1, 1, 0}, 0.03);
+    CHECK(mean_of(film, {5, 2, 6, 3}).x > 0.2F);
+    settings.camera.lens_radius = 1e-9F;  // Leaves the lamps to the camera's own rays.
+    const Film plain = render(scene, settings, 4096);
+    CHECK(std::abs(film.at(4, 5).mean[1] / plain.at(4, 5).mean[1] - 1) < 0.05F);
+}
+
 TEST_CASE("The light tree stays shallow and well filled, wherever the lights are", "[lights]") {
     constexpr std::size_t count = 20000;
     const int layout = GENERATE(0, 1, 2);

@@ -114,8 +114,7 @@ RAYKILN_WIDE void remember_receivers(PathQueue& queue, Mask active, const Receiv
 RAYKILN_WIDE LightSample sample_local_lights(const LightTable& lights, const MaterialTable& materials,
                                              const Surface& surface, Mask active, Mask transmits,
                                              const FixedPoint2& u) {
-    const Choice choice =
-        choose_light(lights.tree, receiver_at(surface, transmits), active, unit_float(u.x));
+    const Choice choice = choose_light(lights.tree, receiver_at(surface, transmits), active, unit_float(u.x));
     const Mask chosen = choice.chance > 0;
     const PerLane<const LocalLight*> records = records_at(lights.locals.data(), choice.index);
     const WideLight light = load_lights(records);
@@ -186,13 +185,15 @@ RAYKILN_WIDE Float emission_weight(const LightTable& lights, const PathQueue& pa
                                    Mask emits) {
     const Float pdf = load(&paths.pdf[first]);
     const Mask contested = emits & (pdf < infinity);
+    const Mask counted = (load(&paths.depth[first]) < 1U) & (load(&paths.hit_glint[first]) > 0U);
+    const Float alone = select(counted, Float(0), Float(1));
     if (!lights.samples_emitters() || !any(contested)) {
-        return 1;
+        return alone;
     }
     const Receiver receiver{load(paths.last_position, first), load(paths.last_normal, first),
                             load(&paths.last_least_cosine[first])};
     return select(contested, mis_weight(pdf, emitter_pdf(lights, receiver, &paths.hits[first], contested)),
-                  1);
+                  alone);
 }
 
 }  // namespace raykiln::HWY_NAMESPACE

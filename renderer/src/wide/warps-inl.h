@@ -12,7 +12,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "raykiln/scene/settings.h"
+#include "pixel_filter.h"
 #include "wide/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -81,10 +81,6 @@ RAYKILN_WIDE Float sample_tent(Float u) {
     const Float centred = mul_add(u, 2, -1);
     return copy_sign(1 - sqrt(1 - abs(centred)), centred);
 }
-
-/// The Gaussian filter, in pixels.
-inline constexpr float gaussian_sigma = 0.5F;
-inline constexpr float gaussian_radius = 3 * gaussian_sigma;
 
 /// Box and Muller 1958, cut off at a radius.
 RAYKILN_WIDE Vec2 sample_gaussian(const Vec2& u) {
