@@ -7,8 +7,9 @@ namespace raykiln {
 /// Whether the scene places any light, or any triangle that emits and is not mere decoration.
 [[nodiscard]] bool has_lighting(const Scene& scene);
 
-/// Adds neutral lighting that suits any model: a grey sky, and broad key, fill and rim lights that stand
-/// around the camera's view. They are distant, so the scene's size does not matter.
+/// Adds neutral lighting that suits any model: an environment with a plain backdrop, and soft boxes that
+/// stand around the camera's view. They are distant, so the scene's size does not matter. A scene that has an
+/// environment keeps it, and gets only the lamps.
 void add_studio_lights(Scene& scene, const Camera& camera);
 
 /// Makes an environment the scene's only sky, with its top toward the up axis and its middle behind the
