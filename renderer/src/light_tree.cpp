@@ -33,7 +33,7 @@ struct Crowd {
         power += other.power;
     }
 
-    /// How badly one point stands for them all (Yuksel 2019, "Stochastic lightcuts", section 3.2).
+    /// How badly one point stands for them all (Yuksel 2019, "Stochastic lightcuts").
     [[nodiscard]] double cost() const { return power * V3d(bounds.size()).length2(); }
 };
 

@@ -83,7 +83,7 @@ RAYKILN_WIDE Float region_cosine(const Environment::Region& region, const Vec3& 
 }
 
 /// Picks a region by what it gives the surface, and goes on by hierarchical warping, which keeps points
-/// stratified (Clarberg et al. 2005, "Wavelet importance sampling", section 5). The sky must have levels.
+/// stratified (Clarberg et al. 2005, "Wavelet importance sampling"). The sky must have levels.
 inline HWY_NOINLINE EnvironmentSample sample_environment(const Environment& sky, const Vec3& normal,
                                                          Mask transmits, Vec2 u) {
     ChoiceWeights shares;
