@@ -12,6 +12,7 @@
 #include "trace/flight-inl.h"
 #include "trace/packet_flight-inl.h"
 #include "trace/single-inl.h"
+#include "trace/tiny-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::accel::HWY_NAMESPACE {
@@ -47,7 +48,9 @@ void trace_as(const Query& query) {
     // Emulated vectors are very slow to compile, and only the oldest processors need them.
     if constexpr (HWY_TARGET != HWY_EMU128) {
         if (query.rays.size() >= smallest_batch) {
-            trace_batch<goal, instanced>(query);
+            const bool packets_win = goal == Goal::nearest && query.options.coherent;
+            is_tiny(query.geometry) && !packets_win ? trace_tiny<goal>(query)
+                                                    : trace_batch<goal, instanced>(query);
             return;
         }
     }

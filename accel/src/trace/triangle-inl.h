@@ -71,6 +71,14 @@ struct Crossing {
     }
 };
 
+/// The rays that `test_triangles` would rule out by the triangle's plane alone.
+template <class D>
+HWY_INLINE hn::Mask<D> misses_plane(D d, hn::Vec<D> gap, hn::Vec<D> rate, const TriangleRays<D>& rays) {
+    const auto t = gap / rate;
+    return hn::Max(rays.t_min - t, t - rays.t_nearest) * hn::Abs(rate) >
+           hn::MulAdd(rays.length * hn::Set(d, 12 * roundoff), hn::Abs(t), rays.origin_error);
+}
+
 /// With u the roundoff, and counting the rounding of the record and of the ray itself, a gap is off by at
 /// most u (6 |o| + 4 |gap|) and a rate by 5 u |r|. An edge's weight, `gap_n rate_e - gap_e rate_n`, is
 /// therefore off by less than |r| (9 u |o| + 12 u (|gap_n| + |gap_e|)), and `t = gap_n / rate_n` by less than
@@ -92,7 +100,7 @@ HWY_INLINE Crossing<D> test_triangles(D d, const PlaneTerms<D>& planes, const Tr
     const auto t = gap[0] / rate[0];
     const auto slope = hn::Abs(rate[0]);
     const auto t_margin = hn::MulAdd(rays.length * relative_error, hn::Abs(t), rays.origin_error);
-    const auto out_of_range = hn::Max(rays.t_min - t, t - rays.t_nearest) * slope > t_margin;
+    const auto out_of_range = misses_plane(d, gap[0], rate[0], rays);
     auto room = hn::Min(t - rays.t_min, rays.t_max - t);
     auto certain = inside > margin;
     if constexpr (goal == Goal::nearest) {
