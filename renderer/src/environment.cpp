@@ -109,17 +109,17 @@ double keep_flux_above_mean(std::vector<double>& cells, std::uint32_t side) {
 std::vector<std::vector<Environment::Quarters>> stack_levels(std::vector<double> cells, std::uint32_t side,
                                                              double scale) {
     std::vector<std::vector<Environment::Quarters>> levels(std::countr_zero(side));
-    for (auto level = levels.rbegin(); level != levels.rend(); ++level) {
+    for (; side > 1; side /= 2) {
+        std::vector<Environment::Quarters>& level = levels[std::countr_zero(side) - 1];
         std::vector<double> sums;
         for (std::size_t y = 0; y < side; y += 2) {
             for (std::size_t i = y * side; i < (y + 1) * side; i += 2) {
                 const auto weight = [&](std::size_t cell) { return static_cast<float>(cells[cell] * scale); };
-                level->push_back({weight(i), weight(i + 1), weight(i + side), weight(i + side + 1)});
+                level.push_back({weight(i), weight(i + 1), weight(i + side), weight(i + side + 1)});
                 sums.push_back(cells[i] + cells[i + 1] + cells[i + side] + cells[i + side + 1]);
             }
         }
         cells = std::move(sums);
-        side /= 2;
     }
     return levels;
 }
