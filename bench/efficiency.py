@@ -24,8 +24,8 @@ SCENES = ("cornell", "sponza", "sponza_lanterns")
 WIDTH = 320
 # Added to a pixel's squared value, so that what is nearly black does not decide the error.
 DARK_SQUARED = 0.01
-# The pictures' means may differ by this share, before the renderers are taken to show different things.
-MEAN_TOLERANCE = 0.03
+# Beyond their noise, the means may differ by this share before the pictures are taken to differ.
+MEAN_TOLERANCE = 0.01
 
 
 @dataclass(frozen=True)
@@ -41,6 +41,8 @@ class Job:
 class Renderer:
     name: str
     command: Callable[[Job, Path], list[object]]
+    # Enough that their time stands out from that of loading and compiling.
+    pilot_samples: int
     # Peers print the CPU seconds that count, which leave out their start and the conversion of the scene.
     reports_time: bool = True
 
@@ -59,6 +61,7 @@ class Score:
     relative_mse: float
     efficiency: float
     mean_over_reference: float
+    mean_standard_error: float
 
 
 def raykiln(program: Path) -> Renderer:
@@ -66,7 +69,7 @@ def raykiln(program: Path) -> Renderer:
         image = ["--size", f"{job.width}x{job.height}", "--filter", "box", "-o", output]
         return [program, job.scene, *image, "--spp", job.samples, "--seed", job.seed, "--threads", 1]
 
-    return Renderer("raykiln", command, reports_time=False)
+    return Renderer("raykiln", command, pilot_samples=36, reports_time=False)
 
 
 def cycles(script: Path) -> Renderer:
@@ -85,7 +88,7 @@ def cycles(script: Path) -> Renderer:
             job.seed,
         ]
 
-    return Renderer("Cycles", command)
+    return Renderer("Cycles", command, pilot_samples=4)
 
 
 def mitsuba(variant: str) -> Renderer:
@@ -93,7 +96,7 @@ def mitsuba(variant: str) -> Renderer:
         script = [sys.executable, SOURCE / "bench/mitsuba_bmt.py", "--variant", variant]
         return [*script, job.scene, output, job.width, job.height, job.samples, job.seed]
 
-    return Renderer(f"Mitsuba 3 ({variant})", command)
+    return Renderer(f"Mitsuba 3 ({variant})", command, pilot_samples=16)
 
 
 def run_job(renderer: Renderer, job: Job) -> Run:
@@ -129,10 +132,10 @@ class Contest:
         jobs = [Job(self.scene, WIDTH, self.height, samples, seed) for samples, seed in samples_and_seeds]
         return in_parallel(*((renderer, job) for job in jobs))
 
-    def samples_in_time(self, renderer: Renderer, pilot_samples: int) -> int:
+    def samples_in_time(self, renderer: Renderer) -> int:
         """A square number, which stratified samplers like, from the times of two short runs."""
-        short, long = self.run(renderer, (1, 0), (pilot_samples, 0))
-        per_sample = max(long.seconds - short.seconds, long.seconds / 10) / (pilot_samples - 1)
+        short, long = self.run(renderer, (1, 0), (renderer.pilot_samples, 0))
+        per_sample = max(long.seconds - short.seconds, long.seconds / 10) / (renderer.pilot_samples - 1)
         margin = 1.1
         return square_above(1 + (margin * self.seconds - short.seconds) / per_sample)
 
@@ -154,17 +157,18 @@ def score(renderer: Renderer, samples: int, runs: Sequence[Run], reference: np.n
     error = float(np.mean((first.picture - second.picture) ** 2 / 2 / (reference**2 + DARK_SQUARED)))
     seconds = (first.seconds + second.seconds) / 2
     mean = float(np.mean(first.picture + second.picture) / 2 / np.mean(reference))
-    return Score(renderer.name, samples, seconds, error, 1 / (error * seconds), mean)
+    noise = float(np.linalg.norm((first.picture - second.picture).sum(axis=-1)) / 2 / reference.sum())
+    return Score(renderer.name, samples, seconds, error, 1 / (error * seconds), mean, noise)
 
 
 def measure(contest: Contest, ours: Renderer, peers: Sequence[Sequence[Renderer]]) -> list[Score]:
     """Ours comes first. Of each peer's variants, the one that takes the most samples in the time competes."""
-    samples, runs = contest.two_seeds(ours, contest.samples_in_time(ours, 32))
+    samples, runs = contest.two_seeds(ours, contest.samples_in_time(ours))
     # Seeds of its own keep the reference's noise apart from that of the pictures that it scales.
     reference = np.mean([run.picture for run in contest.run(ours, (samples, 3), (samples, 4))], axis=0)
     scores = [score(ours, samples, runs, reference)]
     for variants in peers:
-        peer, samples = max(((v, contest.samples_in_time(v, 4)) for v in variants), key=lambda pair: pair[1])
+        peer, samples = max(((v, contest.samples_in_time(v)) for v in variants), key=lambda pair: pair[1])
         scores.append(score(peer, *contest.two_seeds(peer, samples), reference))
     return scores
 
@@ -221,7 +225,9 @@ def main() -> None:
         arguments.json.write_text(json.dumps(plain, indent=2) + "\n")
     for name, scores in results.items():
         for entry in scores:
-            if abs(entry.mean_over_reference - 1) > MEAN_TOLERANCE:
+            # The reference is as noisy as our own pictures.
+            noise = math.hypot(entry.mean_standard_error, scores[0].mean_standard_error)
+            if abs(entry.mean_over_reference - 1) > MEAN_TOLERANCE + 4 * noise:
                 sys.exit(f"bench: on {name}, the mean of {entry.renderer} is not that of the reference")
 
 

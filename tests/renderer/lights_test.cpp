@@ -201,8 +201,8 @@ TEST_CASE("The environment lights by the integral of its image, beside a sun too
     texels[std::size_t{2} * height * (height / 4)] += 6 / (side * side);
     Scene scene = light_meter();
     scene.root.lights = {environment_of({2 * height, height, 1, texels}),
-                         SunLight{Rgb(with_sun ? 2 : 0), {0, -1, 0}, 40}};
-    check_color(meter_reading(scene, 1024), Rgb(0.25F + (with_sun ? 5 : 3) * one_over_pi), 0.01);
+                         SunLight{Rgb(with_sun ? 2.0F : 0.0F), {0, -1, 0}, 40}};
+    check_color(meter_reading(scene, 1024), Rgb(0.25F + (with_sun ? 5.0F : 3.0F) * one_over_pi), 0.01);
 }
 
 TEST_CASE("A backdrop hides the sky from the camera, and lights nothing", "[environment]") {
