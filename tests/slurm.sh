@@ -126,7 +126,7 @@ cmp out.png straight.png
 echo "== More samples, on whole nodes"
 "$render" submit "$scene" -o out.exr "${options[@]}" --spp 4200 --shards 3 --resume >/dev/null
 await "the jobs" queue_is_empty
-grep 'at 4096 samples' out.exr.shards/0.log || fail "shard 0 started again"
+grep 'at 4096 spp' out.exr.shards/0.log || fail "shard 0 started again"
 check_same out.exr "${options[@]}" --spp 4200
 
 echo "== Shards that fail leave the output alone"

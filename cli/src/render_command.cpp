@@ -125,7 +125,7 @@ Rendering start_rendering(const RenderCommand& command, const Scene& scene, Rend
                                         : naming_the_scene(command, [&] { return !has_lighting(scene); }),
         .content = hash_content(scene)};
     if (command.resume && files.resume(rendering, warnings) && !command.quiet) {
-        console.err << fmt::format("{} {} at {} samples\n", rendering.unfinished_at ? "Resuming" : "Found",
+        console.err << fmt::format("{} {} at {} spp\n", rendering.unfinished_at ? "Resuming" : "Found",
                                    files.last_checkpoint().string(),
                                    rendering.unfinished_at.value_or(rendering.samples));
     }

@@ -19,15 +19,19 @@ using Words = std::vector<std::string>;
 /// How often a shard that was killed outright, as for lack of memory, puts itself back in the queue.
 constexpr int most_restarts = 3;
 
+std::string replaced(const std::string& text, char special, std::string_view escape) {
+    std::string result;
+    for (const char& c : text) {
+        result += c == special ? escape : std::string_view(&c, 1);
+    }
+    return result;
+}
+
 /// Each word stays one word to a POSIX shell, whatever it holds.
 std::string shell_words(const Words& words) {
     std::string line;
     for (const std::string& word : words) {
-        line += line.empty() ? "'" : " '";
-        for (const char c : word) {
-            line += c == '\'' ? std::string(R"('\'')") : std::string(1, c);
-        }
-        line += '\'';
+        line += fmt::format("{}'{}'", line.empty() ? "" : " ", replaced(word, '\'', R"('\'')"));
     }
     return line;
 }
@@ -47,6 +51,9 @@ public:
 
     /// Shards always resume, since any may be requeued. So a new render must find none from before.
     void prepare_folder() const {
+        if (folder_.string().find('\\') != std::string::npos) {
+            throw Error(folder_.string() + ": Slurm cannot number the logs in a path with a backslash");
+        }
         fs::create_directory(folder_);
         if (render_.resume) {
             return;
@@ -61,14 +68,14 @@ public:
 
     [[nodiscard]] std::string submit_shards() const {
         Words options{"--job-name=raykiln", fmt::format("--array=0-{}", command_.shards - 1),
-                      "--output=%a.log",
+                      log_option("%a.log"),
                       render_.threads ? fmt::format("--cpus-per-task={}", *render_.threads) : "--exclusive"};
         return sbatch(options, shard_script());
     }
 
     [[nodiscard]] std::string submit_merge(const std::string& shards_job) const {
         return sbatch({"--job-name=raykiln-merge", "--dependency=afterok:" + shards_job,
-                       "--kill-on-invalid-dep=yes", "--output=merge.log"},
+                       "--kill-on-invalid-dep=yes", log_option("merge.log")},
                       merge_script());
     }
 
@@ -78,6 +85,11 @@ private:
     /// The file of the shard that a shell variable numbers.
     [[nodiscard]] std::string part_of(std::string_view variable) const {
         return fmt::format("{}/\"${}\"{}", shell_words({folder_}), variable, part_suffix());
+    }
+
+    /// Slurm reads the whole path as a pattern.
+    [[nodiscard]] std::string log_option(std::string_view name_pattern) const {
+        return fmt::format("--output={}/{}", replaced(folder_, '%', "%%"), name_pattern);
     }
 
     static std::string program() { return fs::read_symlink("/proc/self/exe"); }
@@ -123,14 +135,8 @@ exec {} "$@")",
 
     /// Returns the job's number. The user's options come last, so that they win.
     [[nodiscard]] std::string sbatch(const Words& options, const std::string& script) const {
-        Words words{"sbatch",
-                    "--parsable",
-                    "--nodes=1",
-                    "--ntasks=1",
-                    "--requeue",
-                    "--open-mode=append",
-                    "--chdir=" + folder_.string(),
-                    "--wrap=" + script};
+        Words words{"sbatch",    "--parsable",         "--nodes=1",       "--ntasks=1",
+                    "--requeue", "--open-mode=append", "--wrap=" + script};
         words.insert(words.end(), options.begin(), options.end());
         words.insert(words.end(), command_.sbatch_options.begin(), command_.sbatch_options.end());
         std::FILE* const pipe = popen(shell_words(words).c_str(), "r");

@@ -15,7 +15,7 @@ constexpr double default_checkpoint_share = 0.01;
 constexpr double shortest_pass_seconds = 1;
 
 /// Rays of one pixel are coherent, so passes of more samples are faster, up to about this many.
-constexpr std::uint32_t efficient_pass_samples = 64;
+constexpr std::uint32_t efficient_pass_samples = 8;
 
 /// How far one pass's pace is trusted: a resumed pass may have found most of its work done.
 constexpr double most_pass_growth = 16;

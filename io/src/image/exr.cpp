@@ -175,7 +175,8 @@ void write_exr(const Rendering& rendering, const std::filesystem::path& path) {
     spec.x = window.x0;
     spec.y = window.y0;
     std::ranges::transform(channels, spec.channelnames.begin(), &ExrChannel<const float>::name);
-    spec.attribute("compression", "zip:1");  // Noise hardly packs, so higher levels only cost time.
+    // Noise hardly packs, so higher levels only cost time. A checkpoint is soon replaced, so it packs least.
+    spec.attribute("compression", rendering.unfinished_at ? "rle" : "zip:1");
     store_metadata(rendering, spec);
     encode_image(
         "openexr", spec, [&](OIIO::ImageOutput& output) { return write_pixels(channels, window, output); },
