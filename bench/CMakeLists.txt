@@ -5,6 +5,10 @@ add_executable(scaling scaling.cpp)
 raykiln_configure(scaling)
 target_link_libraries(scaling PRIVATE raykiln::accel TBB::tbb fmt::fmt)
 
+add_executable(clean_pictures clean_pictures.cpp)
+raykiln_configure(clean_pictures)
+target_link_libraries(clean_pictures PRIVATE raykiln::io raykiln::renderer fmt::fmt)
+
 find_package(embree 4 QUIET)
 if(NOT embree_FOUND)
   find_package(embree 3 QUIET)

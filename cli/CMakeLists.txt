@@ -9,6 +9,7 @@ add_library(raykiln_cli STATIC
   src/bsp_info.cpp
   src/console.cpp
   src/convert_command.cpp
+  src/develop_command.cpp
   src/diff_command.cpp
   src/info_command.cpp
   src/merge_command.cpp

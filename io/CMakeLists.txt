@@ -39,6 +39,7 @@ raykiln_add_layer(io
   src/gltf/schema.cpp
   src/gltf/skin.cpp
   src/gltf/stage.cpp
+  src/image/any_image.cpp
   src/image/encoder.cpp
   src/image/exr.cpp
   src/image/exr_metadata.cpp

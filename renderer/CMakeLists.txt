@@ -3,7 +3,10 @@ find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
 
 raykiln_add_layer(renderer
+  src/adaptive.cpp
+  src/aov_recorder.cpp
   src/compare.cpp
+  src/difference_picture.cpp
   src/emitters.cpp
   src/environment.cpp
   src/framing.cpp
@@ -31,3 +34,18 @@ raykiln_add_layer(renderer
 )
 raykiln_simd_sources(src/kernels.cpp)
 target_link_libraries(raykiln_renderer PUBLIC raykiln::scene raykiln::accel PRIVATE fmt::fmt hwy::hwy TBB::tbb)
+
+# Only its header and its place are taken: see denoise.cpp.
+find_package(OpenImageDenoise 2 QUIET)
+if(OpenImageDenoise_FOUND)
+  target_sources(raykiln_renderer PRIVATE src/denoise.cpp)
+  get_target_property(oidn_includes OpenImageDenoise INTERFACE_INCLUDE_DIRECTORIES)
+  # Searched last, because a conda prefix holds the headers of other libraries too.
+  list(TRANSFORM oidn_includes PREPEND -idirafter)
+  set_source_files_properties(src/denoise.cpp PROPERTIES COMPILE_OPTIONS "${oidn_includes}"
+    COMPILE_DEFINITIONS RAYKILN_OIDN_LIBRARY="$<TARGET_SONAME_FILE:OpenImageDenoise>")
+  target_link_libraries(raykiln_renderer PRIVATE ${CMAKE_DL_LIBS})
+else()
+  message(STATUS "Open Image Denoise 2 was not found, so this build cannot --denoise")
+  target_sources(raykiln_renderer PRIVATE src/denoise_absent.cpp)
+endif()

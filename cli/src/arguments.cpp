@@ -19,6 +19,7 @@ constexpr std::size_t help_column = 34;
 constexpr const char* render_help_footer = R"(Other commands, each with its own --help:
   render info SCENE [--json]      What is in a scene
   render convert SCENE -o OUT.bmt Save any scene as one file that loads quickly
+  render develop IN.exr -o OUT    Denoise a render, or give it another exposure
   render merge PARTS... -o OUT    Join the shards of a render
   render submit SCENE -o OUT ...  Render in shards on a Slurm cluster
   render diff A.exr B.exr         Do two renders differ by more than their noise?
@@ -88,7 +89,8 @@ void add_image_options(CLI::App& app, RenderCommand& command) {
 void add_light_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Light");
     add_value(app, "--spp", command.samples, whole_value<std::uint32_t>(1, max_samples),
-              fmt::format("Samples a pixel (default: {})", default_samples));
+              fmt::format("Samples a pixel (default: {}; {} with --noise)", default_samples,
+                          default_adaptive_samples));
     add_value(app, "--depth", command.settings.max_depth, whole_value<std::uint32_t>(0),
               "Most scatterings; 1 is direct light only");
     add_value(app, "--seed", command.settings.seed, whole_value<std::uint32_t>(0),
@@ -100,6 +102,17 @@ void add_light_options(CLI::App& app, RenderCommand& command) {
         ->type_name("FILE");
     add_value(app, "--clamp", command.settings.clamp, positive_value("X"),
               "Limit indirect light, against fireflies");
+}
+
+void add_clean_picture_options(CLI::App& app, RenderCommand& command) {
+    app.option_defaults()->group("Clean pictures and layers");
+    add_value(app, "--noise", command.settings.noise, positive_value("X"),
+              "Stop each pixel at this noise, such as 0.04");
+    app.add_flag("--denoise", command.denoise, "With Open Image Denoise");
+    const std::string names = to_string(parse_aovs("all").value_or(AovSet()));
+    add_value(app, "--aov", command.settings.aovs,
+              ValueKind<AovSet>{"LIST", "all, or some of " + names, parse_aovs},
+              "EXR layers: all, or some of albedo,normal,\ndepth,position,object_id,material_id,face_id");
 }
 
 void add_camera_options(CLI::App& app, ViewOptions& view) {
@@ -172,6 +185,7 @@ void define(CLI::App& app, RenderCommand& command) {
     add_outputs(app, command.outputs);
     add_image_options(app, command);
     add_light_options(app, command);
+    add_clean_picture_options(app, command);
     add_camera_options(app, command.view);
     add_map_options(app, command.reading);
     add_long_render_options(app, command);
@@ -183,6 +197,20 @@ void define(CLI::App& app, MergeCommand& command) {
     add_files(app, "PARTS", command.parts, "The EXR of every shard, in any order");
     add_outputs(app, command.outputs);
     add_exposure(app, command.exposure_stops);
+    app.add_flag("--denoise", command.denoise, "With Open Image Denoise");
+    app.add_flag("--force", command.force, "Overwrite an unfinished render");
+    app.add_flag("--quiet", command.quiet, "Print only warnings and errors");
+    app.add_flag("--strict", command.strict, "Turn warnings into exit 1");
+}
+
+void define(CLI::App& app, DevelopCommand& command) {
+    app.name("render develop")
+        ->description("Makes pictures of a render, which it may denoise, without the scene.");
+    add_file(app, "IN", command.input, "An EXR file that render wrote");
+    add_outputs(app, command.outputs);
+    add_exposure(app, command.exposure_stops);
+    app.add_flag("--denoise", command.denoise, "With Open Image Denoise");
+    add_value(app, "--threads", command.threads, whole_value(1, max_threads), "Default: all cores");
     app.add_flag("--force", command.force, "Overwrite an unfinished render");
     app.add_flag("--quiet", command.quiet, "Print only warnings and errors");
     app.add_flag("--strict", command.strict, "Turn warnings into exit 1");
@@ -244,8 +272,13 @@ void define(CLI::App& app, ConvertCommand& command) {
 
 void define(CLI::App& app, DiffCommand& command) {
     app.name("render diff")->description("Exits with 3 if two renders differ by more than their noise.");
-    add_file(app, "A", command.a, "An EXR file that render wrote");
+    add_file(app, "A", command.a, "An EXR or PNG file, of any program");
     add_file(app, "B", command.b, "Another, of the same size");
+    add_files(app, "-o,--output", command.outputs, "A false-colour picture of where they differ")
+        ->type_name("OUT")
+        ->allow_extra_args(false)
+        ->required(false);
+    app.add_flag("--json", command.json, "Print JSON");
     app.add_flag("--quiet", command.quiet, "Print only errors");
 }
 
@@ -273,6 +306,9 @@ Command parse_as(std::vector<std::string> arguments) {
 Command parse_arguments(std::vector<std::string> arguments) {
     if (arguments.empty()) {
         throw UsageError("name a scene and an output: render SCENE -o OUT");
+    }
+    if (arguments[0] == "develop") {
+        return parse_as<DevelopCommand>({arguments.begin() + 1, arguments.end()});
     }
     if (arguments[0] == "merge") {
         return parse_as<MergeCommand>({arguments.begin() + 1, arguments.end()});

@@ -21,6 +21,8 @@ namespace raykiln::cli {
 inline constexpr int max_image_side = 32768;
 
 inline constexpr std::uint32_t default_samples = 64;
+/// With `--noise`, where it ends only the noisiest pixels.
+inline constexpr std::uint32_t default_adaptive_samples = 1024;
 
 struct RenderCommand {
     std::filesystem::path scene{};
@@ -38,6 +40,7 @@ struct RenderCommand {
     std::optional<double> time_seconds{};
     std::optional<double> checkpoint_seconds{};
     Shard shard{};
+    bool denoise = false;
     bool resume = false;
     bool force = false;
     bool stats = false;
@@ -49,6 +52,18 @@ struct MergeCommand {
     std::vector<std::filesystem::path> parts{};
     std::vector<std::filesystem::path> outputs{};
     float exposure_stops = 0;
+    bool denoise = false;
+    bool force = false;
+    bool quiet = false;
+    bool strict = false;
+};
+
+struct DevelopCommand {
+    std::filesystem::path input{};
+    std::vector<std::filesystem::path> outputs{};
+    float exposure_stops = 0;
+    std::optional<int> threads{};
+    bool denoise = false;
     bool force = false;
     bool quiet = false;
     bool strict = false;
@@ -82,6 +97,8 @@ struct ConvertCommand {
 struct DiffCommand {
     std::filesystem::path a{};
     std::filesystem::path b{};
+    std::vector<std::filesystem::path> outputs{};
+    bool json = false;
     bool quiet = false;
 };
 
@@ -90,11 +107,12 @@ struct PrintCommand {
     std::string text{};
 };
 
-using Command = std::variant<RenderCommand, MergeCommand, SubmitCommand, InfoCommand, ConvertCommand,
-                             DiffCommand, PrintCommand>;
+using Command = std::variant<RenderCommand, MergeCommand, DevelopCommand, SubmitCommand, InfoCommand,
+                             ConvertCommand, DiffCommand, PrintCommand>;
 
 [[nodiscard]] ExitCode run(const RenderCommand& command, const Console& console);
 [[nodiscard]] ExitCode run(const MergeCommand& command, const Console& console);
+[[nodiscard]] ExitCode run(const DevelopCommand& command, const Console& console);
 [[nodiscard]] ExitCode run(const SubmitCommand& command, const Console& console);
 [[nodiscard]] ExitCode run(const InfoCommand& command, const Console& console);
 [[nodiscard]] ExitCode run(const ConvertCommand& command, const Console& console);

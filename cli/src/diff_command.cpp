@@ -1,15 +1,46 @@
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <nlohmann/json.hpp>
+
 #include "commands.h"
-#include "raykiln/io/image_file.h"
+#include "outputs.h"
+#include "raykiln/io/any_image.h"
 #include "raykiln/renderer/compare.h"
+#include "signals.h"
 
 namespace raykiln::cli {
 namespace {
 
-Comparison compare_files(const DiffCommand& command) {
-    const Rendering a = read_rendering(command.a);
-    const Rendering b = read_rendering(command.b);
+/// A 16-bit float, which most programs save, is within half of this.
+constexpr double half_float_rounding = 1e-3;
+constexpr double byte_rounding = 0.5 / 255;
+
+void check_diff_outputs(const DiffCommand& command) {
+    refuse_to_overwrite(command.a, command.outputs);
+    refuse_to_overwrite(command.b, command.outputs);
+    refuse_to_lose_work(command.outputs, "choose another name for the picture");
+    const DeferredSignals deferred;
+    std::ranges::for_each(command.outputs, check_image_output);
+}
+
+/// Brings both images to one kind of value, and says how far those can be trusted.
+CompareOptions make_alike(AnyImage& a, AnyImage& b) {
+    if (a.kind == ImageKind::picture || b.kind == ImageKind::picture) {
+        a = as_picture(std::move(a));
+        b = as_picture(std::move(b));
+    }
+    CompareOptions options{a.kind == ImageKind::rendering, b.kind == ImageKind::rendering};
+    if (a.kind == ImageKind::picture) {
+        options.rounding_step = byte_rounding;
+    } else if (!options.a_has_variance || !options.b_has_variance) {
+        options.rounding_share = half_float_rounding;
+    }
+    return options;
+}
+
+Comparison compare_images(const DiffCommand& command, const Rendering& a, const Rendering& b,
+                          const CompareOptions& options) {
     try {
         const V2i& size_a = a.settings.size;
         const V2i& size_b = b.settings.size;
@@ -17,19 +48,68 @@ Comparison compare_files(const DiffCommand& command) {
             throw Error(
                 fmt::format("their sizes are {}x{} and {}x{}", size_a.x, size_a.y, size_b.x, size_b.y));
         }
-        return compare(a.film, b.film);
+        return compare(a.film, b.film, options);
     } catch (const Error& error) {
         throw Error(fmt::format("cannot compare {} with {}: {}", command.a.string(), command.b.string(),
                                 error.what()));
     }
 }
 
+/// docs/comparing.md lists the keys; they are a promise.
+nlohmann::ordered_json comparison_json(const Comparison& comparison, const CompareOptions& options) {
+    const BlockDifference& worst = comparison.worst;
+    const auto unchanged = static_cast<std::size_t>(std::ranges::count(comparison.changes, 0.0F));
+    return {{"differs", comparison.differs()},
+            {"identical", comparison.identical},
+            {"has_variance", {options.a_has_variance, options.b_has_variance}},
+            {"pixels", comparison.changes.size()},
+            {"changed_pixels", comparison.changes.size() - unchanged},
+            {"mean_a", comparison.mean_a},
+            {"mean_b", comparison.mean_b},
+            {"rms_difference", comparison.rms_difference},
+            {"sensitivity", comparison.sensitivity},
+            {"worst",
+             {{"crop", {worst.block.x0, worst.block.y0, worst.block.x1, worst.block.y1}},
+              {"channel", channel_names[worst.channel]},
+              {"mean_a", worst.mean_a},
+              {"mean_b", worst.mean_b},
+              {"score", worst.score},
+              {"limit", worst.limit}}}};
+}
+
+void print_report(const DiffCommand& command, const Comparison& comparison, const CompareOptions& options,
+                  std::ostream& out) {
+    out << describe(comparison);
+    const auto note = [&](bool has_variance, const std::filesystem::path& path) {
+        if (!has_variance && !comparison.identical) {
+            out << fmt::format("The noise of {} was estimated from neighbouring pixels.\n", path.string());
+        }
+    };
+    note(options.a_has_variance, command.a);
+    note(options.b_has_variance, command.b);
+}
+
 }  // namespace
 
 ExitCode run(const DiffCommand& command, const Console& console) {
-    const Comparison comparison = compare_files(command);
-    if (!command.quiet) {
-        console.out << describe(comparison);
+    check_diff_outputs(command);
+    AnyImage a = read_any_image(command.a);
+    AnyImage b = read_any_image(command.b);
+    const CompareOptions options = make_alike(a, b);
+    const Comparison comparison = compare_images(command, a.rendering, b.rendering, options);
+    if (command.json) {
+        console.out << comparison_json(comparison, options).dump(2) << '\n';
+    } else if (!command.quiet) {
+        print_report(command, comparison, options, console.out);
+    }
+    if (!command.outputs.empty()) {
+        const Rendering picture{.film = difference_picture(a.rendering.film, comparison),
+                                .settings = {.size = a.rendering.settings.size},
+                                .samples = 1};
+        const DeferredSignals deferred;
+        for (const std::filesystem::path& output : command.outputs) {
+            write_image(picture, output);
+        }
     }
     return comparison.differs() ? ExitCode::different : ExitCode::done;
 }

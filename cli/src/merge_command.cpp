@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "outputs.h"
+#include "raykiln/renderer/denoise.h"
 #include "signals.h"
 
 namespace raykiln::cli {
@@ -12,9 +13,18 @@ ExitCode run(const MergeCommand& command, const Console& console) {
     if (!command.force) {
         refuse_to_lose_work(files.checkpoints(), "--force overwrites it");
     }
+    if (command.denoise) {
+        check_denoiser();
+    }
     Warnings warnings;
-    const Rendering whole = merge_shards(command.parts, warnings);
+    Rendering whole = merge_shards(command.parts, warnings);
+    if (command.denoise) {
+        warn_of_missing_guides(whole, command.parts.front(), warnings);
+    }
     console.warn(warnings, command.outputs.front(), command.strict);
+    if (command.denoise) {
+        add_denoised(whole, command.outputs.front());
+    }
 
     const DeferredSignals deferred;
     files.save(whole);

@@ -2,11 +2,31 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <ostream>
 
+#include "raykiln/renderer/denoise.h"
 #include "signals.h"
 
 namespace raykiln::cli {
+namespace {
+
+std::string samples_text(const Rendering& rendering) {
+    const std::uint32_t most = rendering.unfinished_at.value_or(rendering.samples);
+    const char* const ending = rendering.denoised.empty() ? "" : ", denoised";
+    if (!rendering.settings.noise) {
+        return fmt::format("{} spp{}", most, ending);
+    }
+    double samples = 0;
+    double pixels = 0;
+    for (const FilmPixel& pixel : rendering.film.pixels()) {
+        samples += pixel.count;
+        pixels += pixel.count > 0 ? 1 : 0;
+    }
+    return fmt::format("{:.0f} spp on average, of up to {}{}", samples / std::max(pixels, 1.0), most, ending);
+}
+
+}  // namespace
 
 void refuse_to_overwrite(const std::filesystem::path& input,
                          const std::vector<std::filesystem::path>& outputs) {
@@ -30,15 +50,32 @@ void refuse_to_lose_work(const std::vector<std::filesystem::path>& files, std::s
     }
 }
 
+void warn_of_missing_guides(const Rendering& rendering, const std::filesystem::path& file,
+                            Warnings& warnings) {
+    const AovSet& aovs = rendering.film.aovs();
+    if (!std::ranges::all_of(denoising_guides, [&](Aov guide) { return aovs.has(guide); })) {
+        warnings.add(file.string() +
+                     ": rendered without --aov albedo,normal, so denoising blurs more detail");
+    }
+}
+
+void add_denoised(Rendering& rendering, const std::filesystem::path& file) {
+    try {
+        rendering.denoised = denoise(rendering.film);
+    } catch (const Error& error) {
+        throw Error(fmt::format("{}: {}", file.string(), error.what()));
+    }
+}
+
 void say_written(const Rendering& rendering, const std::vector<std::filesystem::path>& outputs,
                  const Console& console) {
     const PixelWindow& window = rendering.film.window();
     const Shard& shard = rendering.shard;
     for (const std::filesystem::path& output : outputs) {
         console.err << fmt::format(
-            "Wrote {}: {}x{}, {}{} spp, rendered in {:.1f} s\n", output.string(), window.width(),
-            window.height(), shard == Shard{} ? "" : fmt::format("shard {}/{}, ", shard.index, shard.count),
-            rendering.unfinished_at.value_or(rendering.samples), rendering.render_seconds);
+            "Wrote {}: {}x{}, {}{}, rendered in {:.1f} s\n", output.string(), window.width(), window.height(),
+            shard == Shard{} ? "" : fmt::format("shard {}/{}, ", shard.index, shard.count),
+            samples_text(rendering), rendering.render_seconds);
     }
 }
 

@@ -21,6 +21,13 @@ void refuse_to_overwrite(const std::filesystem::path& input,
 /// Throws `Error` if one of the files is an unfinished render. `ways_on` tells the user what to do.
 void refuse_to_lose_work(const std::vector<std::filesystem::path>& files, std::string_view ways_on);
 
+/// For a rendering that is about to be denoised.
+void warn_of_missing_guides(const Rendering& rendering, const std::filesystem::path& file,
+                            Warnings& warnings);
+
+/// Sets `Rendering::denoised`. Throws `Error` that names the file.
+void add_denoised(Rendering& rendering, const std::filesystem::path& file);
+
 void say_written(const Rendering& rendering, const std::vector<std::filesystem::path>& outputs,
                  const Console& console);
 

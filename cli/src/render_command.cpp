@@ -1,8 +1,5 @@
 #include <fmt/format.h>
 #include <sys/resource.h>
-#include <tbb/global_control.h>
-#include <tbb/info.h>
-#include <tbb/task_arena.h>
 
 #include <algorithm>
 #include <chrono>
@@ -12,10 +9,12 @@
 #include "outputs.h"
 #include "raykiln/accel/isa.h"
 #include "raykiln/io/scene_file.h"
+#include "raykiln/renderer/denoise.h"
 #include "raykiln/renderer/renderer.h"
 #include "raykiln/renderer/studio.h"
 #include "sampling.h"
 #include "signals.h"
+#include "threads.h"
 
 namespace raykiln::cli {
 namespace {
@@ -45,6 +44,9 @@ struct Measurements {
     RenderStatistics work{};
     accel::Statistics tree{};
 };
+
+/// A shard only records the guides, for its merge.
+bool denoises(const RenderCommand& command) { return command.denoise && command.shard == Shard{}; }
 
 RenderFiles check_outputs(const RenderCommand& command) {
     refuse_to_overwrite(command.scene, command.outputs);
@@ -89,6 +91,11 @@ RenderSettings choose_settings(const RenderCommand& command, const Scene& scene)
         RenderSettings settings = command.settings;
         settings.camera = view.camera;
         settings.size = view.size;
+        if (command.denoise) {
+            for (const Aov guide : denoising_guides) {
+                settings.aovs.add(guide);
+            }
+        }
         return settings;
     } catch (const std::invalid_argument& error) {
         throw UsageError(error.what());
@@ -135,8 +142,16 @@ Rendering start_rendering(const RenderCommand& command, const Scene& scene, Rend
     return rendering;
 }
 
-void save_result(const Rendering& rendering, RenderFiles& files, const RenderCommand& command,
+void save_result(Rendering& rendering, RenderFiles& files, const RenderCommand& command,
                  const Console& console) {
+    if (denoises(command) && !signal_is_pending()) {
+        try {
+            add_denoised(rendering, command.outputs.front());
+        } catch (const std::exception&) {
+            save_or_explain(rendering, files, command);  // The samples outlive a lack of memory.
+            throw;
+        }
+    }
     save_or_explain(rendering, files, command);
     if (!command.quiet) {
         say_written(rendering, command.outputs, console);
@@ -147,9 +162,12 @@ void save_result(const Rendering& rendering, RenderFiles& files, const RenderCom
 }
 
 /// For a resume that found the render finished.
-void save_copies(const Rendering& rendering, RenderFiles& files, const RenderCommand& command,
+void save_copies(Rendering& rendering, RenderFiles& files, const RenderCommand& command,
                  const Console& console) {
     const DeferredSignals deferred;
+    if (denoises(command) && rendering.denoised.empty()) {
+        return save_result(rendering, files, command, console);
+    }
     files.save_copies(rendering);
     if (!command.quiet) {
         std::vector<std::filesystem::path> copies = command.outputs;
@@ -163,6 +181,10 @@ Measurements render_scene(const RenderCommand& command, RenderFiles& files, cons
     Measurements measured;
     Stopwatch stopwatch;
     Warnings warnings;
+    if (!command.settings.aovs.empty() &&
+        std::ranges::count(command.outputs, files.checkpoints().front()) == 0) {
+        warnings.add("the layers of --aov are dropped, because no output is an .exr");
+    }
     Scene scene = load_scene(command, warnings);
     measured.load_seconds = stopwatch.lap();
 
@@ -233,11 +255,12 @@ void print_measurements(const Measurements& measured, int threads, std::ostream&
 ExitCode run(const RenderCommand& command, const Console& console) {
     RenderFiles files = check_outputs(command);
 
-    // An arena alone gets no more threads than there are cores.
-    const int threads = command.threads.value_or(tbb::info::default_concurrency());
-    const tbb::global_control pool(tbb::global_control::max_allowed_parallelism, threads);
+    if (denoises(command)) {
+        check_denoiser();
+    }
+    const int threads = thread_count(command.threads);
     const Measurements measured =
-        tbb::task_arena(threads).execute([&] { return render_scene(command, files, console); });
+        run_on_threads(threads, [&] { return render_scene(command, files, console); });
 
     if (command.stats) {
         print_measurements(measured, threads, console.out);

@@ -20,7 +20,10 @@ std::uint32_t implied_samples(const RenderCommand& command, const Rendering& ren
         return max_samples;
     }
     const bool is_finished = rendering.samples > 0 && !rendering.unfinished_at;
-    return is_finished ? rendering.samples : default_samples;
+    if (is_finished) {
+        return rendering.samples;
+    }
+    return command.settings.noise ? default_adaptive_samples : default_samples;
 }
 
 const char* way_to_go_on(const RenderCommand& command) {

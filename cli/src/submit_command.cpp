@@ -8,6 +8,7 @@
 #include "commands.h"
 #include "outputs.h"
 #include "raykiln/accel/isa.h"
+#include "raykiln/renderer/denoise.h"
 
 namespace raykiln::cli {
 namespace {
@@ -127,6 +128,9 @@ exit $status)",
     [[nodiscard]] std::string merge_script() const {
         Words words{program(), "merge"};
         words.insert(words.end(), command_.merge_options.begin(), command_.merge_options.end());
+        if (render_.denoise) {
+            words.emplace_back("--denoise");
+        }
         return fmt::format(R"({}
 for shard in $(seq 0 {}); do set -- "$@" {}; done
 exec {} "$@")",
@@ -171,6 +175,9 @@ ExitCode run(const SubmitCommand& command, const Console& console) {
     const RenderFiles files = open_outputs(render.outputs, render.exposure_stops);
     if (!render.force) {
         refuse_to_lose_work(files.checkpoints(), "--force overwrites it");
+    }
+    if (render.denoise) {
+        check_denoiser();
     }
     const Submission submission(command);
     submission.prepare_folder();

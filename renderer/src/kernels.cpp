@@ -5,11 +5,12 @@
 #include <hwy/foreach_target.h>
 
 #include "wide/camera-inl.h"
+#include "wide/guides-inl.h"
 #include "wide/integrator-inl.h"
 
 namespace raykiln::HWY_NAMESPACE {
 
-constexpr Kernels target_kernels{&start_paths, &shade_paths, &tabulate_albedo, &tabulate_glass};
+constexpr Kernels target_kernels{&start_paths, &shade_paths, &find_guides, &tabulate_albedo, &tabulate_glass};
 
 }  // namespace raykiln::HWY_NAMESPACE
 

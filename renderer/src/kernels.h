@@ -7,6 +7,7 @@
 namespace raykiln {
 
 struct AlbedoTable;
+struct Guides;
 struct PathQueue;
 struct Queues;
 struct SampleQueue;
@@ -20,6 +21,9 @@ struct Kernels {
     /// Shades the hits of the paths from `first` on: queues the light that they found and their shadow rays,
     /// gives them their next rays, and removes those that end. The others keep their order.
     void (*shade_paths)(const Stage&, Queues&, std::size_t first);
+
+    /// For the hits of the paths from `first` on.
+    void (*find_guides)(const Stage&, const PathQueue&, std::size_t first, Guides&);
 
     void (*tabulate_albedo)(AlbedoTable&);
 

@@ -1,5 +1,6 @@
 #include "raykiln/renderer/renderer.h"
 
+#include "aov_recorder.h"
 #include "wavefront.h"
 
 namespace raykiln {
@@ -9,7 +10,9 @@ struct Renderer::Prepared : Stage {
 };
 
 Renderer::Renderer(const Scene& scene, const RenderSettings& settings, Warnings& warnings)
-    : prepared_(std::make_unique<const Prepared>(scene, settings, warnings)) {}
+    : prepared_(std::make_unique<const Prepared>(scene, settings, warnings)) {
+    check_id_range(scene, *prepared_, warnings);
+}
 
 Renderer::Renderer(Renderer&&) noexcept = default;
 Renderer& Renderer::operator=(Renderer&&) noexcept = default;

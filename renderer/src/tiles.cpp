@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "adaptive.h"
+
 namespace raykiln {
 namespace {
 
@@ -32,9 +34,10 @@ PixelWindow grid_over(const PixelWindow& window, int side) {
 
 }  // namespace
 
-TileDealer::TileDealer(const Film& film, const Pass& pass)
+TileDealer::TileDealer(const Film& film, const Pass& pass, const RenderSettings& settings)
     : film_(film),
       pass_(pass),
+      settings_(settings),
       side_(tile_side(pass.end - pass.first)),
       grid_(grid_over(film.window(), side_)),
       tiles_(pass.first < pass.end ? grid_.area() : 0) {}
@@ -71,7 +74,8 @@ void TileDealer::find_runs(std::size_t tile, std::vector<SampleRun>& runs) const
                 continue;
             }
             const float count = film_.at(x, y).count;
-            if (count < static_cast<float>(pass_.end)) {
+            if (count < static_cast<float>(pass_.end) &&
+                !(settings_.noise && is_settled(film_.at(x, y), settings_))) {
                 const float first = std::max(count, static_cast<float>(pass_.first));
                 runs.push_back({x, y, static_cast<std::uint32_t>(first), pass_.end});
             }

@@ -23,7 +23,7 @@ struct SampleRun {
 class TileDealer {
 public:
     /// A pixel of the film is read only as it is dealt, so those dealt earlier may change meanwhile.
-    TileDealer(const Film& film, const Pass& pass);
+    TileDealer(const Film& film, const Pass& pass, const RenderSettings& settings);
 
     /// Replaces `runs` by those of the next tile that has any, or by none when all are dealt or the pass is
     /// stopped. They follow a Z curve, so that any 64 consecutive samples lie close together.
@@ -38,6 +38,7 @@ private:
 
     const Film& film_;
     const Pass& pass_;
+    const RenderSettings& settings_;
     int side_;
     /// The tiles that touch the film's window, on a grid from the top left of the image.
     PixelWindow grid_;

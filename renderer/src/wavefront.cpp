@@ -11,6 +11,8 @@
 #include <numeric>
 #include <span>
 
+#include "adaptive.h"
+#include "aov_recorder.h"
 #include "glint_sampler.h"
 #include "queues.h"
 #include "ray_caster.h"
@@ -31,7 +33,7 @@ using SampleValue = std::array<float, 4>;
 class Wavefront {
 public:
     Wavefront(const Stage& stage, TileDealer& tiles, Film& film)
-        : stage_(stage), tiles_(tiles), film_(film), caster_(stage), glints_(stage) {}
+        : stage_(stage), tiles_(tiles), film_(film), caster_(stage), glints_(stage), aovs_(stage, film) {}
 
     RenderStatistics run() {
         // Another thread's exception cancels the group.
@@ -109,6 +111,9 @@ private:
         if (from_camera && stage_.settings.transparent) {
             record_coverage(first);
         }
+        if (from_camera) {
+            aovs_.record(samples_, paths, first);
+        }
         stage_.kernels.shade_paths(stage_, queues_, first);
         add_light(queues_.found);
         add_light(queues_.shown);
@@ -175,6 +180,7 @@ private:
     Film& film_;
     RayCaster caster_;
     GlintSampler glints_;
+    AovRecorder aovs_;
     RenderStatistics statistics_;
 
     std::vector<SampleRun> tile_runs_;
@@ -202,11 +208,8 @@ void check_request(const RenderSettings& settings, const PixelWindow& window, co
     }
 }
 
-}  // namespace
-
-RenderStatistics trace_samples(const Stage& stage, Film& film, const Pass& pass) {
-    check_request(stage.settings, film.window(), pass);
-    TileDealer tiles(film, pass);
+RenderStatistics sweep(const Stage& stage, Film& film, const Pass& pass) {
+    TileDealer tiles(film, pass, stage.settings);
     RenderStatistics total;
     std::mutex total_mutex;
     tbb::parallel_for(0, tbb::this_task_arena::max_concurrency(), [&](int /*thread*/) {
@@ -216,6 +219,31 @@ RenderStatistics trace_samples(const Stage& stage, Film& film, const Pass& pass)
     });
     total.cut_short = tiles.was_cut_short();
     return total;
+}
+
+/// Pauses at each count where pixels may stop, so that they are judged with all their samples in.
+RenderStatistics sweep_adaptively(const Stage& stage, Film& film, const Pass& pass) {
+    RenderStatistics total;
+    for (Pass part = pass; part.first < pass.end && !total.cut_short; part.first = part.end) {
+        part.end = std::min(next_stopping_count(part.first), pass.end);
+        if (pass.progress) {
+            part.progress = [&](double share) {
+                pass.progress((part.first - pass.first + share * (part.end - part.first)) /
+                              (pass.end - pass.first));
+            };
+        }
+        const RenderStatistics work = sweep(stage, film, part);
+        total += work;
+        total.cut_short = work.cut_short;
+    }
+    return total;
+}
+
+}  // namespace
+
+RenderStatistics trace_samples(const Stage& stage, Film& film, const Pass& pass) {
+    check_request(stage.settings, film.window(), pass);
+    return stage.settings.noise ? sweep_adaptively(stage, film, pass) : sweep(stage, film, pass);
 }
 
 }  // namespace raykiln

@@ -3,6 +3,7 @@
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
+#include <numeric>
 #include <span>
 #include <stdexcept>
 #include <string>
@@ -115,8 +116,9 @@ Mesh flatten(const Scene& scene, std::span<const MeshInstance> placements) {
     return merged;
 }
 
-/// Moves the placements that are worth instancing to the end, and returns them.
+/// Moves the placements that are worth instancing to the end, and returns them. Their `numbers` move too.
 std::span<const MeshInstance> set_aside_instances(const Scene& scene, std::vector<MeshInstance>& placements,
+                                                  std::vector<std::uint32_t>& numbers,
                                                   std::uint64_t flatten_limit) {
     std::vector<std::size_t> uses(scene.meshes.size());
     std::uint64_t triangles = 0;
@@ -130,11 +132,13 @@ std::span<const MeshInstance> set_aside_instances(const Scene& scene, std::vecto
     if (std::max(triangles, vertices / 3) <= flatten_limit) {
         return {};
     }
-    const auto first =
-        std::stable_partition(placements.begin(), placements.end(), [&](const MeshInstance& placement) {
-            return uses[placement.mesh] == 1 || !Pose(placement.world_from_mesh).is_moderate();
-        });
-    return {first, placements.end()};
+    const auto first = std::stable_partition(numbers.begin(), numbers.end(), [&](std::uint32_t number) {
+        return uses[placements[number].mesh] == 1 || !Pose(placements[number].world_from_mesh).is_moderate();
+    });
+    std::vector<MeshInstance> moved(placements.size());
+    std::ranges::transform(numbers, moved.begin(), [&](std::uint32_t number) { return placements[number]; });
+    placements = std::move(moved);
+    return {placements.begin() + (first - numbers.begin()), placements.end()};
 }
 
 accel::Bvh build_mesh_tree(const Mesh& mesh, const FaceVisibilities& visibilities) {
@@ -233,8 +237,16 @@ std::vector<Piece> World::make_pieces(const Scene& scene, std::uint64_t flatten_
         check_mesh(scene.meshes[i], i, scene.materials.size());
     }
     std::vector<MeshInstance> placements = place_meshes(scene);
-    const std::span<const MeshInstance> instanced = set_aside_instances(scene, placements, flatten_limit);
+    objects_.resize(placements.size());
+    std::iota(objects_.begin(), objects_.end(), 0);
+    const std::span<const MeshInstance> instanced =
+        set_aside_instances(scene, placements, objects_, flatten_limit);
     const std::span<const MeshInstance> flat(placements.data(), placements.size() - instanced.size());
+    std::uint32_t start = 0;
+    for (const MeshInstance& placement : flat) {
+        flattened_starts_.push_back(start);
+        start += static_cast<std::uint32_t>(scene.meshes[placement.mesh].triangles.size());
+    }
 
     std::vector<Piece> pieces;
     pieces.reserve(instanced.size() + 1);
@@ -248,6 +260,15 @@ std::vector<Piece> World::make_pieces(const Scene& scene, std::uint64_t flatten_
         pieces.push_back({&scene.meshes[placement.mesh], Pose(placement.world_from_mesh)});
     }
     return pieces;
+}
+
+PlacedFace World::placed_face(const accel::Hit& hit) const {
+    if (pieces_[hit.instance].pose) {
+        // Both lists end with the instances.
+        return {objects_[objects_.size() - (pieces_.size() - hit.instance)], hit.face};
+    }
+    const auto start = std::ranges::upper_bound(flattened_starts_, hit.face) - 1;
+    return {objects_[start - flattened_starts_.begin()], hit.face - *start};
 }
 
 V3f World::centre() const {

@@ -26,6 +26,14 @@ struct Piece {
     std::optional<Pose> pose{};
 };
 
+/// A face as the scene numbers it, however the world has merged meshes.
+struct PlacedFace {
+    /// An index into `place_meshes`.
+    std::uint32_t object = 0;
+    /// An index into that mesh's triangles.
+    std::uint32_t face = 0;
+};
+
 using FaceVisibilities = std::unordered_map<const Mesh*, std::vector<accel::FaceVisibility>>;
 
 /// A scene's geometry, ready for rays. Small scenes are flattened into one mesh. In large ones, meshes that
@@ -46,6 +54,9 @@ public:
         return {pieces_[hit.instance].mesh, hit.face, hit.u, hit.v};
     }
 
+    [[nodiscard]] PlacedFace placed_face(const accel::Hit& hit) const;
+    [[nodiscard]] std::size_t object_count() const { return objects_.size(); }
+
     /// Whether the meshes are too large to stay in a core's cache.
     [[nodiscard]] bool outgrows_cache() const { return outgrows_cache_; }
 
@@ -56,6 +67,10 @@ public:
 private:
     std::vector<Piece> make_pieces(const Scene& scene, std::uint64_t flatten_limit);
 
+    /// The numbers of the flattened placements, then of the instanced ones.
+    std::vector<std::uint32_t> objects_;
+    /// The first face of each flattened placement.
+    std::vector<std::uint32_t> flattened_starts_;
     std::unique_ptr<const Mesh> flattened_;
     std::vector<Piece> pieces_;
     FaceVisibilities visibilities_;

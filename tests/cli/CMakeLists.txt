@@ -3,6 +3,7 @@ find_package(nlohmann_json REQUIRED)
 raykiln_add_tests(cli
   SOURCES
     arguments_test.cpp
+    clean_pictures_test.cpp
     convert_test.cpp
     diff_test.cpp
     info_test.cpp

@@ -1,3 +1,5 @@
+#include <nlohmann/json.hpp>
+
 #include "cli/run.h"
 #include "support/data.h"
 
@@ -49,6 +51,35 @@ TEST_CASE("A quiet diff answers by its exit code", "[diff]") {
     CHECK(outcome.out.empty());
 }
 
+TEST_CASE("A diff can be JSON and a picture", "[diff]") {
+    const TempFolder folder;
+    const std::string a = render_to(folder / "a.exr", sample_scene("box"), "--size 16x16");
+    Rendering changed = read_rendering(a);
+    changed.film.at(3, 9).mean[1] += 12;
+    write_image(changed, folder / "b.exr");
+    const Outcome outcome = run({"diff", a, folder / "b.exr", "--json", "-o", folder / "where.png"});
+    CHECK(outcome.code == 3);
+    const nlohmann::json report = nlohmann::json::parse(outcome.out);
+    CHECK(report["differs"] == true);
+    CHECK(report["changed_pixels"] == 1);
+    CHECK(report["worst"]["crop"] == nlohmann::json{3, 9, 4, 10});
+    CHECK(report["worst"]["channel"] == "green");
+    CHECK(std::abs(report["rms_difference"].get<double>() - std::sqrt(12.0 * 12 / (3 * 256))) < 1e-5);
+    CHECK(file_contents(folder / "where.png").starts_with("\x89PNG"));
+    CHECK(run({"diff", a, folder / "b.exr", "-o", a}).code == 1);
+}
+
+TEST_CASE("A PNG compares with a render or another PNG", "[diff]") {
+    const TempFolder folder;
+    const auto box = [&](const std::string& name, const std::string& options) {
+        return render_to(folder / name, sample_scene("box"), "--size 48x48 " + options);
+    };
+    const std::string png = box("a.png", "");
+    CHECK(run({"diff", png, box("a.exr", "")}).out == "The renders are identical.\n");
+    CHECK(run({"diff", box("b.exr", "--seed 1"), png}).code == 0);
+    CHECK(run({"diff", png, box("b.png", "--seed 1 --exposure 0.15")}).code == 3);
+}
+
 TEST_CASE("Files that cannot be compared are exit 1, and are named", "[diff]") {
     const TempFolder folder;
     const auto box = [&](const std::string& name, const std::string& options) {
@@ -57,8 +88,8 @@ TEST_CASE("Files that cannot be compared are exit 1, and are named", "[diff]") {
     const std::string first = box("first.exr", "--size 8x8");
     for (const std::string& second :
          {box("wider.exr", "--size 9x8"), box("crop.exr", "--size 8x8 --crop 0,0,4,4"),
-          box("corner.exr", "--size 16x16 --crop 0,0,8,8"), box("picture.png", "--size 8x8"),
-          (folder / "absent.exr").string()}) {
+          box("corner.exr", "--size 16x16 --crop 0,0,8,8"), box("picture.jpg", "--size 8x8"),
+          box("wider.png", "--size 9x8"), (folder / "absent.exr").string()}) {
         const Outcome outcome = run({"diff", first, second});
         CAPTURE(outcome.err);
         CHECK(outcome.code == 1);

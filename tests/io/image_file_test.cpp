@@ -1,13 +1,16 @@
 #include "raykiln/io/image_file.h"
 
 #include <OpenImageIO/imageio.h>
+#include <OpenImageIO/strutil.h>
 #include <sys/resource.h>
 
 #include <algorithm>
 #include <cmath>
 #include <csignal>
+#include <numeric>
 #include <random>
 
+#include "raykiln/io/any_image.h"
 #include "raykiln/scene/diagnostics.h"
 #include "support/catch.h"
 #include "support/temp_folder.h"
@@ -113,6 +116,45 @@ TEST_CASE("Other programs find the crop, the channels and the camera in an EXR f
     CHECK(top_right * view == V3f(2, 4, 4));
     const V3f device = top_right * projection;
     CHECK(V2f(device.x, device.y).equalWithAbsError({1, 0}, 1e-6F));
+}
+
+TEST_CASE("Layers and a denoised picture are stored under their documented names", "[image]") {
+    const TempFolder folder;
+    Rendering rendering = noisy_crop();
+    rendering.settings.aovs = parse_aovs("all").value_or(AovSet());
+    rendering.settings.noise = 0.25F;
+    Film film(rendering.film.window(), rendering.settings.aovs);
+    std::ranges::copy(rendering.film.pixels(), film.pixels().begin());
+    for (const AovLayout& layout : aov_layouts) {
+        std::iota(film.layer(layout.aov).begin(), film.layer(layout.aov).end(),
+                  0.1F * static_cast<float>(layout.aov));
+    }
+    rendering.film = film;
+    rendering.denoised.assign(film.window().area(), {1, 2, 3});
+    write_image(rendering, folder / "a.exr");
+
+    const Rendering copy = read_rendering(folder / "a.exr");
+    CHECK((copy.film == film && copy.denoised == rendering.denoised && copy.settings.noise == 0.25F));
+    const auto input = OIIO::ImageInput::open((folder / "a.exr").string());
+    CHECK(OIIO::Strutil::join(input->spec().channelnames, " ") ==
+          "R G B A albedo.R albedo.G albedo.B depth.Z face_id.X m2.R m2.G m2.B material_id.X noisy.R noisy.G "
+          "noisy.B normal.X normal.Y normal.Z object_id.X position.X position.Y position.Z samples.count");
+    std::vector<Rgb> shown(film.window().area());
+    REQUIRE(input->read_image(0, 0, 0, 3, OIIO::TypeFloat, shown.data()));
+    CHECK(shown == rendering.denoised);
+}
+
+TEST_CASE("An EXR of half floats without alpha is read as means alone, whatever its attributes", "[image]") {
+    const TempFolder folder;
+    OIIO::ImageSpec spec(2, 1, 3, OIIO::TypeHalf);
+    spec.attribute("raykiln/formatVersion", 1);
+    const std::array<float, 6> values{1, 2, 3, -4, 0.5F, 6};
+    const auto output = OIIO::ImageOutput::create("openexr");
+    REQUIRE((output->open((folder / "a.exr").string(), spec) &&
+             output->write_image(OIIO::TypeFloat, values.data()) && output->close()));
+    const AnyImage image = read_any_image(folder / "a.exr");
+    CHECK(image.kind == ImageKind::linear);
+    CHECK(image.rendering.film.at(1, 0).mean == std::array<float, 4>{-4, 0.5F, 6, 1});
 }
 
 TEST_CASE("A foreign, cut or missing EXR file is an error", "[image]") {

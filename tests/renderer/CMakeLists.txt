@@ -8,6 +8,7 @@ raykiln_add_tests(renderer
     chi_square.cpp
     compare_test.cpp
     hard_pictures_test.cpp
+    layers_test.cpp
     light_transport_test.cpp
     lights_test.cpp
     materials_test.cpp

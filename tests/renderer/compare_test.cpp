@@ -47,6 +47,64 @@ TEST_CASE("Noise is not a difference, whatever its shape and the sample counts",
     }
 }
 
+/// Only the means, as another program would save them.
+Film without_variance(Film film) {
+    for (FilmPixel& pixel : film.pixels()) {
+        pixel = {.mean = pixel.mean};
+    }
+    return film;
+}
+
+TEST_CASE("Noise is not a difference in an image without variance, be it cleaner or noisier", "[compare]") {
+    const auto [samples_a, samples_b] = GENERATE(table<int, int>({{1, 1}, {16, 16}, {1, 256}, {256, 1}}));
+    int alarms = 0;
+    for (unsigned seed = 0; seed < 20; seed += 2) {
+        const Film a = noisy_film(even_noise, samples_a, seed);
+        const Film b = without_variance(noisy_film(even_noise, samples_b, seed + 1));
+        alarms += compare(a, b, {.b_has_variance = false}).differs() ? 1 : 0;
+        alarms += compare(b, without_variance(a), {false, false}).differs() ? 1 : 0;
+    }
+    CHECK(alarms == 0);
+}
+
+TEST_CASE("Without variance, a patch or a faint change shows, and a firefly does not", "[compare]") {
+    const Film a = noisy_film(even_noise, 256, 0);
+    const auto differs_if_scaled = [&](const PixelWindow& region, float factor) {
+        Film b = without_variance(noisy_film(even_noise, 256, 1));
+        for (int y = region.y0; y < region.y1; ++y) {
+            for (int x = region.x0; x < region.x1; ++x) {
+                b.at(x, y).mean[1] *= factor;
+            }
+        }
+        const bool differs = compare(b, a, {.a_has_variance = false}).differs();
+        CHECK(compare(b, without_variance(a), {false, false}).differs() == differs);
+        return differs;
+    };
+    CHECK(differs_if_scaled(odd_window, 1.02F));
+    CHECK(differs_if_scaled({10, 10, 14, 14}, 2));
+    CHECK_FALSE(differs_if_scaled({10, 10, 11, 11}, 1000));
+}
+
+TEST_CASE("The picture of a difference colours the changed pixels, and no others", "[compare]") {
+    const Film a = noisy_film(even_noise, 256, 0);
+    Film b = noisy_film(even_noise, 256, 1);
+    for (int x = 10; x < 20; ++x) {
+        b.at(x, 7).mean[0] += 3;
+        b.at(x, 15).mean[2] = 0;
+    }
+    const Film picture = difference_picture(a, compare(a, b));
+    int wrong = 0;
+    for (int y = odd_window.y0; y < odd_window.y1; ++y) {
+        for (int x = odd_window.x0; x < odd_window.x1; ++x) {
+            const float warmth = picture.at(x, y).mean[0] - picture.at(x, y).mean[2];
+            const bool is_changed = x >= 10 && x < 20;
+            wrong +=
+                (warmth > 0) == (is_changed && y == 7) && (warmth < 0) == (is_changed && y == 15) ? 0 : 1;
+        }
+    }
+    CHECK(wrong == 0);
+}
+
 TEST_CASE("Two estimators of one picture agree, however unlike their noise", "[compare]") {
     CHECK_FALSE(compare(noisy_film(exactly_one, 256, 0), noisy_film(even_noise, 256, 1)).differs());
     const auto one_in_16 = [](float u) { return u < 1.0F / 16 ? 16.0F : 0.0F; };

@@ -91,29 +91,17 @@ PixelWindow checked_data_window(const OIIO::ImageSpec& spec) {
     return {spec.x, spec.y, spec.x + spec.width, spec.y + spec.height};
 }
 
-/// Where each channel is among those of the file.
-std::vector<std::size_t> find_channels(const std::vector<ExrChannel<float>>& channels,
-                                       const OIIO::ImageSpec& spec) {
+void read_channels(OIIO::ImageInput& input, const PixelWindow& window,
+                   const std::vector<ExrChannel<float>>& channels) {
+    const OIIO::ImageSpec& spec = input.spec();
     std::vector<std::size_t> places;
     for (const ExrChannel<float>& channel : channels) {
         const int place = spec.channelindex(channel.name);
-        if (place < 0 || spec.channelformat(place) != OIIO::TypeFloat) {
-            throw Error(fmt::format("the channel {} is missing, or not of 32-bit floats", channel.name));
+        if (place < 0) {
+            throw Error(fmt::format("the channel {} is missing", channel.name));
         }
         places.push_back(static_cast<std::size_t>(place));
     }
-    return places;
-}
-
-void read_pixels(OIIO::ImageInput& input, Rendering& rendering) {
-    const OIIO::ImageSpec& spec = input.spec();
-    const PixelWindow window = checked_data_window(spec);
-    rendering.film = Film(window, rendering.settings.aovs);
-    if (spec.channelindex(std::string(noisy_layer) + 'R') >= 0) {
-        rendering.denoised.resize(window.area(), Rgb(0));
-    }
-    const std::vector<ExrChannel<float>> channels = channels_of(rendering);
-    const std::vector<std::size_t> places = find_channels(channels, spec);
     const auto file_channels = static_cast<std::size_t>(spec.nchannels);
     std::vector<float> band;
     const bool is_whole = for_each_band(window, [&](const PixelWindow& rows, std::size_t first_pixel) {
@@ -133,6 +121,36 @@ void read_pixels(OIIO::ImageInput& input, Rendering& rendering) {
     if (!is_whole) {
         throw Error("damaged or truncated: " + input.geterror());
     }
+}
+
+void read_pixels(OIIO::ImageInput& input, Rendering& rendering) {
+    const OIIO::ImageSpec& spec = input.spec();
+    const PixelWindow window = checked_data_window(spec);
+    rendering.film = Film(window, rendering.settings.aovs);
+    if (spec.channelindex(std::string(noisy_layer) + 'R') >= 0) {
+        rendering.denoised.resize(window.area(), Rgb(0));
+    }
+    const std::vector<ExrChannel<float>> channels = channels_of(rendering);
+    for (const ExrChannel<float>& channel : channels) {
+        if (const int place = spec.channelindex(channel.name);
+            place >= 0 && spec.channelformat(place) != OIIO::TypeFloat) {
+            throw Error(fmt::format("the channel {} is not of 32-bit floats", channel.name));
+        }
+    }
+    read_channels(input, window, channels);
+}
+
+/// The colour of an image that holds no film, and its alpha if it has one.
+Rendering read_means(OIIO::ImageInput& input) {
+    const OIIO::ImageSpec& spec = input.spec();
+    Rendering image{.film = Film(checked_data_window(spec)),
+                    .settings = {.size = {spec.full_width, spec.full_height},
+                                 .transparent = spec.channelindex("A") >= 0}};
+    std::ranges::fill(image.film.pixels(), FilmPixel{.mean = {0, 0, 0, 1}});
+    std::vector<ExrChannel<float>> channels = channels_of(image);
+    channels.resize(image.settings.transparent ? 4 : 3);
+    read_channels(input, image.film.window(), channels);
+    return image;
 }
 
 bool write_pixels(const std::vector<ExrChannel<const float>>& channels, const PixelWindow& window,
@@ -178,6 +196,9 @@ void write_exr(const Rendering& rendering, const std::filesystem::path& path) {
     // Noise hardly packs, so higher levels only cost time. A checkpoint is soon replaced, so it packs least.
     spec.attribute("compression", rendering.unfinished_at ? "rle" : "zip:1");
     store_metadata(rendering, spec);
+    if (!rendering.denoised.empty()) {
+        spec.attribute("raykiln/denoised", 1);
+    }
     encode_image(
         "openexr", spec, [&](OIIO::ImageOutput& output) { return write_pixels(channels, window, output); },
         path);
@@ -188,6 +209,20 @@ Rendering read_exr(const std::filesystem::path& path) {
     Rendering rendering = load_metadata(input->spec());
     read_pixels(*input, rendering);
     return rendering;
+}
+
+AnyImage read_any_exr(const std::filesystem::path& path) {
+    const std::unique_ptr<OIIO::ImageInput> input = open_exr(path);
+    // Tools that pick channels or narrow them keep the attributes, so those alone prove nothing.
+    const OIIO::ImageSpec& spec = input->spec();
+    const int moment = spec.channelindex("m2.R");
+    if (moment < 0 || spec.channelformat(moment) != OIIO::TypeFloat ||
+        spec.find_attribute("raykiln/formatVersion") == nullptr) {
+        return {read_means(*input), ImageKind::linear};
+    }
+    AnyImage image{load_metadata(spec)};
+    read_pixels(*input, image.rendering);
+    return image;
 }
 
 ExrHeader read_exr_header(const std::filesystem::path& path) {

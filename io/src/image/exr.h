@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "raykiln/io/image_file.h"
+#include "raykiln/io/any_image.h"
 
 namespace raykiln::io {
 
@@ -10,6 +10,9 @@ void write_exr(const Rendering& rendering, const std::filesystem::path& path);
 
 /// Throws `Error`, without the file's name.
 [[nodiscard]] Rendering read_exr(const std::filesystem::path& path);
+
+/// The same for a file of any program.
+[[nodiscard]] AnyImage read_any_exr(const std::filesystem::path& path);
 
 /// All of a rendering's file but its pixels.
 struct ExrHeader {

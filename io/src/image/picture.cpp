@@ -38,6 +38,16 @@ double displayable(double value) {
     return value > 0 ? std::min<double>(value, std::numeric_limits<float>::max()) : 0;
 }
 
+OIIO::ImageSpec picture_spec(const Film& film, bool with_alpha) {
+    OIIO::ImageSpec spec(film.window().width(), film.window().height(), with_alpha ? 4 : 3,
+                         OIIO::TypeDesc::UINT8);
+    spec.attribute("oiio:ColorSpace", "sRGB");
+    spec.attribute("oiio:UnassociatedAlpha", 1);
+    return spec;
+}
+
+}  // namespace
+
 std::vector<std::uint8_t> develop(const Rendering& rendering, float exposure_stops, bool with_alpha) {
     const std::span<const FilmPixel> pixels = rendering.film.pixels();
     const double gain = std::exp2(double{rendering.settings.camera.exposure_stops} + exposure_stops);
@@ -60,16 +70,6 @@ std::vector<std::uint8_t> develop(const Rendering& rendering, float exposure_sto
     }
     return bytes;
 }
-
-OIIO::ImageSpec picture_spec(const Film& film, bool with_alpha) {
-    OIIO::ImageSpec spec(film.window().width(), film.window().height(), with_alpha ? 4 : 3,
-                         OIIO::TypeDesc::UINT8);
-    spec.attribute("oiio:ColorSpace", "sRGB");
-    spec.attribute("oiio:UnassociatedAlpha", 1);
-    return spec;
-}
-
-}  // namespace
 
 void write_png(const Rendering& rendering, const std::filesystem::path& path, float exposure_stops) {
     const bool with_alpha = rendering.settings.transparent;

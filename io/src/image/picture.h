@@ -2,11 +2,17 @@
 
 // Films as 8-bit sRGB pictures.
 
+#include <cstdint>
 #include <filesystem>
+#include <vector>
 
 #include "raykiln/io/image_file.h"
 
 namespace raykiln::io {
+
+/// RGB, or RGB and straight alpha, row by row from the top.
+[[nodiscard]] std::vector<std::uint8_t> develop(const Rendering& rendering, float exposure_stops,
+                                                bool with_alpha);
 
 /// A transparent rendering gets straight alpha.
 void write_png(const Rendering& rendering, const std::filesystem::path& path, float exposure_stops);

@@ -1,0 +1,110 @@
+// Open Image Denoise is opened at run time, not linked. Linking would map its 50 MB at every start, and put
+// its folder on the search path, where its own TBB and libstdc++ would displace the system's.
+
+#include "raykiln/renderer/denoise.h"
+
+#include <OpenImageDenoise/oidn.h>
+#include <dlfcn.h>
+#include <fmt/core.h>
+#include <tbb/task_arena.h>
+
+#include <algorithm>
+#include <filesystem>
+#include <memory>
+
+#include "raykiln/scene/diagnostics.h"
+
+namespace raykiln {
+namespace {
+
+/// The library that the build found or, for a program that has moved, the system's. It stays open.
+void* open_oidn() {
+    const std::filesystem::path path = RAYKILN_OIDN_LIBRARY;
+    std::error_code absent;
+    void* const library = dlopen((std::filesystem::exists(path, absent) ? path : path.filename()).c_str(),
+                                 RTLD_NOW | RTLD_LOCAL);
+    if (library == nullptr) {
+        throw Error(
+            fmt::format("cannot denoise: {}. Put Open Image Denoise 2 back at {}, or add its folder to "
+                        "LD_LIBRARY_PATH",
+                        dlerror(), path.string()));
+    }
+    return library;
+}
+
+void* oidn_symbol(const char* name) {
+    static void* const library = open_oidn();
+    void* const symbol = dlsym(library, name);
+    if (symbol == nullptr) {
+        throw Error(fmt::format("cannot denoise: {}", dlerror()));
+    }
+    return symbol;
+}
+
+/// A function of the library, with the type that its header declares.
+#define RAYKILN_OIDN(function) reinterpret_cast<decltype(&(function))>(oidn_symbol(#function))
+
+using OidnDevice = std::unique_ptr<OIDNDeviceImpl, decltype(&oidnReleaseDevice)>;
+using OidnFilter = std::unique_ptr<OIDNFilterImpl, decltype(&oidnReleaseFilter)>;
+
+/// A null device stands for the attempt to make one.
+void throw_if_oidn_failed(OIDNDevice device) {
+    if (const char* message = nullptr;
+        RAYKILN_OIDN(oidnGetDeviceError)(device, &message) != OIDN_ERROR_NONE) {
+        throw Error(fmt::format("cannot denoise: {}", message != nullptr ? message : "unknown error"));
+    }
+}
+
+OidnDevice make_oidn_device() {
+    OidnDevice device(RAYKILN_OIDN(oidnNewDevice)(OIDN_DEVICE_TYPE_CPU), RAYKILN_OIDN(oidnReleaseDevice));
+    throw_if_oidn_failed(device.get());
+    RAYKILN_OIDN(oidnSetDeviceInt)(device.get(), "numThreads", tbb::this_task_arena::max_concurrency());
+    // Pinned threads would collide with those of other jobs on the machine.
+    RAYKILN_OIDN(oidnSetDeviceBool)(device.get(), "setAffinity", false);
+    RAYKILN_OIDN(oidnCommitDevice)(device.get());
+    throw_if_oidn_failed(device.get());
+    return device;
+}
+
+}  // namespace
+
+void check_denoiser() { make_oidn_device(); }
+
+std::vector<Rgb> denoise(const Film& film) {
+    const std::span<const FilmPixel> pixels = film.pixels();
+    if (pixels.empty() || std::ranges::any_of(pixels, [](const FilmPixel& p) { return !(p.count > 0); })) {
+        throw Error("cannot denoise: some pixels have no samples");
+    }
+    const OidnDevice device = make_oidn_device();
+    const OidnFilter filter(RAYKILN_OIDN(oidnNewFilter)(device.get(), "RT"), RAYKILN_OIDN(oidnReleaseFilter));
+    const auto share = RAYKILN_OIDN(oidnSetSharedFilterImage);
+    const auto set_image = [&](const char* name, const float* first, std::size_t pixel_bytes) {
+        // Only the output is written to.
+        share(filter.get(), name, const_cast<float*>(first), OIDN_FORMAT_FLOAT3, film.window().width(),
+              film.window().height(), 0, pixel_bytes, 0);
+    };
+    std::vector<Rgb> colors(pixels.size(), Rgb(0));
+    set_image("color", pixels.front().mean.data(), sizeof(FilmPixel));
+    set_image("output", colors.front().getValue(), sizeof(Rgb));
+    // The library takes normals only together with albedo.
+    if (film.aovs().has(Aov::albedo)) {
+        set_image("albedo", film.layer(Aov::albedo).data(), sizeof(Rgb));
+        if (film.aovs().has(Aov::normal)) {
+            set_image("normal", film.layer(Aov::normal).data(), sizeof(V3f));
+        }
+    }
+    RAYKILN_OIDN(oidnSetFilterBool)(filter.get(), "hdr", true);
+    RAYKILN_OIDN(oidnCommitFilter)(filter.get());
+    RAYKILN_OIDN(oidnExecuteFilter)(filter.get());
+    throw_if_oidn_failed(device.get());
+
+    // Colour that bled past a cut-out's edge would glow when it is composited.
+    for (std::size_t i = 0; i < pixels.size(); ++i) {
+        if (const auto [red, green, blue, alpha] = pixels[i].mean; alpha == 0) {
+            colors[i] = {red, green, blue};
+        }
+    }
+    return colors;
+}
+
+}  // namespace raykiln

@@ -1,0 +1,131 @@
+#include <algorithm>
+#include <cmath>
+#include <iostream>
+
+#include "cli/run.h"
+#include "raykiln/renderer/denoise.h"
+
+namespace raykiln::test {
+namespace {
+
+/// Without the library, it checks that asking for it fails early and says what to do.
+bool can_denoise() {
+    try {
+        check_denoiser();
+        return true;
+    } catch (const Error&) {
+        const TempFolder folder;
+        const Outcome outcome = run({"absent.bmt", "-o", folder / "a.png", "--denoise"});
+        CHECK(outcome.code == 1);
+        CHECK(mentions(outcome.err, "lacks Open Image Denoise 2. Install micromamba"));
+        std::cout << "SKIPPED: this build has no denoiser\n";
+        return false;
+    }
+}
+
+Outcome develop(const std::string& input, const std::string& output, const std::string& options = "") {
+    return run(with_options({"develop", input, "-o", output}, options));
+}
+
+/// The relative mean squared error of what a rendering shows.
+double error_of(const Rendering& rendering, const Film& reference) {
+    double sum = 0;
+    for (std::size_t i = 0; i < reference.pixels().size(); ++i) {
+        for (int c = 0; c < 3; ++c) {
+            const double right = reference.pixels()[i].mean[c];
+            const double shown =
+                rendering.denoised.empty() ? rendering.film.pixels()[i].mean[c] : rendering.denoised[i][c];
+            sum += (shown - right) * (shown - right) / (right * right + 0.01);
+        }
+    }
+    return sum / static_cast<double>(3 * reference.pixels().size());
+}
+
+TEST_CASE("--aov takes a list of known layers, and needs an EXR", "[clean pictures]") {
+    const std::string box = sample_scene("box");
+    CHECK(rendered(box, "--size 4x4 --aov face,depth").film.aovs() == AovSet{Aov::depth, Aov::face_id});
+    const TempFolder folder;
+    for (const char* list : {"", "depth,", "speed", "depth normal"}) {
+        const Outcome outcome = run({box, "-o", folder / "a.exr", "--aov", list});
+        CHECK((outcome.code == 2 && mentions(outcome.err, "albedo,normal,depth")));
+    }
+    CHECK(mentions(run({box, "-o", folder / "a.png", "--size", "4x4", "--aov", "all"}).err, "are dropped"));
+}
+
+TEST_CASE("An adaptive render with layers resumes and merges to the same film", "[clean pictures]") {
+    const TempFolder folder;
+    const std::string scene = sample_scene("showpiece");
+    const std::string options = "--size 33x17 --noise 0.08 --aov all ";
+    const Film straight = rendered(scene, options + "--spp 300").film;
+    render_to(folder / "a.exr", scene, options + "--spp 24");
+    CHECK(read_rendering(render_to(folder / "a.exr", scene, options + "--spp 300 --resume")).film ==
+          straight);
+    CHECK(run({"merge", render_to(folder / "1.exr", scene, options + "--spp 300 --shard 1/2"),
+               render_to(folder / "0.exr", scene, options + "--spp 300 --shard 0/2"), "-o", folder / "b.exr"})
+              .code == 0);
+    CHECK(read_rendering(folder / "b.exr").film == straight);
+    CHECK(develop(folder / "0.exr", folder / "a.png").code == 1);
+
+    const Film unlimited = rendered(scene, options).film;
+    const auto [least, most] = std::ranges::minmax(unlimited.pixels(), {}, &FilmPixel::count);
+    CHECK(least.count < 64);
+    CHECK(most.count > 64);
+}
+
+TEST_CASE("Developing gives the picture that rendering would have", "[clean pictures]") {
+    const TempFolder folder;
+    const std::string options = "--size 20x20 --crop 2,3,18,20 --spp 4 --transparent --exposure 1.5";
+    const std::string exr = render_to(folder / "a.exr", sample_scene("knot"), options);
+    CHECK(develop(exr, folder / "b.png", "--exposure 1.5").code == 0);
+    CHECK(file_contents(folder / "b.png") ==
+          file_contents(render_to(folder / "a.png", sample_scene("knot"), options)));
+    CHECK(develop(folder / "a.png", folder / "c.png").code == 1);
+}
+
+TEST_CASE("16 samples denoised beat 128 without", "[clean pictures]") {
+    if (can_denoise()) {
+        const auto box = [](const std::string& options) {
+            return rendered(sample_scene("box"), "--size 512x512 --crop 96,160,160,224 " + options);
+        };
+        const Film reference = box("--spp 1024 --seed 1").film;
+        CHECK(error_of(box("--spp 16 --denoise"), reference) < error_of(box("--spp 128"), reference));
+    }
+}
+
+TEST_CASE("Denoising keeps the film, and is the same whenever it is done", "[clean pictures]") {
+    if (!can_denoise()) {
+        return;
+    }
+    const TempFolder folder;
+    const auto knot = [&](const std::string& name, const std::string& options) {
+        return render_to(folder / name, sample_scene("knot"), "--size 33x17 --transparent " + options);
+    };
+    const Rendering direct = read_rendering(knot("direct.exr", "--spp 8 --denoise --threads 1"));
+    const std::string later = knot("later.exr", "--spp 8 --aov albedo,normal");
+    CHECK(read_rendering(later).film == direct.film);
+    CHECK(direct.denoised.at(0) == Rgb(0));
+
+    CHECK(develop(later, later, "--denoise --strict --threads 3").code == 0);
+    knot("resumed.exr", "--spp 3 --denoise");
+    knot("finished.exr", "--spp 8 --aov albedo,normal");
+    run({"merge", knot("0.exr", "--spp 8 --denoise --shard 0/2"),
+         knot("1.exr", "--spp 8 --denoise --shard 1/2"), "-o", folder / "merged.exr", "--denoise"});
+    for (const std::string& path :
+         {later, knot("resumed.exr", "--spp 8 --denoise --resume"),
+          knot("finished.exr", "--denoise --resume"), (folder / "merged.exr").string()}) {
+        CAPTURE(path);
+        const Rendering other = read_rendering(path);
+        CHECK((other.film == direct.film && other.denoised == direct.denoised));
+    }
+    CHECK(read_rendering(knot("later.exr", "--spp 9 --aov albedo,normal --resume")).denoised.empty());
+
+    develop(folder / "direct.exr", folder / "developed.png");
+    CHECK(file_contents(folder / "developed.png") == file_contents(knot("a.png", "--spp 8 --denoise")));
+    CHECK(file_contents(folder / "developed.png") != file_contents(knot("a.png", "--spp 8")));
+
+    const Outcome unguided = develop(knot("plain.exr", "--spp 8"), folder / "a.png", "--denoise");
+    CHECK((unguided.code == 0 && mentions(unguided.err, "without --aov albedo,normal")));
+}
+
+}  // namespace
+}  // namespace raykiln::test
