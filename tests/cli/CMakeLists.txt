@@ -7,9 +7,11 @@ raykiln_add_tests(cli
     convert_test.cpp
     diff_test.cpp
     info_test.cpp
+    merge_test.cpp
     process_test.cpp
     quake_test.cpp
     render_test.cpp
+    resume_test.cpp
     text_formats_test.cpp
   LIBRARIES raykiln_cli raykiln_samples nlohmann_json::nlohmann_json
 )

@@ -155,6 +155,80 @@ TEST_CASE("Seven threads all work, on any number of cores, until a signal stops 
     CHECK(is_unfinished_render(folder / "out.png.checkpoint.exr"));
 }
 
+/// A render that will not end by itself, and spends much of its time on checkpoints.
+Arguments endless_render(const std::string& output) {
+    return with_options({sample_scene("materials"), "-o", output},
+                        small_layered_image + "--spp 16000000 --resume --checkpoint 0.001 --threads 2");
+}
+
+bool comes_to_change(const std::string& path, const std::string& contents) {
+    for (int attempt = 0; attempt < 30000 && file_contents(path) == contents; ++attempt) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+    return file_contents(path) != contents;
+}
+
+TEST_CASE("A render that is killed at 20 random moments ends like a straight one", "[process]") {
+    const TempFolder folder;
+    const std::string out = folder / "out.exr";
+    std::mt19937 random(1);
+    for (int kill = 0; kill < 20; ++kill) {
+        const std::string before = file_contents(out);
+        const Process process(endless_render(out));
+        CHECK(comes_to_change(out, before));
+        std::this_thread::sleep_for(std::chrono::microseconds(random() % 8000));
+        REQUIRE(process.stop(SIGKILL).code == -1);
+    }
+    const Rendering killed = read_rendering(out);
+    const float most = std::ranges::max(killed.film.pixels(), {}, &FilmPixel::count).count;
+    const std::string options = small_layered_image + "--spp " + std::to_string(static_cast<int>(most) + 5);
+    render_to(out, sample_scene("materials"), options + " --resume");
+    CHECK((read_rendering(out).film == rendered(sample_scene("materials"), options).film));
+    CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 1);
+}
+
+TEST_CASE("A folder that vanishes, or a disk that fills, leaves the last checkpoint", "[process]") {
+    const TempFolder folder;
+    std::filesystem::create_directory(folder / "here");
+    const Process process(endless_render(folder / "here/out.exr"));
+    CHECK(comes_to_change(folder / "here/out.exr", ""));
+    std::filesystem::rename(folder / "here", folder / "gone");
+    const Outcome vanished = process.finish();
+    CHECK((vanished.code == 1 && mentions(vanished.err, "here/out.exr: cannot write: No such file")));
+
+    const std::string out = folder / "gone/out.exr";
+    const std::string before = file_contents(out);
+    const Outcome full = Process(endless_render(out), "ulimit -f 2").finish();
+    CAPTURE(full.err);
+    CHECK((full.code == 1 && mentions(full.err, "cannot write") &&
+           mentions(full.err, "last good checkpoint is " + out)));
+    CHECK(file_contents(out) == before);
+    CHECK(read_rendering(out).unfinished_at.has_value());
+}
+
+TEST_CASE("The jobs that are handed to Slurm render the straight picture", "[process]") {
+    const TempFolder folder;
+    // Runs each job at once. tests/slurm.sh uses the real scheduler.
+    write_file(folder / "sbatch", R"(#!/bin/sh
+tasks=0
+for word; do
+    case $word in --wrap=*) script=${word#*=} ;; --array=0-*) tasks=$(seq 0 ${word##*-}) ;; esac
+done
+for task in $tasks; do (cd / && SLURM_ARRAY_TASK_ID=$task sh -c "$script") || exit; done
+echo '7;cluster')");
+    std::filesystem::permissions(folder / "sbatch", std::filesystem::perms::owner_all);
+    const std::string out = "it's $HOME; \"%j\".exr";
+    const std::string options = small_layered_image + "--spp 3 --eye -1,3,9 --transparent";
+    const Outcome outcome =
+        Process(with_options({"submit", sample_scene("materials"), "-o", out, "--shards", "2"}, options),
+                "cd '" + folder.path().string() + "'; PATH=$PWD:$PATH")
+            .finish();
+    CAPTURE(outcome.err);
+    REQUIRE(outcome.code == 0);
+    CHECK(outcome.out == "7\n7\n");
+    CHECK((read_rendering(folder / out).film == rendered(sample_scene("materials"), options).film));
+}
+
 TEST_CASE("A write that fails half way is exit 1", "[process]") {
     const EarlierOutput earlier;
     const Outcome outcome =

@@ -16,6 +16,9 @@ namespace raykiln::test {
 
 using Arguments = std::vector<std::string>;
 
+/// Options for a film with all the state that one can have.
+inline const std::string small_layered_image = "--size 33x17 --aov all --noise 0.05 ";
+
 struct Outcome {
     int code = 0;
     std::string out{};

@@ -13,6 +13,7 @@ raykiln_add_tests(renderer
     lights_test.cpp
     materials_test.cpp
     pictures.cpp
+    progressive_test.cpp
     reference_scenes_test.cpp
     renderer_test.cpp
     same_pixels_test.cpp
