@@ -17,11 +17,13 @@ raykiln_add_layer(renderer
   src/light_table.cpp
   src/light_tree.cpp
   src/material_table.cpp
+  src/meter.cpp
   src/pose.cpp
   src/progressive.cpp
   src/projection.cpp
   src/ray_caster.cpp
   src/renderer.cpp
+  src/room.cpp
   src/shade_map.cpp
   src/stage.cpp
   src/studio.cpp

@@ -11,6 +11,7 @@
 
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/placement.h"
+#include "room.h"
 
 namespace raykiln {
 namespace {
@@ -47,8 +48,26 @@ V3d toward_vantage(const Vantage& vantage, const V3d& up) {
     return y_up * Imath::Quatd().setRotation({0, 1, 0}, up);
 }
 
+/// From anywhere else, the walls of a room would hide what is in it.
+std::optional<Vantage> vantage_into_room(const Scene& scene, std::span<const MeshInstance> instances,
+                                         const V3d& up) {
+    if (placed_triangle_count(scene) > most_triangles_framed_exactly) {
+        return std::nullopt;
+    }
+    const M44d upright_from_world = Imath::Quatd().setRotation({0, 1, 0}, up).toMatrix44().transposed();
+    const std::optional<RoomOpening> opening = find_room_opening(scene, instances, upright_from_world);
+    if (!opening) {
+        return std::nullopt;
+    }
+    return Vantage{std::atan2(opening->outward.x, opening->outward.z) / in_radians(1),
+                   opening->has_ceiling ? 0 : vantages[0].elevation_degrees};
+}
+
 /// The unit vector from the scene to the camera.
 V3d choose_direction(const Scene& scene, std::span<const MeshInstance> instances, const V3d& up) {
+    if (const std::optional<Vantage> vantage = vantage_into_room(scene, instances, up)) {
+        return toward_vantage(*vantage, up);
+    }
     std::array<V3d, vantages.size()> directions;
     std::transform(vantages.begin(), vantages.end(), directions.begin(),
                    [&](const Vantage& vantage) { return toward_vantage(vantage, up); });

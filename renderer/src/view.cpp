@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "framing.h"
+#include "meter.h"
 #include "raykiln/scene/bsp.h"
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/placement.h"
@@ -140,6 +141,10 @@ Camera floor_plan_camera(const Scene& scene, const ViewOptions& options) {
     return with_lens_options(camera, options);
 }
 
+const Camera& scene_camera(const Scene& scene, const ViewOptions& options) {
+    return options.camera ? find_camera(scene.cameras, *options.camera) : scene.cameras[0];
+}
+
 Camera choose_camera(const Scene& scene, const ViewOptions& options) {
     if (asks_for_floor_plan(scene, options)) {
         return floor_plan_camera(scene, options);
@@ -147,8 +152,8 @@ Camera choose_camera(const Scene& scene, const ViewOptions& options) {
     if (scene.cameras.empty() && !options.camera) {
         return automatic_camera(scene, options);
     }
-    const Camera& camera = options.camera ? find_camera(scene.cameras, *options.camera) : scene.cameras[0];
-    return with_pose_options(with_lens_options(camera, options), options, scene.up_axis);
+    return with_pose_options(with_lens_options(scene_camera(scene, options), options), options,
+                             scene.up_axis);
 }
 
 void check_orientation(const Camera& camera) {
@@ -174,8 +179,14 @@ View choose_view(const Scene& scene, const ViewOptions& options) {
     if (options.up == V3f(0)) {
         throw std::invalid_argument("the camera's up vector is zero");
     }
-    const Camera camera = choose_camera(scene, options);
+    Camera camera = choose_camera(scene, options);
     check_orientation(camera);
+    if (camera.exposure_stops == 0 && needs_metering(scene)) {
+        // A scene's camera keeps one exposure wherever it is moved, so that a series of views does not
+        // flicker.
+        camera.exposure_stops =
+            metered_stops(scene, scene.cameras.empty() ? camera : scene_camera(scene, options));
+    }
     return {.camera = camera, .size = options.size.value_or(default_size(camera))};
 }
 

@@ -36,6 +36,21 @@ TEST_CASE("A converted scene needs no other file, and renders the same pixels", 
     }
 }
 
+TEST_CASE("A glTF file in lux is metered, and so is its conversion", "[convert]") {
+    const TempFolder folder;
+    nlohmann::json gltf = nlohmann::json::parse(glowing_gltf);
+    gltf["materials"][0] = {{"pbrMetallicRoughness", {{"metallicFactor", 0}}}};
+    gltf["nodes"][0]["extensions"]["KHR_lights_punctual"]["light"] = 0;
+    gltf["extensions"]["KHR_lights_punctual"]["lights"][0] = {{"type", "directional"}, {"intensity", 3217}};
+    write_file(folder / "a.gltf", gltf.dump());
+    write_file(folder / "a.ppm", "P6 2 1 255\n~a!!a~");
+    REQUIRE(run({"convert", folder / "a.gltf", "-o", folder / "a.bmt"}).code == 0);
+    for (const char* name : {"a.gltf", "a.bmt"}) {
+        // White under 3217 lux has a radiance of 2^10.
+        CHECK(rendered(folder / name, "--size 8x8 --spp 1").settings.camera.exposure_stops == -10);
+    }
+}
+
 TEST_CASE("A converted map answers as its source does, and renders the same pixels", "[convert]") {
     const auto map = data_file("quake/small/hl.bsp");
     if (!map) {

@@ -6,6 +6,7 @@
 
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/placement.h"
+#include "shapes.h"
 #include "support/catch.h"
 
 namespace raykiln {
@@ -77,6 +78,69 @@ TEST_CASE("A flat scene is never seen edge-on", "[view]") {
     }
     CAPTURE(normal);
     CHECK(std::abs(toward_eye(choose_view(scene).camera).dot(normal)) > 0.4);
+}
+
+TEST_CASE("A room is seen through its open sides, however it is turned and wound", "[view]") {
+    struct Case {
+        std::vector<V3f> sides;
+        V3d toward_eye;
+    };
+    const V3f x(1, 0, 0);
+    const V3f y(0, 1, 0);
+    const V3f z(0, 0, 1);
+    const V3d three_quarters(0.539, 0.342, 0.770);
+    const std::vector<Case> cases{
+        {{-y, y, -x, x, -z}, {0, 0, 1}},         {{-y, y, -z, z, x}, {-1, 0, 0}},
+        {{-y, -x, x, z}, {0, 0.342, -0.940}},    {{-y, x, z}, {-0.664, 0.342, -0.664}},
+        {{-y, y, -x, x, -z, z}, three_quarters}, {{-y, -z}, three_quarters}};
+    for (const Case& room : cases) {
+        for (const float winding : {1.0F, -1.0F}) {
+            Scene scene;
+            for (const V3f& side : room.sides) {
+                test::add(scene,
+                          test::quad(side, V3f(side.y, side.z, side.x) * winding, {side.z, side.x, side.y}));
+            }
+            test::add(scene, test::sphere(V3f(0), 0.5F, 8));
+            CAPTURE(room.sides, winding);
+            CHECK(toward_eye(choose_view(scene).camera).dot(room.toward_eye) > 0.998);
+
+            const M44f z_from_y_up(1, 0, 0, 0, 0, 0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 1);
+            test::transform(scene, z_from_y_up);
+            scene.up_axis = UpAxis::z;
+            CHECK(toward_eye(choose_view(scene).camera).dot(room.toward_eye * z_from_y_up) > 0.998);
+        }
+    }
+}
+
+TEST_CASE("A closed box with something sticking out is not a room", "[view]") {
+    Scene scene;
+    test::add(scene, test::box(V3f(0), V3f(1)));
+    test::add(scene, test::box({0, 0, -2}, {0.1F, 0.1F, 1}));
+    CHECK(toward_eye(choose_view(scene).camera).z > 0.7);
+}
+
+TEST_CASE("Lamps in real units are metered, unless the picture is well exposed as it is", "[view]") {
+    const auto sunlit = [](float radiance) {
+        Scene scene{.emitters_are_decoration = true};
+        test::add(scene, test::ground(1), test::matte(Rgb(0.5F)));
+        scene.root.lights.emplace_back(SunLight{Rgb(2 * test::pi_f * radiance)});
+        return scene;
+    };
+    for (const auto& [radiance, stops] : std::vector<std::pair<float, float>>{
+             {4096, -12}, {4, -2}, {1.5F, 0}, {0.1F, 0}, {1.0F / 64, 6}, {0, 0}}) {
+        CAPTURE(radiance);
+        Scene scene = sunlit(radiance);
+        CHECK(choose_view(scene).camera.exposure_stops == stops);
+        scene.cameras = {{.eye = {0, 2, 2}}};
+        CHECK(choose_view(scene, {.look_at = V3f(0, 9, 0)}).camera.exposure_stops == stops);
+    }
+
+    Scene scene = sunlit(4096);
+    scene.cameras = {{.eye = {0, 2, 2}, .exposure_stops = 1}, {.eye = {0, 2, 2}}};
+    CHECK(choose_view(scene).camera.exposure_stops == 1);
+    CHECK(choose_view(scene, {.camera = "1"}).camera.exposure_stops == -12);
+    scene.emitters_are_decoration = false;
+    CHECK(choose_view(scene, {.camera = "1"}).camera.exposure_stops == 0);
 }
 
 TEST_CASE("Framing follows placements, and ignores unused vertices", "[view]") {
