@@ -11,6 +11,7 @@
 #include <random>
 
 #include "raykiln/io/any_image.h"
+#include "raykiln/io/checkpoint.h"
 #include "raykiln/scene/diagnostics.h"
 #include "support/catch.h"
 #include "support/temp_folder.h"
@@ -155,6 +156,27 @@ TEST_CASE("An EXR of half floats without alpha is read as means alone, whatever 
     const AnyImage image = read_any_image(folder / "a.exr");
     CHECK(image.kind == ImageKind::linear);
     CHECK(image.rendering.film.at(1, 0).mean == std::array<float, 4>{-4, 0.5F, 6, 1});
+}
+
+TEST_CASE("An EXR that another tool saved again may be tiled, and merges unless it was rounded", "[image]") {
+    const TempFolder folder;
+    const Rendering original = noisy_crop();
+    write_image(original, folder / "a.exr");
+    const auto input = OIIO::ImageInput::open((folder / "a.exr").string());
+    OIIO::ImageSpec spec = input->spec();
+    std::vector<float> values(spec.image_bytes() / sizeof(float));
+    REQUIRE(input->read_image(0, 0, 0, spec.nchannels, OIIO::TypeFloat, values.data()));
+    spec.tile_width = 16;
+    spec.tile_height = 48;
+    for (const std::string method : {"zip", "pxr24"}) {
+        spec.attribute("compression", method);
+        const auto output = OIIO::ImageOutput::create("openexr");
+        REQUIRE((output->open((folder / (method + ".exr")).string(), spec) &&
+                 output->write_image(OIIO::TypeFloat, values.data()) && output->close()));
+    }
+    Warnings warnings;
+    CHECK((merge_shards({folder / "zip.exr"}, warnings).film == original.film));
+    CHECK_THROWS_AS(merge_shards({folder / "pxr24.exr"}, warnings), Error);
 }
 
 TEST_CASE("A foreign, cut or missing EXR file is an error", "[image]") {

@@ -62,10 +62,10 @@ auto channels_of(MaybeConstRendering& rendering) {
 
 /// Calls `step(rows, the number of their first pixel)` from the top down, for as long as it returns true.
 template <class Step>
-bool for_each_band(const PixelWindow& window, Step step) {
+bool for_each_band(const PixelWindow& window, int height, Step step) {
     std::size_t first_pixel = 0;
     for (PixelWindow rows = window; rows.y0 < window.y1; rows.y0 = rows.y1) {
-        rows.y1 = rows.y0 + std::min(band_height, window.y1 - rows.y0);
+        rows.y1 = rows.y0 + std::min(height, window.y1 - rows.y0);
         if (!step(rows, first_pixel)) {
             return false;
         }
@@ -91,6 +91,16 @@ PixelWindow checked_data_window(const OIIO::ImageSpec& spec) {
     return {spec.x, spec.y, spec.x + spec.width, spec.y + spec.height};
 }
 
+/// OpenImageIO crashes when it is asked for the scanlines of a tiled file.
+bool read_band(OIIO::ImageInput& input, const PixelWindow& rows, float* values) {
+    const int channels = input.spec().nchannels;
+    if (input.spec().tile_height > 0) {
+        return input.read_tiles(0, 0, rows.x0, rows.x1, rows.y0, rows.y1, 0, 1, 0, channels, OIIO::TypeFloat,
+                                values);
+    }
+    return input.read_scanlines(0, 0, rows.y0, rows.y1, 0, 0, channels, OIIO::TypeFloat, values);
+}
+
 void read_channels(OIIO::ImageInput& input, const PixelWindow& window,
                    const std::vector<ExrChannel<float>>& channels) {
     const OIIO::ImageSpec& spec = input.spec();
@@ -104,20 +114,21 @@ void read_channels(OIIO::ImageInput& input, const PixelWindow& window,
     }
     const auto file_channels = static_cast<std::size_t>(spec.nchannels);
     std::vector<float> band;
-    const bool is_whole = for_each_band(window, [&](const PixelWindow& rows, std::size_t first_pixel) {
-        band.resize(rows.area() * file_channels);
-        if (!input.read_scanlines(0, 0, rows.y0, rows.y1, 0, 0, spec.nchannels, OIIO::TypeFloat,
-                                  band.data())) {
-            return false;
-        }
-        for (std::size_t i = 0; i < rows.area(); ++i) {
-            for (std::size_t c = 0; c < channels.size(); ++c) {
-                channels[c].first[(first_pixel + i) * channels[c].stride] =
-                    band[i * file_channels + places[c]];
+    const int height = spec.tile_height > 0 ? spec.tile_height : band_height;
+    const bool is_whole =
+        for_each_band(window, height, [&](const PixelWindow& rows, std::size_t first_pixel) {
+            band.resize(rows.area() * file_channels);
+            if (!read_band(input, rows, band.data())) {
+                return false;
             }
-        }
-        return true;
-    });
+            for (std::size_t i = 0; i < rows.area(); ++i) {
+                for (std::size_t c = 0; c < channels.size(); ++c) {
+                    channels[c].first[(first_pixel + i) * channels[c].stride] =
+                        band[i * file_channels + places[c]];
+                }
+            }
+            return true;
+        });
     if (!is_whole) {
         throw Error("damaged or truncated: " + input.geterror());
     }
@@ -156,7 +167,7 @@ Rendering read_means(OIIO::ImageInput& input) {
 bool write_pixels(const std::vector<ExrChannel<const float>>& channels, const PixelWindow& window,
                   OIIO::ImageOutput& output) {
     std::vector<float> band;
-    return for_each_band(window, [&](const PixelWindow& rows, std::size_t first_pixel) {
+    return for_each_band(window, band_height, [&](const PixelWindow& rows, std::size_t first_pixel) {
         band.resize(rows.area() * channels.size());
         for (std::size_t i = 0; i < rows.area(); ++i) {
             for (std::size_t c = 0; c < channels.size(); ++c) {
@@ -179,7 +190,18 @@ std::unique_ptr<OIIO::ImageInput> open_exr(const std::filesystem::path& path) {
     if (!input->open(path.string(), spec)) {
         throw Error("damaged or truncated: " + input->geterror());
     }
+    if (spec.deep) {
+        throw Error("a deep image, which must be flattened first");
+    }
     return input;
+}
+
+/// Tools that compress a file again keep its attributes, though the film is no longer exact.
+void check_lossless(const OIIO::ImageSpec& spec) {
+    const std::string method = spec.get_string_attribute("compression");
+    if (method == "pxr24" || method.starts_with("dwa")) {
+        throw Error(fmt::format("its samples were rounded by the lossy compression {}", method));
+    }
 }
 
 }  // namespace
@@ -228,7 +250,10 @@ AnyImage read_any_exr(const std::filesystem::path& path) {
 ExrHeader read_exr_header(const std::filesystem::path& path) {
     try {
         const OIIO::ImageSpec spec = open_exr(path)->spec();
-        return {load_metadata(spec), checked_data_window(spec), spec.get_string_attribute("software")};
+        ExrHeader header{load_metadata(spec), checked_data_window(spec),
+                         spec.get_string_attribute("software")};
+        check_lossless(spec);
+        return header;
     } catch (const Error& error) {
         throw Error(path.string() + ": " + error.what());
     }
