@@ -48,10 +48,14 @@ struct Measurements {
 /// A shard only records the guides, for its merge.
 bool denoises(const RenderCommand& command) { return command.denoise && command.shard == Shard{}; }
 
+bool has_exr_output(const RenderCommand& command, const RenderFiles& files) {
+    return std::ranges::count(command.outputs, files.checkpoints().front()) > 0;
+}
+
 RenderFiles check_outputs(const RenderCommand& command) {
     refuse_to_overwrite(command.scene, command.outputs);
     RenderFiles files = open_outputs(command.outputs, command.exposure_stops);
-    if (command.shard != Shard{} && std::ranges::count(command.outputs, files.checkpoints().front()) == 0) {
+    if (command.shard != Shard{} && !has_exr_output(command, files)) {
         throw UsageError("--shard needs an .exr output, which is what render merge reads");
     }
     if (!command.resume && !command.force) {
@@ -144,10 +148,19 @@ Rendering start_rendering(const RenderCommand& command, const Scene& scene, Rend
 
 void save_result(Rendering& rendering, RenderFiles& files, const RenderCommand& command,
                  const Console& console) {
-    if (denoises(command) && !signal_is_pending()) {
+    // A finished picture's checkpoint is removed, so it counts as unfinished until it is denoised.
+    const auto keep_checkpoint = [&] {
+        if (!has_exr_output(command, files)) {
+            rendering.unfinished_at = rendering.unfinished_at.value_or(rendering.samples);
+        }
+    };
+    if (denoises(command) && signal_is_pending()) {
+        keep_checkpoint();
+    } else if (denoises(command)) {
         try {
             add_denoised(rendering, command.outputs.front());
         } catch (const std::exception&) {
+            keep_checkpoint();
             save_or_explain(rendering, files, command);  // The samples outlive a lack of memory.
             throw;
         }
@@ -181,8 +194,7 @@ Measurements render_scene(const RenderCommand& command, RenderFiles& files, cons
     Measurements measured;
     Stopwatch stopwatch;
     Warnings warnings;
-    if (!command.settings.aovs.empty() &&
-        std::ranges::count(command.outputs, files.checkpoints().front()) == 0) {
+    if (!command.settings.aovs.empty() && !has_exr_output(command, files)) {
         warnings.add("the layers of --aov are dropped, because no output is an .exr");
     }
     Scene scene = load_scene(command, warnings);

@@ -37,6 +37,8 @@ std::string shell_words(const Words& words) {
     return line;
 }
 
+bool is_there(const fs::path& path) { return fs::exists(path); }
+
 class Submission {
 public:
     explicit Submission(const SubmitCommand& command)
@@ -60,7 +62,13 @@ public:
             return;
         }
         if (!render_.force) {
-            refuse_to_lose_work(parts_, "--resume continues it, and --force starts again");
+            constexpr std::string_view ways_on = "--resume continues it, and --force starts again";
+            refuse_to_lose_work(parts_, ways_on);
+            const auto found = static_cast<std::size_t>(std::ranges::count_if(parts_, is_there));
+            if (found > 0 && found < parts_.size()) {
+                throw Error(fmt::format("{}: holds an unfinished render, with {} of {} shards; {}",
+                                        folder_.string(), found, parts_.size(), ways_on));
+            }
         }
         for (const fs::path& part : parts_) {
             fs::remove(part);
@@ -120,7 +128,7 @@ exit $status)",
         if (!render_.settings.isa.empty()) {
             return render_.settings.isa;
         }
-        const auto part = std::ranges::find_if(parts_, [](const fs::path& path) { return fs::exists(path); });
+        const auto part = std::ranges::find_if(parts_, is_there);
         return part != parts_.end() ? read_rendering(*part).settings.isa
                                     : std::string(accel::name(accel::best_isa()));
     }

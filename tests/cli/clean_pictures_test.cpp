@@ -92,6 +92,22 @@ TEST_CASE("16 samples denoised beat 128 without", "[clean pictures]") {
     }
 }
 
+TEST_CASE("A picture keeps its checkpoint when denoising fails", "[clean pictures]") {
+    if (!can_denoise()) {
+        return;
+    }
+    const TempFolder folder;
+    const std::string options = "--size 4x4 --spp 2 --denoise --resume";
+    const std::string checkpoint = folder / "a.png.checkpoint.exr";
+    Rendering with_hole = rendered(sample_scene("box"), options);
+    with_hole.film.at(0, 0).count = 0;
+    with_hole.unfinished_at = 2;
+    write_image(with_hole, checkpoint);
+    const Outcome outcome = run(with_options({sample_scene("box"), "-o", folder / "a.png"}, options));
+    CHECK((outcome.code == 1 && mentions(outcome.err, "cannot denoise")));
+    CHECK(read_rendering(checkpoint).film == with_hole.film);
+}
+
 TEST_CASE("Denoising keeps the film, and is the same whenever it is done", "[clean pictures]") {
     if (!can_denoise()) {
         return;

@@ -227,6 +227,14 @@ echo '7;cluster')");
     REQUIRE(outcome.code == 0);
     CHECK(outcome.out == "7\n7\n");
     CHECK((read_rendering(folder / out).film == rendered(sample_scene("materials"), options).film));
+
+    // As if the job was cancelled before its second shard began.
+    std::filesystem::remove(folder / (out + ".shards/1-of-2.exr"));
+    const Outcome again = Process({"submit", sample_scene("materials"), "-o", out, "--shards", "2"},
+                                  "cd '" + folder.path().string() + "'; PATH=$PWD:$PATH")
+                              .finish();
+    CHECK((again.code == 1 && mentions(again.err, "1 of 2 shards")));
+    CHECK(std::filesystem::exists(folder / (out + ".shards/0-of-2.exr")));
 }
 
 TEST_CASE("A write that fails half way is exit 1", "[process]") {

@@ -81,6 +81,14 @@ TEST_CASE("A picture keeps a checkpoint beside it until it is finished", "[resum
     CHECK(std::distance(std::filesystem::directory_iterator(folder.path()), {}) == 3);
 }
 
+TEST_CASE("A resume names a picture's checkpoint that other outputs pass over", "[resume]") {
+    const TempFolder folder;
+    render_small(folder / "out.png", "--spp 2" + no_time);
+    const Outcome outcome =
+        render_small(folder / "out.png", "--resume --strict -o " + (folder / "out.exr").string());
+    CHECK((outcome.code == 1 && mentions(outcome.err, "out.png.checkpoint.exr: not resumed")));
+}
+
 TEST_CASE("A resume with another setting is refused, and names it", "[resume]") {
     const TempFolder folder;
     const std::string out = folder / "out.exr";

@@ -17,6 +17,10 @@ bool holds_anything(const std::filesystem::path& path) {
     return std::filesystem::exists(path) && !std::filesystem::is_empty(path);
 }
 
+std::filesystem::path checkpoint_beside(const std::filesystem::path& picture) {
+    return picture.string() + ".checkpoint.exr";
+}
+
 void check_resumable(const io::ExrHeader& stored, const std::filesystem::path& path,
                      const io::ExrHeader& wanted) {
     std::vector<std::string> found = io::differences(stored, wanted);
@@ -47,7 +51,7 @@ RenderFiles::RenderFiles(std::vector<std::filesystem::path> outputs, float expos
     }
     if (checkpoints_.empty()) {
         checkpoint_is_output_ = false;
-        checkpoints_.emplace_back(pictures_.at(0).string() + ".checkpoint.exr");
+        checkpoints_.push_back(checkpoint_beside(pictures_.at(0)));
         check_image_output(checkpoints_.front());
     }
 }
@@ -83,6 +87,15 @@ bool RenderFiles::resume(Rendering& rendering, Warnings& warnings) {
         }
         rendering.film = Film({});  // Two films at once might not fit.
         rendering = read_rendering(last_checkpoint_);
+    } else {
+        for (const std::filesystem::path& picture : pictures_) {
+            if (const std::filesystem::path other = checkpoint_beside(picture); is_unfinished_render(other)) {
+                warnings.add(
+                    fmt::format("{}: not resumed, because the checkpoint of these outputs is {}; "
+                                "rename it to that to go on from it",
+                                other.string(), checkpoints_.front().string()));
+            }
+        }
     }
     return furthest.has_value();
 }
