@@ -59,7 +59,7 @@ Film difference_picture(const Film& reference, const Film& film, const PixelWind
 /// Compares, and on failure writes `picture`.
 Comparison compare_with_reference(const Shot& shot, const Film& film, const std::filesystem::path& picture) {
     const Film reference = read_rendering(reference_path(shot)).film;
-    const Comparison comparison = compare(reference, film);
+    Comparison comparison = compare(reference, film);
     std::filesystem::remove(picture);
     if (comparison.differs()) {
         Rendering rendering{difference_picture(reference, film, comparison.worst.block)};
