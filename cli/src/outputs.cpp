@@ -12,7 +12,7 @@ namespace raykiln::cli {
 namespace {
 
 std::string samples_text(const Rendering& rendering) {
-    const std::uint32_t most = rendering.unfinished_at.value_or(rendering.samples);
+    std::uint32_t most = rendering.unfinished_at.value_or(rendering.samples);
     const char* const ending = rendering.denoised.empty() ? "" : ", denoised";
     if (!rendering.settings.noise) {
         return fmt::format("{} spp{}", most, ending);
@@ -20,6 +20,8 @@ std::string samples_text(const Rendering& rendering) {
     double samples = 0;
     double pixels = 0;
     for (const FilmPixel& pixel : rendering.film.pixels()) {
+        // A pass that was stopped leaves some pixels ahead.
+        most = std::max(most, static_cast<std::uint32_t>(pixel.count));
         samples += pixel.count;
         pixels += pixel.count > 0 ? 1 : 0;
     }
