@@ -9,15 +9,6 @@
 
 namespace raykiln::io {
 
-/// For colours that were chosen as they looked on a screen.
-[[nodiscard]] inline Rgb linear_from_display(Rgb color) {
-    for (int i = 0; i < 3; ++i) {
-        const float c = color[i];
-        color[i] = c <= 0.04045F ? c / 12.92F : std::pow((c + 0.055F) / 1.055F, 2.4F);
-    }
-    return color;
-}
-
 [[nodiscard]] inline float largest_component(const Rgb& color) {
     return std::max({color.x, color.y, color.z});
 }

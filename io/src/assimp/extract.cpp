@@ -7,6 +7,7 @@
 #include <span>
 
 #include "phong.h"
+#include "srgb.h"
 
 namespace raykiln::io::assimp {
 namespace {
@@ -36,7 +37,7 @@ std::vector<Rgba> colors_of(const aiMesh& mesh) {
     for (unsigned i = 0; mesh.HasVertexColors(0) && i < mesh.mNumVertices; ++i) {
         const aiColor4D& source = mesh.mColors[0][i];
         // NaN is Assimp's mark for a vertex without one.
-        const Rgb color = std::isnan(source.r) ? Rgb(1) : linear_from_display({source.r, source.g, source.b});
+        const Rgb color = std::isnan(source.r) ? Rgb(1) : decode_srgb({source.r, source.g, source.b});
         colors.emplace_back(color.x, color.y, color.z, 1);
         has_paint = has_paint || color != Rgb(0);
     }

@@ -10,6 +10,7 @@
 #include "obj/materials.h"
 #include "obj/statements.h"
 #include "phong.h"
+#include "srgb.h"
 
 namespace raykiln::io::obj {
 namespace {
@@ -24,7 +25,7 @@ std::vector<Rgba> linear_vertex_colors(const Document& document) {
     std::vector<Rgba> colors(document.positions.size(), Rgba(1));
     for (std::size_t i = 0; i < document.colors.size(); ++i) {
         if (document.colors[i] != Rgb(-1)) {
-            const Rgb color = linear_from_display(document.colors[i] / (are_bytes ? 255.0F : 1.0F));
+            const Rgb color = decode_srgb(document.colors[i] / (are_bytes ? 255.0F : 1.0F));
             colors[i] = {color.x, color.y, color.z, 1};
         }
     }

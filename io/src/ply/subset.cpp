@@ -9,6 +9,7 @@
 
 #include "phong.h"
 #include "ply/header.h"
+#include "srgb.h"
 
 namespace raykiln::io::ply {
 namespace {
@@ -176,7 +177,7 @@ public:
         const bool are_fractions = (type == "float" || type == "double") && largest_ < 2;
         const float full = are_fractions ? 1 : type == "ushort" && largest_ > 255 ? 65535.0F : 255.0F;
         for (Rgba& color : colors_) {
-            const Rgb linear = linear_from_display(Rgb(color.r, color.g, color.b) / full);
+            const Rgb linear = decode_srgb(Rgb(color.r, color.g, color.b) / full);
             color = {linear.x, linear.y, linear.z, 1};
         }
         return std::move(colors_);

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "phong.h"
+#include "srgb.h"
 #include "text_lines.h"
 
 namespace raykiln::io::viewbsp {
@@ -38,7 +39,7 @@ std::uint32_t Materials::material_of(const FaceProperties& face, const TextureRe
     // VRML geometry without a material is imported as an unlit, unknown colour, which would show no shape.
     const bool is_unlit = face.shade == Shade::constant && known_color;
     Material material{.base_color = {color, texture != nullptr ? texture_index(*texture) : no_texture},
-                      .emission = {linear_from_display(face.emissive)},
+                      .emission = {decode_srgb(face.emissive)},
                       .shading = is_unlit ? Shading::unlit : Shading::lit,
                       .alpha_mode = face.transparency > 0 ? AlphaMode::blend : AlphaMode::opaque,
                       .opacity = {1 - face.transparency},
@@ -94,7 +95,7 @@ std::string Materials::read_palette() {
 std::optional<Rgb> Materials::color_of(const FaceProperties& face) {
     const auto* const index = std::get_if<std::int64_t>(&face.color);
     if (index == nullptr) {
-        return linear_from_display(std::get<Rgb>(face.color));
+        return decode_srgb(std::get<Rgb>(face.color));
     }
     if (*index < 0 || *index > 255) {
         report_.warn_on_line(face.line, "a palette index is not from 0 to 255, so its face is grey");
@@ -107,7 +108,7 @@ std::optional<Rgb> Materials::color_of(const FaceProperties& face) {
         return std::nullopt;
     }
     const auto* const entry = reinterpret_cast<const unsigned char*>(palette_->data()) + 3 * *index;
-    return linear_from_display(Rgb(entry[0], entry[1], entry[2]) / 255);
+    return decode_srgb(Rgb(entry[0], entry[1], entry[2]) / 255);
 }
 
 std::uint32_t Materials::texture_index(const TextureRecord& texture) {
