@@ -5,8 +5,8 @@
 
 #include "commands.h"
 #include "outputs.h"
-#include "raykiln/io/any_image.h"
-#include "raykiln/renderer/compare.h"
+#include "raykiln/io/internal/any_image.h"
+#include "raykiln/renderer/internal/compare.h"
 #include "signals.h"
 
 namespace raykiln::cli {

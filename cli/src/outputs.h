@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "console.h"
-#include "raykiln/io/checkpoint.h"
+#include "raykiln/io/internal/checkpoint.h"
 
 namespace raykiln::cli {
 

@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "commands.h"
-#include "raykiln/io/checkpoint.h"
-#include "raykiln/renderer/progressive.h"
+#include "raykiln/io/internal/checkpoint.h"
+#include "raykiln/renderer/internal/progressive.h"
 
 namespace raykiln::cli {
 

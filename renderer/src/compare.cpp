@@ -1,7 +1,7 @@
 // Each block's sum is tested, with no weights: weights taken from the pixels' own variance would favour those
 // that happened to miss the light, and so tell two estimators of one picture apart.
 
-#include "raykiln/renderer/compare.h"
+#include "raykiln/renderer/internal/compare.h"
 
 #include <fmt/format.h>
 

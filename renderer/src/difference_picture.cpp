@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "raykiln/renderer/compare.h"
+#include "raykiln/renderer/internal/compare.h"
 #include "raykiln/scene/vectors.h"
 
 namespace raykiln {

@@ -1,4 +1,4 @@
-#include "raykiln/renderer/progressive.h"
+#include "raykiln/renderer/internal/progressive.h"
 
 #include <algorithm>
 #include <chrono>

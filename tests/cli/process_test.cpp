@@ -10,7 +10,7 @@
 #include <thread>
 
 #include "cli/run.h"
-#include "raykiln/io/checkpoint.h"
+#include "raykiln/io/internal/checkpoint.h"
 
 namespace raykiln::test {
 namespace {

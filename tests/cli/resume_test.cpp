@@ -1,7 +1,7 @@
 #include <functional>
 
 #include "cli/run.h"
-#include "raykiln/io/checkpoint.h"
+#include "raykiln/io/internal/checkpoint.h"
 #include "shapes.h"
 
 namespace raykiln::test {

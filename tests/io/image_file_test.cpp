@@ -10,8 +10,8 @@
 #include <numeric>
 #include <random>
 
-#include "raykiln/io/any_image.h"
-#include "raykiln/io/checkpoint.h"
+#include "raykiln/io/internal/any_image.h"
+#include "raykiln/io/internal/checkpoint.h"
 #include "raykiln/scene/diagnostics.h"
 #include "support/catch.h"
 #include "support/temp_folder.h"

@@ -3,7 +3,7 @@
 
 #include "cli/run.h"
 #include "raykiln/accel/isa.h"
-#include "raykiln/renderer/compare.h"
+#include "raykiln/renderer/internal/compare.h"
 #include "samples.h"
 
 namespace raykiln::test {

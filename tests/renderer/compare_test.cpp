@@ -1,4 +1,4 @@
-#include "raykiln/renderer/compare.h"
+#include "raykiln/renderer/internal/compare.h"
 
 #include <cmath>
 #include <functional>

@@ -8,7 +8,7 @@
 
 #include "bmt/byte_writer.h"
 #include "bmt/extension_writer.h"
-#include "raykiln/io/checkpoint.h"
+#include "raykiln/io/internal/checkpoint.h"
 #include "report.h"
 
 namespace raykiln {

@@ -4,7 +4,7 @@
 #include <utility>
 
 #include "checkpoint/identity.h"
-#include "raykiln/io/checkpoint.h"
+#include "raykiln/io/internal/checkpoint.h"
 
 namespace raykiln {
 namespace {

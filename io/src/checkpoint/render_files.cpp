@@ -5,7 +5,7 @@
 
 #include "checkpoint/identity.h"
 #include "image/exr_metadata.h"
-#include "raykiln/io/checkpoint.h"
+#include "raykiln/io/internal/checkpoint.h"
 #include "report.h"
 #include "text.h"
 

@@ -1,4 +1,4 @@
-#include "raykiln/io/any_image.h"
+#include "raykiln/io/internal/any_image.h"
 
 #include <OpenImageIO/imageio.h>
 

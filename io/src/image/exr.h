@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "raykiln/io/any_image.h"
+#include "raykiln/io/internal/any_image.h"
 
 namespace raykiln::io {
 
