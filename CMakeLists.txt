@@ -1,16 +1,20 @@
 cmake_minimum_required(VERSION 3.22)
-project(raykiln VERSION 0.1.0 DESCRIPTION "An offline path tracer and its ray casting library" LANGUAGES C CXX)
+project(raykiln VERSION 1.0.0 DESCRIPTION "An offline path tracer and its ray casting library" LANGUAGES CXX)
 
 option(RAYKILN_ACCEL_ONLY "Build only the ray casting library, which needs just TBB and Highway" OFF)
 option(RAYKILN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(RAYKILN_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(RAYKILN_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
   set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
-set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(PROJECT_IS_TOP_LEVEL)
+  set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+endif()
 
+list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
 include(cmake/targets.cmake)
 
 add_subdirectory(accel)
@@ -20,6 +24,13 @@ if(NOT RAYKILN_ACCEL_ONLY)
   add_subdirectory(renderer)
   add_subdirectory(cli)
   add_subdirectory(scenes)
+endif()
+
+if(RAYKILN_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(RAYKILN_INSTALL AND PROJECT_IS_TOP_LEVEL AND NOT RAYKILN_ACCEL_ONLY)
+  include(cmake/debian_package.cmake)
 endif()
 
 if(RAYKILN_TESTS)

@@ -12,8 +12,11 @@ function(raykiln_add_layer name)
   add_library(raykiln_${name} STATIC ${ARGN})
   add_library(raykiln::${name} ALIAS raykiln_${name})
   target_include_directories(raykiln_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
-  set_target_properties(raykiln_${name} PROPERTIES POSITION_INDEPENDENT_CODE ON)
+  set_target_properties(raykiln_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
   raykiln_configure(raykiln_${name})
+  # A parent project that names no build type would get kernels that are too slow to use.
+  separate_arguments(release_flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS_RELEASE}")
+  target_compile_options(raykiln_${name} PRIVATE "$<$<CONFIG:>:${release_flags}>")
 endfunction()
 
 # Marks sources that Highway compiles once for each instruction set: AVX-512, AVX2, and as the portable path

@@ -5,7 +5,7 @@ find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
 find_package(TinyGLTF REQUIRED)
 find_package(tinyobjloader REQUIRED)
-include(${PROJECT_SOURCE_DIR}/cmake/openimageio.cmake)
+find_package(OpenImageIOLibraries REQUIRED)
 
 raykiln_add_layer(io
   src/assimp/child_process.cpp
@@ -102,7 +102,7 @@ target_link_libraries(raykiln_io
     assimp::assimp
     fmt::fmt
     nlohmann_json::nlohmann_json
-    raykiln_openimageio
+    OpenImageIOLibraries::all
     TBB::tbb
     # In this order: Debian's Draco exports an older tinygltf, whose structures differ.
     TinyGLTF::TinyGLTF

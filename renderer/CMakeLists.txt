@@ -44,8 +44,10 @@ if(OpenImageDenoise_FOUND)
   get_target_property(oidn_includes OpenImageDenoise INTERFACE_INCLUDE_DIRECTORIES)
   # Searched last, because a conda prefix holds the headers of other libraries too.
   list(TRANSFORM oidn_includes PREPEND -idirafter)
+  set(RAYKILN_OIDN_LIBRARY $<TARGET_SONAME_FILE:OpenImageDenoise> CACHE STRING
+    "The library that --denoise opens: a path, or a bare name for the system to look up")
   set_source_files_properties(src/denoise.cpp PROPERTIES COMPILE_OPTIONS "${oidn_includes}"
-    COMPILE_DEFINITIONS RAYKILN_OIDN_LIBRARY="$<TARGET_SONAME_FILE:OpenImageDenoise>")
+    COMPILE_DEFINITIONS RAYKILN_OIDN_LIBRARY="${RAYKILN_OIDN_LIBRARY}")
   target_link_libraries(raykiln_renderer PRIVATE ${CMAKE_DL_LIBS})
 else()
   message(STATUS "Open Image Denoise 2 was not found, so this build cannot --denoise")

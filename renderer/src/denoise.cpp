@@ -25,9 +25,9 @@ void* open_oidn() {
                                  RTLD_NOW | RTLD_LOCAL);
     if (library == nullptr) {
         throw Error(
-            fmt::format("cannot denoise: {}. Put Open Image Denoise 2 back at {}, or add its folder to "
-                        "LD_LIBRARY_PATH",
-                        dlerror(), path.string()));
+            fmt::format("cannot denoise: {}. Get Open Image Denoise 2 from conda-forge or "
+                        "openimagedenoise.org, and add its lib folder to LD_LIBRARY_PATH",
+                        dlerror()));
     }
     return library;
 }

@@ -7,9 +7,8 @@ namespace raykiln {
 
 void check_denoiser() {
     throw Error(
-        "cannot denoise: this build lacks Open Image Denoise 2. Install micromamba and run ./dev demo, or "
-        "get "
-        "the library from openimagedenoise.org and build with -DOpenImageDenoise_ROOT=FOLDER");
+        "cannot denoise: this build lacks Open Image Denoise 2. Install micromamba and run ./dev demo, "
+        "or get the library from openimagedenoise.org and build with -DOpenImageDenoise_ROOT=FOLDER");
 }
 
 std::vector<Rgb> denoise(const Film& /*film*/) {

@@ -1,5 +1,5 @@
 find_package(nlohmann_json REQUIRED)
-include(${PROJECT_SOURCE_DIR}/cmake/openimageio.cmake)
+find_package(OpenImageIOLibraries REQUIRED)
 
 raykiln_add_tests(io
   SOURCES
@@ -20,6 +20,6 @@ raykiln_add_tests(io
     texture_files_test.cpp
     triangulate_test.cpp
     viewbsp_test.cpp
-  LIBRARIES raykiln::accel raykiln::io raykiln_openimageio nlohmann_json::nlohmann_json
+  LIBRARIES raykiln::accel raykiln::io OpenImageIOLibraries::all nlohmann_json::nlohmann_json
 )
 target_compile_definitions(io_tests PRIVATE RAYKILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

@@ -1,7 +1,7 @@
 find_package(hwy REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(TBB REQUIRED)
-include(${PROJECT_SOURCE_DIR}/cmake/openimageio.cmake)
+find_package(OpenImageIOLibraries REQUIRED)
 
 raykiln_add_tests(renderer
   SOURCES
@@ -23,7 +23,7 @@ raykiln_add_tests(renderer
     textures_test.cpp
     view_test.cpp
     visibility_test.cpp
-  LIBRARIES raykiln::renderer raykiln::io hwy::hwy nlohmann_json::nlohmann_json raykiln_openimageio TBB::tbb
+  LIBRARIES raykiln::renderer raykiln::io hwy::hwy nlohmann_json::nlohmann_json OpenImageIOLibraries::all TBB::tbb
 )
 raykiln_simd_sources(sampling_test.cpp)
 target_compile_definitions(renderer_tests PRIVATE RAYKILN_ANALYTIC_SCENES="${PROJECT_SOURCE_DIR}/tests/data")
