@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
-#include "raykiln/scene/bsp.h"
+#include "raykiln/scene/internal/bsp_faces.h"
 
 namespace raykiln::cli {
 namespace {
@@ -22,7 +22,7 @@ nlohmann::ordered_json map_json(const BspWorld& world) {
     const BspRange faces = world.models[0].faces;
     double area = 0;
     for (std::uint32_t i = 0; i < faces.count; ++i) {
-        area += face_area(world, world.faces[faces.first + i]);
+        area += area_of(world, world.faces[faces.first + i]);
     }
     return {
         {"counts",

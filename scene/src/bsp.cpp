@@ -126,13 +126,4 @@ std::vector<std::uint32_t> visible_leaves(const BspWorld& world, std::uint32_t f
     return leaves;
 }
 
-double face_area(const BspWorld& world, const BspFace& face) {
-    const auto corner = [&](std::uint32_t i) { return V3d(world.corners[face.corners.first + i]); };
-    V3d twice_area(0);
-    for (std::uint32_t i = 2; i < face.corners.count; ++i) {
-        twice_area += (corner(i - 1) - corner(0)).cross(corner(i) - corner(0));
-    }
-    return twice_area.length() / 2;
-}
-
 }  // namespace raykiln

@@ -1,9 +1,9 @@
-#include <algorithm>
 #include <cmath>
 #include <string_view>
 
 #include "raykiln/scene/bsp.h"
 #include "raykiln/scene/diagnostics.h"
+#include "raykiln/scene/internal/bsp_faces.h"
 
 namespace raykiln {
 namespace {
@@ -131,8 +131,7 @@ void check_bsp_lightmap(const BspWorld& world, const BspLightmap& map, const Bsp
     }
     const std::size_t samples = world.lighting.size() / world.lighting_channels;
     const std::uint64_t layer = std::uint64_t{map.width} * map.height;
-    const std::uint64_t layers = std::find(map.styles.begin(), map.styles.end(), 255) - map.styles.begin();
-    element.require(layer > 0 && layer <= samples && map.first_sample + layers * layer <= samples,
+    element.require(layer > 0 && layer <= samples && map.first_sample + layers_of(map) * layer <= samples,
                     "has a lightmap outside the lighting");
     element.require_finite(map.axes[0]);
     element.require_finite(map.axes[1]);

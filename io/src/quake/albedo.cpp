@@ -23,7 +23,7 @@ Albedo::Albedo(const BspWorld& world, std::span<const Part> parts, Skins& skins)
         const BspTextureKind kind = kind_of(world, face);
         if (part.mode == RenderMode::normal &&
             (kind == BspTextureKind::solid || kind == BspTextureKind::masked)) {
-            area_of_texture[face.texture] += face_area(world, face);
+            area_of_texture[face.texture] += area_of(world, face);
         }
     });
     std::array<double, 256> area_of_peak{};

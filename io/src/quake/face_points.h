@@ -20,7 +20,7 @@ namespace raykiln::io::quake {
 /// Maps the unit square evenly onto a face that has three corners or more.
 [[nodiscard]] inline V3f point_on_face(const BspWorld& world, const BspFace& face, const V2f& square) {
     const std::span<const V3f> corners = corners_of(world, face);
-    double left = 2 * face_area(world, face) * square.x;
+    double left = 2 * area_of(world, face) * square.x;
     for (std::size_t i = 2; i < corners.size(); ++i) {
         const V3f a = corners[i - 1] - corners[0];
         const V3f b = corners[i] - corners[0];

@@ -61,7 +61,7 @@ using SurfaceLights = std::multimap<std::string, SurfaceLight>;
 void copy_over_face(const BspWorld& world, const Part& part, const BspFace& face, const SurfaceLight& pattern,
                     std::vector<Light>& lights) {
     const V3f normal = turned(normal_of(world, face), part.world_from_model);
-    const double count = std::round(face_area(world, face) / (surface_light_spacing * surface_light_spacing));
+    const double count = std::round(area_of(world, face) / (surface_light_spacing * surface_light_spacing));
     const auto copies = static_cast<std::size_t>(std::clamp(count, 1.0, 1024.0));
     for (std::size_t i = 0; i < copies; ++i) {
         const V3f point = copies == 1 ? middle_of(world, face) : point_on_face(world, face, even_point(i));

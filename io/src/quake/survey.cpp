@@ -120,7 +120,7 @@ private:
             return;
         }
         const V3f normal = turned(normal_of(world_, face), part.world_from_model);
-        const auto radius2 = static_cast<float>(face_area(world_, face) * std::numbers::inv_pi);
+        const auto radius2 = static_cast<float>(area_of(world_, face) * std::numbers::inv_pi);
         locals_.push_back(
             {.source = found->second,
              .position = middle_of(world_, face) * part.world_from_model + normal * probe_clearance,
@@ -224,7 +224,7 @@ Survey survey_light(const BspWorld& world, std::span<const Part> parts, const Ri
         const BspTextureKind kind = kind_of(world, face);
         const bool is_lit = part.mode == RenderMode::normal && !face.unlit && kind != BspTextureKind::sky &&
                             kind != BspTextureKind::hidden && !rig.texture_lights.contains(face.texture);
-        return is_lit ? std::sqrt(face_area(world, face)) : 0;
+        return is_lit ? std::sqrt(area_of(world, face)) : 0;
     };
     double total_width = 0;
     for_each_face(world, parts, [&](const Part& part, std::uint32_t face) {

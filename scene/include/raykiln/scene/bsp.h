@@ -1,7 +1,8 @@
 #pragma once
 
-// A binary space partition, with what games keep beside it. A world that is only a solid/empty tree has
-// planes, nodes, leaves and one model; the rest may be empty.
+// A binary space partition, with what games keep beside it: `Scene::bsp`. It is plain data in the file's own
+// coordinates, and the queries at the end may run on any number of threads. A world that is only a tree of
+// solid and empty space has planes, nodes, leaves and one model; the rest may be empty.
 
 #include <array>
 #include <cstdint>
@@ -13,6 +14,7 @@
 
 namespace raykiln {
 
+/// Whose rules apply. ViewBSP and MindRender trees belong to no game.
 enum class BspGame : std::uint8_t { none, quake, half_life };
 
 /// What fills a leaf, in the games' numbers. Half-Life has further ones, such as -9 to -14 for currents.
@@ -44,13 +46,14 @@ struct BspNode {
     BspRange faces{};
 };
 
+/// A convex region that no plane divides.
 struct BspLeaf {
     BspContents contents = BspContents::solid;
     /// Empty if not known.
     Box3f bounds{};
     /// In `BspWorld::leaf_faces`.
     BspRange faces{};
-    /// Where its row starts in `BspWorld::visibility`.
+    /// Where its row starts in `BspWorld::visibility`, or `bsp_none`.
     std::uint32_t visibility = bsp_none;
 };
 
@@ -63,7 +66,7 @@ struct BspHullNode {
 /// The world, or a movable part of it such as a door, in its own coordinates.
 struct BspModel {
     Box3f bounds{};
-    /// A link.
+    /// A link into `BspWorld::nodes`.
     std::int32_t root = ~0;
     /// Links into `BspWorld::hull_nodes` for hulls 1, 2, ..., whose solids are grown by the size of a body.
     std::vector<std::int32_t> hull_roots{};
@@ -73,8 +76,9 @@ struct BspModel {
 /// Two coordinates on a face, each `dot(axis.xyz, point) + axis.w`. They run right and down.
 using BspAxes = std::array<V4f, 2>;
 
+/// The light that was baked on a face: a layer of width x height samples, row by row, for each style.
 struct BspLightmap {
-    /// In `BspWorld::lighting`, counted in samples. A layer of width x height follows for each style.
+    /// In `BspWorld::lighting`, counted in samples; `bsp_none` if the face has no lightmap.
     std::uint32_t first_sample = bsp_none;
     std::uint32_t width = 0;
     std::uint32_t height = 0;
@@ -91,6 +95,7 @@ struct BspFace {
     bool flipped = false;
     /// In `BspWorld::corners`; counter-clockwise as seen from the face's front.
     BspRange corners{};
+    /// In `BspWorld::textures`, or `bsp_none`.
     std::uint32_t texture = bsp_none;
     /// In texels.
     BspAxes texture_axes{V4f{0}, V4f{0}};
@@ -99,6 +104,7 @@ struct BspFace {
     BspLightmap lightmap{};
 };
 
+/// A masked texture has holes. A hidden one, such as that of a trigger, is never drawn.
 enum class BspTextureKind : std::uint8_t { solid, masked, sky, liquid, hidden };
 
 /// Whether the map holds the texels, only names the texture, or has an empty slot.
@@ -117,7 +123,7 @@ struct BspTexture {
     std::vector<std::uint8_t> palette{};
 };
 
-/// Keys and values, in the order of the file.
+/// Keys and values as the file has them: in its order, with repeats, and in no particular encoding.
 using BspEntity = std::vector<std::pair<std::string, std::string>>;
 
 struct BspWorld {
@@ -156,11 +162,12 @@ void check_bsp(const BspWorld& world);
 
 [[nodiscard]] const BspPlane& plane_at(const BspWorld& world, std::uint32_t index);
 
+/// An index into `BspWorld::leaves`. The world's tree knows nothing of other models, such as closed doors.
 [[nodiscard]] std::uint32_t leaf_at(const BspWorld& world, const V3f& point, std::uint32_t model = 0);
 
 [[nodiscard]] BspContents contents_at(const BspWorld& world, const V3f& point, std::uint32_t model = 0);
 
-/// Hull 0 is the tree itself.
+/// What a body of the hull's size meets with its origin at `point`. Hull 0 is the tree itself.
 [[nodiscard]] BspContents hull_contents_at(const BspWorld& world, std::uint32_t hull, const V3f& point,
                                            std::uint32_t model = 0);
 
@@ -171,9 +178,7 @@ void check_bsp(const BspWorld& world);
 /// Only world leaves are ever seen. One sees itself, and a leaf without visibility data sees them all.
 [[nodiscard]] bool leaf_sees(const BspWorld& world, std::uint32_t from, std::uint32_t to);
 
-/// In ascending order.
+/// Those that `leaf_sees`, in ascending order.
 [[nodiscard]] std::vector<std::uint32_t> visible_leaves(const BspWorld& world, std::uint32_t from);
-
-[[nodiscard]] double face_area(const BspWorld& world, const BspFace& face);
 
 }  // namespace raykiln
