@@ -11,7 +11,7 @@
 namespace raykiln::accel {
 
 /// What a `Bvh` holds: a tree over the faces of one mesh, or over placements of such trees.
-struct Geometry {
+struct detail::Geometry {
     Tree tree;
     /// The most references that a traversal holds at once, through both levels.
     std::size_t stack_size = 0;

@@ -74,7 +74,10 @@ struct Leaf {
     std::array<std::array<float, 4 * leaf_width>, 4> rows;
 };
 
+namespace detail {
 struct Geometry;
+}
+using detail::Geometry;
 
 /// One placement of a mesh. Matrices are 3 x 4, stored by columns.
 struct PlacedMesh {

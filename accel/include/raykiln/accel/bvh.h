@@ -34,8 +34,8 @@ struct BuildOptions {
     BuildQuality quality = BuildQuality::high;
     /// One entry a face, or empty for all default.
     std::span<const FaceVisibility> visibility{};
-    /// Refer to the caller's arrays in place of copying them. They must then stay alive and unchanged for as
-    /// long as the tree, a copy of it, or an instance of it is used.
+    /// Refer to the caller's positions and indices in place of copying them. They must then stay alive and
+    /// unchanged for as long as the tree, a copy of it, or an instance of it is used.
     bool borrow_arrays = false;
 };
 
@@ -49,6 +49,7 @@ struct QueryOptions {
     bool coherent = false;
     /// Without a filter, every hit counts.
     HitFilter filter{};
+    /// One of `supported_isas()`.
     Isa isa = best_isa();
 };
 
@@ -56,6 +57,7 @@ struct QueryOptions {
 struct Statistics {
     /// Faces that can be hit: those with finite corners and some area.
     std::size_t triangles = 0;
+    /// Placed meshes, with nested instances multiplied out; 0 for a plain mesh.
     std::size_t instances = 0;
     std::size_t nodes = 0;
     std::size_t leaves = 0;
@@ -68,7 +70,10 @@ struct Statistics {
 };
 
 struct Instance;
+
+namespace detail {
 struct Geometry;
+}
 
 /// Triangles, or placed copies of other trees, ready for ray queries.
 ///
@@ -87,10 +92,11 @@ public:
 
     /// Builds over instances, which hits number from 0. An instance of a tree of instances takes one number
     /// for each mesh that it places, in order. No mesh is rebuilt or copied, so to move instances, change
-    /// their transforms and build this again.
+    /// their transforms and build this again. Instances may place 2^26 meshes in all, of which two million
+    /// may come from trees of instances.
     explicit Bvh(std::span<const Instance> instances);
 
-    /// The nearest hit. A batch is several times faster for each ray.
+    /// The nearest hit. A batch, with one hit for each ray, is two to three times faster.
     [[nodiscard]] Hit intersect(const Ray& ray, const QueryOptions& options = {}) const;
     void intersect(std::span<const Ray> rays, std::span<Hit> hits, const QueryOptions& options = {}) const;
 
@@ -102,7 +108,7 @@ public:
     [[nodiscard]] Statistics statistics() const;
 
 private:
-    std::shared_ptr<const Geometry> geometry_;
+    std::shared_ptr<const detail::Geometry> geometry_;
 };
 
 /// The rows of a 3 x 4 matrix for column vectors, with the translation last in each row.

@@ -14,7 +14,7 @@ inline constexpr std::uint32_t no_id = 0xFFFFFFFF;
 /// A visibility mask with every bit set. A ray meets what shares at least one bit with its mask.
 inline constexpr std::uint32_t all_visible = 0xFFFFFFFF;
 
-/// The largest magnitude of a finite coordinate, about 1.15e18.
+/// The largest magnitude of a finite coordinate of a vertex or a ray's origin, about 1.15e18.
 inline constexpr float max_coordinate = 0x1p60F;
 
 /// The points `origin + t * direction` with `t_min < t <= t_max`. The direction need not be unit length, and
