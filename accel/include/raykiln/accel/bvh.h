@@ -1,5 +1,8 @@
 #pragma once
 
+// Ray casting: triangles in, hits out. Later versions may add members to the end of any struct of this
+// library, with defaults that change nothing, and values to any enum.
+
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -34,13 +37,14 @@ struct BuildOptions {
     BuildQuality quality = BuildQuality::high;
     /// One entry a face, or empty for all default.
     std::span<const FaceVisibility> visibility{};
-    /// Refer to the caller's positions and indices in place of copying them. They must then stay alive and
-    /// unchanged for as long as the tree, a copy of it, or an instance of it is used.
+    /// Refer to the caller's positions, indices and visibility in place of copying them. They must then stay
+    /// alive and unchanged for as long as the tree, a copy of it, or an instance of it is used.
     bool borrow_arrays = false;
 };
 
 /// Decides whether a hit on a filtered face counts, given the ray's position in its batch. It must be a pure
-/// function of its arguments: it may be asked in any order, more than once, and about hidden faces.
+/// function of its arguments: it may be asked in any order, more than once, and about hidden faces. It runs
+/// on the query's thread, may cast rays itself, and may throw.
 using HitFilter = std::function<bool(std::size_t ray_index, const Hit& hit)>;
 
 struct QueryOptions {
@@ -53,7 +57,7 @@ struct QueryOptions {
     Isa isa = best_isa();
 };
 
-/// A mesh that several instances share is counted once.
+/// A mesh that several instances share is counted once. The shape of a tree may differ between versions.
 struct Statistics {
     /// Faces that can be hit: those with finite corners and some area.
     std::size_t triangles = 0;
@@ -82,7 +86,11 @@ struct Geometry;
 /// lower instance wins, then the lower face.
 ///
 /// A tree never changes, so any number of threads may query it, and copies share their data. Building runs in
-/// the caller's TBB arena, and a query on the calling thread. Bad arguments throw `std::invalid_argument`.
+/// the caller's TBB arena, and a query on the calling thread.
+///
+/// Bad arguments, input past a limit, and the use of a tree that was moved from throw
+/// `std::invalid_argument`, whose message names the cause. Lack of memory throws `std::bad_alloc`. A query
+/// that throws may have written some of its results; nothing else is changed by a failure.
 class Bvh {
 public:
     /// Builds over a mesh: three floats a vertex, three indices a face. Faces without area, or with a corner
@@ -92,11 +100,11 @@ public:
 
     /// Builds over instances, which hits number from 0. An instance of a tree of instances takes one number
     /// for each mesh that it places, in order. No mesh is rebuilt or copied, so to move instances, change
-    /// their transforms and build this again. Instances may place 2^26 meshes in all, of which two million
-    /// may come from trees of instances.
+    /// their transforms and build this again. The tree keeps its meshes alive, and does not refer to
+    /// `instances`.
     explicit Bvh(std::span<const Instance> instances);
 
-    /// The nearest hit. A batch, with one hit for each ray, is two to three times faster.
+    /// The nearest hit. The batch form, which takes as many hits as rays, is several times faster.
     [[nodiscard]] Hit intersect(const Ray& ray, const QueryOptions& options = {}) const;
     void intersect(std::span<const Ray> rays, std::span<Hit> hits, const QueryOptions& options = {}) const;
 
@@ -105,6 +113,7 @@ public:
     void occluded(std::span<const Ray> rays, std::span<std::uint8_t> blocked,
                   const QueryOptions& options = {}) const;
 
+    /// Takes time in proportion to the number of instances.
     [[nodiscard]] Statistics statistics() const;
 
 private:
@@ -118,7 +127,8 @@ inline constexpr Transform identity_transform{{{1, 0, 0, 0}, {0, 1, 0, 0}, {0, 0
 
 struct Instance {
     Bvh bvh;
-    /// May mirror, shear and scale unevenly, by factors between 2^-30 and 2^30.
+    /// May mirror, shear and scale unevenly, by factors between 2^-30 and 2^30. So may its product with the
+    /// transforms nested in it. What it places must stay within `max_coordinate`.
     Transform parent_from_object = identity_transform;
     /// A ray enters the instance only if it shares a bit with this mask. Nested masks are intersected.
     std::uint32_t mask = all_visible;

@@ -14,7 +14,7 @@ enum class Isa { portable, avx2, avx512 };
 /// The first of `supported_isas()`.
 [[nodiscard]] Isa best_isa();
 
-/// "portable", "avx2" or "avx512".
+/// "portable", "avx2" or "avx512". The text lasts as long as the program.
 [[nodiscard]] std::string_view name(Isa isa);
 
 }  // namespace raykiln::accel

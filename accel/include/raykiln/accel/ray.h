@@ -18,7 +18,8 @@ inline constexpr std::uint32_t all_visible = 0xFFFFFFFF;
 inline constexpr float max_coordinate = 0x1p60F;
 
 /// The points `origin + t * direction` with `t_min < t <= t_max`. The direction need not be unit length, and
-/// `t_min` may not be negative. A ray with a zero direction, a NaN, or an infinite coordinate meets nothing.
+/// `t_min` may not be negative. A ray with a zero direction, a NaN, or an infinite coordinate meets nothing;
+/// `t_max` may be infinite.
 struct Ray {
     Vec3 origin{};
     float t_min = 0;
@@ -29,7 +30,7 @@ struct Ray {
 
 /// Where a ray meets a face. A default `Hit` is a miss.
 struct Hit {
-    /// The distance, in lengths of the ray's direction.
+    /// The distance, in lengths of the ray's direction. Its relative error is at most 2^-10.
     float t = std::numeric_limits<float>::infinity();
     /// Barycentric coordinates: the point is `(1 - u - v) * p0 + u * p1 + v * p2`.
     float u = 0;
