@@ -3,38 +3,38 @@ find_package(hwy REQUIRED)
 find_package(TBB REQUIRED)
 
 raykiln_add_layer(renderer
-  src/adaptive.cpp
-  src/aov_recorder.cpp
+  src/camera/glint_map.cpp
+  src/camera/projection.cpp
   src/compare.cpp
   src/difference_picture.cpp
-  src/emitters.cpp
-  src/environment.cpp
-  src/framing.cpp
-  src/glint_map.cpp
-  src/glint_sampler.cpp
-  src/hit_data.cpp
-  src/kernels.cpp
-  src/light_table.cpp
-  src/light_tree.cpp
-  src/material_table.cpp
-  src/meter.cpp
-  src/pose.cpp
+  src/geometry/hit_data.cpp
+  src/geometry/pose.cpp
+  src/geometry/visibility.cpp
+  src/geometry/world.cpp
+  src/lights/emitters.cpp
+  src/lights/environment.cpp
+  src/lights/light_table.cpp
+  src/lights/light_tree.cpp
+  src/lights/shade_map.cpp
+  src/materials/material_table.cpp
+  src/materials/texture_lookup.cpp
+  src/paths/adaptive.cpp
+  src/paths/aov_recorder.cpp
+  src/paths/glint_sampler.cpp
+  src/paths/ray_caster.cpp
+  src/paths/tiles.cpp
+  src/paths/wavefront.cpp
   src/progressive.cpp
-  src/projection.cpp
-  src/ray_caster.cpp
   src/renderer.cpp
-  src/room.cpp
-  src/shade_map.cpp
   src/stage.cpp
-  src/studio.cpp
-  src/texture_lookup.cpp
-  src/tiles.cpp
-  src/view.cpp
-  src/visibility.cpp
-  src/wavefront.cpp
-  src/world.cpp
+  src/view/framing.cpp
+  src/view/meter.cpp
+  src/view/room.cpp
+  src/view/studio.cpp
+  src/view/view.cpp
+  src/wide/kernels.cpp
 )
-raykiln_simd_sources(src/kernels.cpp)
+raykiln_simd_sources(src/wide/kernels.cpp)
 target_link_libraries(raykiln_renderer PUBLIC raykiln::scene raykiln::accel PRIVATE fmt::fmt hwy::hwy TBB::tbb)
 
 # Only its header and its place are taken: see denoise.cpp.

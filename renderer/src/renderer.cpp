@@ -1,7 +1,7 @@
 #include "raykiln/renderer/renderer.h"
 
-#include "aov_recorder.h"
-#include "wavefront.h"
+#include "paths/aov_recorder.h"
+#include "paths/wavefront.h"
 
 namespace raykiln {
 

@@ -2,15 +2,15 @@
 
 #include <cstdint>
 
-#include "albedo_table.h"
-#include "glint_map.h"
-#include "kernels.h"
-#include "light_table.h"
-#include "material_table.h"
-#include "projection.h"
+#include "camera/glint_map.h"
+#include "camera/projection.h"
+#include "geometry/world.h"
+#include "lights/light_table.h"
+#include "lights/shade_map.h"
+#include "materials/albedo_table.h"
+#include "materials/material_table.h"
 #include "raykiln/scene/settings.h"
-#include "shade_map.h"
-#include "world.h"
+#include "wide/kernels.h"
 
 namespace raykiln {
 

@@ -3,10 +3,10 @@
 #include <cmath>
 #include <numbers>
 
+#include "paths/wavefront.h"
 #include "pictures.h"
 #include "shapes.h"
 #include "support/catch.h"
-#include "wavefront.h"
 
 namespace raykiln::test {
 namespace {

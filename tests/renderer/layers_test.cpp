@@ -5,12 +5,12 @@
 #include <cmath>
 #include <set>
 
-#include "adaptive.h"
+#include "paths/adaptive.h"
+#include "paths/wavefront.h"
 #include "pictures.h"
 #include "raykiln/scene/placement.h"
 #include "shapes.h"
 #include "support/catch.h"
-#include "wavefront.h"
 
 namespace raykiln::test {
 namespace {

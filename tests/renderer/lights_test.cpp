@@ -6,7 +6,7 @@
 #include <numbers>
 #include <random>
 
-#include "light_tree.h"
+#include "lights/light_tree.h"
 #include "pictures.h"
 #include "raykiln/renderer/studio.h"
 #include "shapes.h"

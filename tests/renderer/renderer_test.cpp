@@ -6,10 +6,10 @@
 #include <stdexcept>
 #include <vector>
 
+#include "paths/wavefront.h"
 #include "pictures.h"
 #include "shapes.h"
 #include "support/catch.h"
-#include "wavefront.h"
 
 namespace raykiln::test {
 namespace {

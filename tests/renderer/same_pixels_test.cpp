@@ -4,10 +4,10 @@
 #include <algorithm>
 #include <vector>
 
+#include "paths/wavefront.h"
 #include "pictures.h"
 #include "shapes.h"
 #include "support/catch.h"
-#include "wavefront.h"
 
 namespace raykiln::test {
 namespace {

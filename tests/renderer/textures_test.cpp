@@ -5,10 +5,10 @@
 #include <memory>
 #include <random>
 
+#include "paths/wavefront.h"
 #include "pictures.h"
 #include "shapes.h"
 #include "support/catch.h"
-#include "wavefront.h"
 
 namespace raykiln::test {
 namespace {

@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-#include "albedo_table.h"
+#include "materials/albedo_table.h"
 #include "wide/memory-inl.h"
 #include "wide/microfacet-inl.h"
 

@@ -7,7 +7,7 @@
 #define RAYKILN_RENDERER_WIDE_ENVIRONMENT_INL_H
 #endif
 
-#include "environment.h"
+#include "lights/environment.h"
 #include "wide/angles-inl.h"
 #include "wide/choice-inl.h"
 

@@ -7,7 +7,7 @@
 #define RAYKILN_RENDERER_WIDE_GUIDES_INL_H
 #endif
 
-#include "aov_recorder.h"
+#include "paths/aov_recorder.h"
 #include "wide/material-inl.h"
 
 HWY_BEFORE_NAMESPACE();

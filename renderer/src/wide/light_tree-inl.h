@@ -9,7 +9,7 @@
 
 #include <bit>
 
-#include "light_tree.h"
+#include "lights/light_tree.h"
 #include "wide/choice-inl.h"
 
 HWY_BEFORE_NAMESPACE();

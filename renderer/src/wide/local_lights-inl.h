@@ -7,7 +7,7 @@
 #define RAYKILN_RENDERER_WIDE_LOCAL_LIGHTS_INL_H
 #endif
 
-#include "light_table.h"
+#include "lights/light_table.h"
 #include "wide/light_sample-inl.h"
 #include "wide/light_tree-inl.h"
 #include "wide/spherical_triangle-inl.h"

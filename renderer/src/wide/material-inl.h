@@ -11,7 +11,7 @@
 
 #include <hwy/contrib/math/math-inl.h>
 
-#include "queues.h"
+#include "paths/queues.h"
 #include "wide/layered_bsdf-inl.h"
 #include "wide/surface-inl.h"
 #include "wide/texture-inl.h"

@@ -7,7 +7,7 @@
 #define RAYKILN_RENDERER_WIDE_MICROFACET_INL_H
 #endif
 
-#include "material_table.h"
+#include "materials/material_table.h"
 #include "wide/warps-inl.h"
 
 HWY_BEFORE_NAMESPACE();

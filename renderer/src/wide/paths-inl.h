@@ -7,7 +7,7 @@
 #define RAYKILN_RENDERER_WIDE_PATHS_INL_H
 #endif
 
-#include "queues.h"
+#include "paths/queues.h"
 #include "wide/memory-inl.h"
 #include "wide/sampler-inl.h"
 

@@ -7,7 +7,7 @@
 #define RAYKILN_RENDERER_WIDE_ROULETTE_INL_H
 #endif
 
-#include "shade_map.h"
+#include "lights/shade_map.h"
 #include "wide/bsdf-inl.h"
 #include "wide/paths-inl.h"
 

@@ -10,8 +10,8 @@
 #include <algorithm>
 #include <span>
 
-#include "hit_data.h"
-#include "rounding.h"
+#include "geometry/hit_data.h"
+#include "geometry/rounding.h"
 #include "wide/bsdf-inl.h"
 #include "wide/memory-inl.h"
 

@@ -11,8 +11,8 @@
 #include <bit>
 #include <cstring>
 
-#include "hit_data.h"
-#include "texture_lookup.h"
+#include "geometry/hit_data.h"
+#include "materials/texture_lookup.h"
 #include "wide/memory-inl.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -12,7 +12,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "pixel_filter.h"
+#include "camera/pixel_filter.h"
 #include "wide/vectors-inl.h"
 
 HWY_BEFORE_NAMESPACE();

@@ -1,0 +1,63 @@
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <span>
+
+#include "columns.h"
+#include "geometry/corners.h"
+#include "geometry/world.h"
+#include "materials/material_table.h"
+
+namespace raykiln {
+
+/// What the scene holds at the hits of one vector of paths, in world space. Meshes are read
+/// lane by lane, as no vector instruction does that any faster.
+struct HitData {
+    using Vectors = Columns3<max_lanes>;
+
+    /// A coordinate of the three corners.
+    using CornerValues = Columns3<max_lanes>;
+
+    struct Uvs {
+        CornerValues u{};
+        CornerValues v{};
+    };
+
+    HitData() { records.fill(&no_material); }
+
+    /// These fill the lanes whose bits are set. The others keep what they had, which is safe to load. The
+    /// first gives positions and materials, and the second all else.
+    void fetch_faces(const World& world, const MaterialTable& materials, const accel::Hit* hits,
+                     std::uint32_t lane_bits);
+    void fetch_attributes(const World& world, const accel::Hit* hits, std::uint32_t lane_bits);
+
+    Corners<Vectors> positions{};
+    /// 1 where the mesh has vertex normals. They are of any length and sign, and may be zero.
+    std::array<std::uint32_t, max_lanes> has_normals{};
+    Corners<Vectors> normals{};
+    /// The `Pose::magnitude` of an instance's corners; else zero.
+    Vectors pose_magnitude{};
+
+    std::array<std::uint32_t, max_lanes> material{};
+    std::array<const MaterialRecord*, max_lanes> records{};
+
+    /// The first and second set, for textured materials.
+    std::array<Uvs, 2> uvs{};
+    /// 1 where the mesh has vertex colours.
+    std::array<std::uint32_t, max_lanes> has_color{};
+    Vectors color{};
+    /// For normal maps. Zero if the mesh has none; else the bitangent is `cross(front normal, tangent)` times
+    /// the sign of the handedness.
+    Vectors tangent{};
+    std::array<float, max_lanes> handedness{};
+
+private:
+    static inline const MaterialRecord no_material{};
+};
+
+/// The two steps of reading meshes that would wait for memory, to be started some vectors ahead.
+void prefetch_faces(const World& world, std::span<const accel::Hit> hits);
+void prefetch_vertices(const World& world, std::span<const accel::Hit> hits);
+
+}  // namespace raykiln

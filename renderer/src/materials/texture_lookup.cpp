@@ -1,0 +1,184 @@
+#include "materials/texture_lookup.h"
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <limits>
+#include <type_traits>
+
+#include "raykiln/scene/diagnostics.h"
+
+namespace raykiln {
+namespace {
+
+/// The part after the point, in [0, 1]; 0 for what is not finite.
+float fraction_of(float x) {
+    const float fraction = x - std::floor(x);
+    return fraction >= 0 ? fraction : 0;
+}
+
+float saturated(float x) { return x > 0 ? std::min(x, 1.0F) : 0; }
+
+Rgba opaque(const Rgb& color) { return {color.x, color.y, color.z, 1}; }
+
+Rgba blend(const Rgba& a, const Rgba& b, float t) { return a + (b - a) * t; }
+
+/// IEC 61966-2-1.
+float linear_from_srgb(float value) {
+    return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F);
+}
+
+template <class Texel>
+float decode_texel(Texel texel, bool srgb) {
+    float value = texel;
+    if constexpr (std::is_integral_v<Texel>) {
+        value /= std::numeric_limits<Texel>::max();
+    }
+    return srgb ? linear_from_srgb(value) : value;
+}
+
+float decode_texel(std::uint8_t texel, bool srgb) {
+    return srgb ? srgb_bytes[texel] : static_cast<float>(texel) * (1.0F / 255);
+}
+
+/// Brings a coordinate into [0, 1].
+float wrapped(float coordinate, Wrap wrap) {
+    if (wrap == Wrap::repeat) {
+        return fraction_of(coordinate);
+    }
+    return wrap == Wrap::clamp ? saturated(coordinate) : 1 - std::abs(2 * fraction_of(coordinate / 2) - 1);
+}
+
+int nearest_texel(float coordinate, int size, Wrap wrap) {
+    return std::min(static_cast<int>(wrapped(coordinate, wrap) * static_cast<float>(size)), size - 1);
+}
+
+struct TexelPair {
+    int first;
+    int second;
+    float weight_of_second;
+};
+
+TexelPair texels_around(float coordinate, int size, Wrap wrap) {
+    // One texel is added, so that the conversion rounds down.
+    const float place = wrapped(coordinate, wrap) * static_cast<float>(size) + 0.5F;
+    const int after = std::min(static_cast<int>(place), size);
+    const int before_start = wrap == Wrap::repeat ? size - 1 : 0;
+    return {after == 0 ? before_start : after - 1, after == size ? size - 1 - before_start : after,
+            place - static_cast<float>(after)};
+}
+
+/// `place` is from the top left.
+template <class Texel>
+Rgba filter_image(const ImageTexture& texture, const std::vector<Texel>& texels, V2f place) {
+    const Image& image = *texture.image;
+    const std::size_t step = image.channels >= 3 ? 1 : 0;
+    const auto texel = [&](std::size_t x, std::size_t y) {
+        const Texel* first = &texels[(y * image.width + x) * image.channels];
+        return Rgba(decode_texel(first[0], texture.srgb), decode_texel(first[step], texture.srgb),
+                    decode_texel(first[2 * step], texture.srgb),
+                    image.channels % 2 == 0 ? decode_texel(first[image.channels - 1], false) : 1);
+    };
+    if (texture.filter == TextureFilter::nearest) {
+        return texel(nearest_texel(place.x, image.width, texture.wrap_u),
+                     nearest_texel(place.y, image.height, texture.wrap_v));
+    }
+    const TexelPair x = texels_around(place.x, image.width, texture.wrap_u);
+    const TexelPair y = texels_around(place.y, image.height, texture.wrap_v);
+    return blend(blend(texel(x.first, y.first), texel(x.second, y.first), x.weight_of_second),
+                 blend(texel(x.first, y.second), texel(x.second, y.second), x.weight_of_second),
+                 y.weight_of_second);
+}
+
+Rgba color_at(const CheckerTexture& checker, V2f uv) {
+    const auto is_odd = [](float x) { return fraction_of(x / 2) >= 0.5F; };
+    return opaque(is_odd(uv.x * checker.squares.x) == is_odd(uv.y * checker.squares.y) ? checker.even
+                                                                                       : checker.odd);
+}
+
+Rgba color_at(const RampTexture& ramp, V2f uv) {
+    return blend(opaque(ramp.bottom), opaque(ramp.top), saturated(uv.y));
+}
+
+Rgba color_at(const ImageTexture& texture, V2f uv) {
+    if (!texture.image) {
+        return opaque(Rgb(0.5F));
+    }
+    const M33f& m = texture.image_from_uv;
+    const V2f place(uv.x * m[0][0] + uv.y * m[1][0] + m[2][0], uv.x * m[0][1] + uv.y * m[1][1] + m[2][1]);
+    return std::visit(
+        [&](const auto& texels) {
+            return filter_image(texture, texels, {place.x, 1 - place.y});
+        },
+        texture.image->texels);
+}
+
+std::uint32_t flags_of(Wrap wrap) {
+    if (wrap == Wrap::clamp) {
+        return 0;
+    }
+    return wrap == Wrap::repeat ? TextureRecord::repeats : TextureRecord::mirrors;
+}
+
+/// Kernels read whole words, at offsets of 32 bits, and count texels in floats.
+void refer_to_bytes(const ImageTexture& texture, TextureRecord& record) {
+    const Image& image = *texture.image;
+    const auto* bytes = std::get_if<std::vector<std::uint8_t>>(&image.texels);
+    const bool takes_alpha = texture.channel == Channel::alpha;
+    if (bytes == nullptr || bytes->size() < 4 || bytes->size() > std::numeric_limits<std::uint32_t>::max() ||
+        std::max(image.width, image.height) > 1 << 22 || (takes_alpha && image.channels % 2 != 0)) {
+        return;
+    }
+    record.width = static_cast<float>(image.width);
+    record.height = static_cast<float>(image.height);
+    record.flags |= TextureRecord::of_bytes | flags_of(texture.wrap_u) | 2 * flags_of(texture.wrap_v) |
+                    (texture.filter == TextureFilter::nearest ? TextureRecord::nearest : 0U) |
+                    (texture.srgb ? TextureRecord::srgb_color : 0U) |
+                    (texture.srgb && !takes_alpha ? TextureRecord::srgb_number : 0U);
+    record.channels = image.channels;
+    const int color_byte = image.channels >= 3 ? static_cast<int>(texture.channel) : 0;
+    record.number_byte = takes_alpha ? image.channels - 1 : color_byte;
+    record.last_word = static_cast<std::uint32_t>(bytes->size() - 4);
+    record.bytes = bytes->data();
+}
+
+}  // namespace
+
+const std::array<float, 256> srgb_bytes = [] {
+    std::array<float, 256> values{};
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        values[i] = linear_from_srgb(static_cast<float>(i) / 255);
+    }
+    return values;
+}();
+
+Rgba look_up(const Texture& texture, V2f uv) {
+    return std::visit([&](const auto& kind) { return color_at(kind, uv); }, texture);
+}
+
+void check_texture(const Texture& texture) {
+    const auto* file = std::get_if<ImageTexture>(&texture);
+    if (file == nullptr || !file->image) {
+        return;
+    }
+    const Image& image = *file->image;
+    const std::size_t count = std::visit([](const auto& texels) { return texels.size(); }, image.texels);
+    if (image.width < 1 || image.height < 1 || image.channels < 1 || image.channels > 4 ||
+        count != static_cast<std::size_t>(image.width) * image.height * image.channels) {
+        throw Error("the size of texture '" + file->path + "' does not match its texels");
+    }
+}
+
+TextureRecord make_texture_record(const Texture& texture) {
+    TextureRecord record{.flags = uses_second_uvs(texture) ? TextureRecord::second_uvs : 0U,
+                         .texture = &texture};
+    if (const auto* file = std::get_if<ImageTexture>(&texture); file != nullptr && file->image) {
+        const M33f& m = file->image_from_uv;
+        record.to_x = {m[0][0], m[1][0], m[2][0]};
+        record.to_y = {m[0][1], m[1][1], m[2][1]};
+        refer_to_bytes(*file, record);
+    }
+    return record;
+}
+
+}  // namespace raykiln

@@ -1,0 +1,72 @@
+#include "view/meter.h"
+
+#include <algorithm>
+#include <cmath>
+#include <vector>
+
+#include "raykiln/renderer/renderer.h"
+#include "raykiln/scene/placement.h"
+
+namespace raykiln {
+namespace {
+
+constexpr int trial_height = 48;
+constexpr std::uint32_t trial_samples = 8;
+constexpr std::uint32_t trial_depth = 4;
+
+/// A picture is burnt out if this share of it is above `burnt_level`.
+constexpr double burnt_share = 0.15;
+constexpr float burnt_level = 2;
+/// It is nearly black unless this share is above `dim_level`.
+constexpr double dim_share = 0.01;
+constexpr float dim_level = 0.05F;
+
+/// The largest channel of each pixel that shows a lit surface, brightest first.
+std::vector<float> trial_peaks(const Scene& scene, const Camera& camera) {
+    const float width = std::clamp(trial_height * camera.aspect, 1.0F, 4.0F * trial_height);
+    const RenderSettings settings{.size = {static_cast<int>(width), trial_height},
+                                  .camera = camera,
+                                  .max_depth = trial_depth,
+                                  .filter = PixelFilter::box,
+                                  .transparent = true};
+    Film film({0, 0, settings.size.x, settings.size.y});
+    Warnings repeated_by_the_real_render;
+    Renderer(scene, settings, repeated_by_the_real_render).add_samples(film, 0, trial_samples);
+
+    std::vector<float> peaks;
+    for (const FilmPixel& pixel : film.pixels()) {
+        const auto [red, green, blue, coverage] = pixel.mean;
+        if (const float peak = std::max({red, green, blue}); peak > 0 && coverage > 0) {
+            peaks.push_back(peak / coverage);
+        }
+    }
+    std::sort(peaks.rbegin(), peaks.rend());
+    return peaks;
+}
+
+}  // namespace
+
+bool needs_metering(const Scene& scene) {
+    // The flag marks glTF's conventions, and outlasts a conversion, which the format's name does not.
+    return scene.emitters_are_decoration && std::ranges::any_of(place_lights(scene), [](const Light& light) {
+               return !std::holds_alternative<AmbientLight>(light) &&
+                      !std::holds_alternative<EnvironmentLight>(light);
+           });
+}
+
+float metered_stops(const Scene& scene, const Camera& camera) {
+    const std::vector<float> peaks = trial_peaks(scene, camera);
+    if (peaks.empty()) {
+        return 0;
+    }
+    const auto level_of = [&](double share) {
+        return peaks[static_cast<std::size_t>(share * static_cast<double>(peaks.size()))];
+    };
+    // The level that failed is brought to white.
+    const float white = level_of(burnt_share) > burnt_level ? level_of(burnt_share)
+                        : level_of(dim_share) < dim_level   ? level_of(dim_share)
+                                                            : 1;
+    return std::clamp(std::round(4 * std::log2(1 / white)) / 4, -max_exposure_stops, max_exposure_stops);
+}
+
+}  // namespace raykiln
