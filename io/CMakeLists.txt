@@ -21,7 +21,6 @@ raykiln_add_layer(io
   src/bmt/material_reader.cpp
   src/bmt/material_writer.cpp
   src/bmt/reader.cpp
-  src/bmt/scene_check.cpp
   src/bmt/stage_reader.cpp
   src/bmt/writer.cpp
   src/checkpoint/content_hash.cpp

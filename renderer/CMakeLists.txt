@@ -11,6 +11,7 @@ raykiln_add_layer(renderer
   src/geometry/pose.cpp
   src/geometry/visibility.cpp
   src/geometry/world.cpp
+  src/kernels.cpp
   src/lights/emitters.cpp
   src/lights/environment.cpp
   src/lights/light_table.cpp
@@ -26,15 +27,15 @@ raykiln_add_layer(renderer
   src/paths/wavefront.cpp
   src/progressive.cpp
   src/renderer.cpp
+  src/scenery.cpp
   src/stage.cpp
   src/view/framing.cpp
   src/view/meter.cpp
   src/view/room.cpp
   src/view/studio.cpp
   src/view/view.cpp
-  src/wide/kernels.cpp
 )
-raykiln_simd_sources(src/wide/kernels.cpp)
+raykiln_simd_sources(src/kernels.cpp)
 target_link_libraries(raykiln_renderer PUBLIC raykiln::scene raykiln::accel PRIVATE fmt::fmt hwy::hwy TBB::tbb)
 
 # Only its header and its place are taken: see denoise.cpp.

@@ -1,12 +1,18 @@
+find_package(fmt REQUIRED)
 find_package(Imath REQUIRED)
 
 raykiln_add_layer(scene
-  src/aov.cpp
+  src/aov_names.cpp
   src/bsp.cpp
+  src/check.cpp
   src/check_bsp.cpp
+  src/check_reach.cpp
   src/diagnostics.cpp
+  src/film.cpp
   src/placed_area.cpp
   src/placed_bounds.cpp
   src/placement.cpp
+  src/totals.cpp
+  src/walk.cpp
 )
-target_link_libraries(raykiln_scene PUBLIC Imath::Imath)
+target_link_libraries(raykiln_scene PUBLIC Imath::Imath PRIVATE fmt::fmt)

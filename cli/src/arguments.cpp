@@ -6,6 +6,7 @@
 
 #include "option_values.h"
 #include "raykiln/accel/isa.h"
+#include "raykiln/scene/internal/aov_names.h"
 
 namespace raykiln::cli {
 namespace {

@@ -12,13 +12,11 @@
 #include "raykiln/io/scene_file.h"
 #include "raykiln/renderer/view.h"
 #include "raykiln/scene/film.h"
+#include "raykiln/scene/internal/limits.h"
 #include "raykiln/scene/settings.h"
 #include "raykiln/scene/shard.h"
 
 namespace raykiln::cli {
-
-/// Twice the width of a 16K image.
-inline constexpr int max_image_side = 32768;
 
 inline constexpr std::uint32_t default_samples = 64;
 /// With `--noise`, where it ends only the noisiest pixels.

@@ -10,6 +10,7 @@
 #include "raykiln/accel/isa.h"
 #include "raykiln/io/scene_file.h"
 #include "raykiln/renderer/denoise.h"
+#include "raykiln/renderer/internal/metered_view.h"
 #include "raykiln/renderer/renderer.h"
 #include "raykiln/renderer/studio.h"
 #include "sampling.h"
@@ -18,9 +19,6 @@
 
 namespace raykiln::cli {
 namespace {
-
-/// A film of 8 GiB, and twice a 16K image.
-constexpr std::size_t max_film_pixels = 1U << 28U;
 
 class Stopwatch {
 public:
@@ -89,21 +87,24 @@ auto naming_the_scene(const RenderCommand& command, const Step& step) {
     }
 }
 
-RenderSettings choose_settings(const RenderCommand& command, const Scene& scene) {
+MeteredView view_of(const RenderCommand& command, const Scene& scene) {
     try {
-        const View view = naming_the_scene(command, [&] { return choose_view(scene, command.view); });
-        RenderSettings settings = command.settings;
-        settings.camera = view.camera;
-        settings.size = view.size;
-        if (command.denoise) {
-            for (const Aov guide : denoising_guides) {
-                settings.aovs.add(guide);
-            }
-        }
-        return settings;
+        return naming_the_scene(command, [&] { return choose_metered_view(scene, command.view); });
     } catch (const std::invalid_argument& error) {
         throw UsageError(error.what());
     }
+}
+
+RenderSettings choose_settings(const RenderCommand& command, const View& view) {
+    RenderSettings settings = command.settings;
+    settings.camera = view.camera;
+    settings.size = view.size;
+    if (command.denoise) {
+        for (const Aov guide : denoising_guides) {
+            settings.aovs.add(guide);
+        }
+    }
+    return settings;
 }
 
 PixelWindow choose_window(const RenderCommand& command, const V2i& size) {
@@ -125,9 +126,9 @@ PixelWindow choose_window(const RenderCommand& command, const V2i& size) {
 }
 
 /// An empty film or, with `--resume`, the checkpoint of it.
-Rendering start_rendering(const RenderCommand& command, const Scene& scene, RenderFiles& files,
-                          Warnings& warnings, const Console& console) {
-    const RenderSettings settings = choose_settings(command, scene);
+Rendering start_rendering(const RenderCommand& command, const Scene& scene, const View& view,
+                          RenderFiles& files, Warnings& warnings, const Console& console) {
+    const RenderSettings settings = choose_settings(command, view);
     Rendering rendering{
         .film = Film(choose_window(command, settings.size), settings.aovs),
         .settings = settings,
@@ -200,7 +201,8 @@ Measurements render_scene(const RenderCommand& command, RenderFiles& files, cons
     Scene scene = load_scene(command, warnings);
     measured.load_seconds = stopwatch.lap();
 
-    Rendering rendering = start_rendering(command, scene, files, warnings, console);
+    MeteredView metered = view_of(command, scene);
+    Rendering rendering = start_rendering(command, scene, metered.view, files, warnings, console);
     measured.isa = rendering.settings.isa;
     RenderPlan plan = plan_samples(command, rendering, warnings);
     if (plan.samples == plan.samples_done && !rendering.unfinished_at) {
@@ -210,9 +212,11 @@ Measurements render_scene(const RenderCommand& command, RenderFiles& files, cons
     }
     const Renderer renderer = naming_the_scene(command, [&] {
         if (rendering.studio_lights) {
+            metered.trial.reset();
             add_studio_lights(scene, rendering.settings.camera);
         }
-        return Renderer(scene, rendering.settings, warnings);
+        return metered.trial ? Renderer(*metered.trial, rendering.settings, warnings)
+                             : Renderer(scene, rendering.settings, warnings);
     });
     console.warn(warnings, command.scene, command.strict);
     measured.tree = renderer.tree_statistics();

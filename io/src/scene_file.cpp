@@ -11,7 +11,6 @@
 #include "assimp/reader.h"
 #include "bmt/extension_writer.h"
 #include "bmt/reader.h"
-#include "bmt/scene_check.h"
 #include "bmt/writer.h"
 #include "byte_reader.h"
 #include "gltf/reader.h"
@@ -22,7 +21,7 @@
 #include "ply/reader.h"
 #include "quake/game_files.h"
 #include "quake/reader.h"
-#include "raykiln/scene/placement.h"
+#include "raykiln/scene/internal/check.h"
 #include "report.h"
 #include "text.h"
 #include "text_lines.h"
@@ -82,20 +81,6 @@ const SceneFormat& choose_format(std::string_view bytes, const io::Report& repor
     report.fail_at(0, fmt::format("not a scene in a supported format ({}and others)", names));
 }
 
-/// Placements can add up to more than can be rendered, although each one is sound.
-void check_placed_scene(const Scene& scene, const io::Report& report) {
-    try {
-        const Box3d bounds = placed_bounds(scene);
-        if (!bounds.isEmpty() && !(io::is_within_range(bounds.min) && io::is_within_range(bounds.max))) {
-            throw Error(
-                fmt::format("instances reach beyond the limit of {} on coordinates", io::max_coordinate));
-        }
-        static_cast<void>(place_lights(scene));
-    } catch (const Error& error) {
-        report.fail(error.what());
-    }
-}
-
 Scene parse_scene(std::string_view bytes, io::Report& report, const ReadOptions& options) {
     const SceneFormat& format = choose_format(bytes, report);
     Scene scene;
@@ -113,8 +98,10 @@ Scene parse_scene(std::string_view bytes, io::Report& report, const ReadOptions&
     for (Mesh& mesh : scene.meshes) {
         io::repair_mesh(mesh, report);
     }
-    if (!scene.groups.empty()) {
-        check_placed_scene(scene, report);
+    try {
+        check_scene(scene);
+    } catch (const Error& error) {
+        report.fail(error.what());
     }
     return scene;
 }
@@ -140,7 +127,7 @@ constexpr const char* stream_name = "BMT output";
 
 void check_writable(const Scene& scene, const std::filesystem::path& name) {
     try {
-        io::bmt::check_scene(scene);
+        check_scene(scene);
     } catch (const Error& error) {
         throw Error(fmt::format("{}: cannot write the scene: {}", name.string(), error.what()));
     }

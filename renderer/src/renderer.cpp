@@ -2,6 +2,7 @@
 
 #include "paths/aov_recorder.h"
 #include "paths/wavefront.h"
+#include "raykiln/scene/internal/check.h"
 
 namespace raykiln {
 
@@ -9,9 +10,17 @@ struct Renderer::Prepared : Stage {
     using Stage::Stage;
 };
 
-Renderer::Renderer(const Scene& scene, const RenderSettings& settings, Warnings& warnings)
-    : prepared_(std::make_unique<const Prepared>(scene, settings, warnings)) {
-    check_id_range(scene, *prepared_, warnings);
+Renderer::Renderer(const Scene& scene, const RenderSettings& settings, Warnings& warnings) {
+    check_settings(settings);
+    check_scene(scene);
+    prepared_ = std::make_unique<const Prepared>(scene, settings, warnings);
+    check_id_range(*prepared_, warnings);
+}
+
+Renderer::Renderer(const Renderer& other, const RenderSettings& settings, Warnings& warnings) {
+    check_settings(settings);
+    prepared_ = std::make_unique<const Prepared>(other.prepared_->scenery, settings, warnings);
+    check_id_range(*prepared_, warnings);
 }
 
 Renderer::Renderer(Renderer&&) noexcept = default;

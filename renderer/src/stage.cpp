@@ -1,7 +1,9 @@
 #include "stage.h"
 
-#include <algorithm>
 #include <string>
+#include <utility>
+
+#include "raykiln/scene/internal/limits.h"
 
 namespace raykiln {
 namespace {
@@ -21,15 +23,21 @@ accel::Isa find_isa(const std::string& wanted) {
 
 Stage::Stage(const Scene& scene, const RenderSettings& render_settings, Warnings& warnings,
              std::uint64_t flatten_limit)
-    : settings(render_settings),
+    : Stage(std::make_shared<const Scenery>(scene, flatten_limit), render_settings, warnings) {}
+
+Stage::Stage(std::shared_ptr<const Scenery> prepared, const RenderSettings& render_settings,
+             Warnings& warnings)
+    : scenery(std::move(prepared)),
+      settings(render_settings),
       isa(find_isa(settings.isa)),
       kernels(kernels_for(isa)),
       projection(settings.camera, settings.size),
-      materials(scene, warnings),
-      world(scene, flatten_limit),
-      lights(scene, world, materials, warnings),
-      shade(make_shade_map(scene, world, lights, isa)),
+      shade(make_shade_map(materials.scene(), world, lights, isa)),
       glints(projection, settings, world, materials, lights) {
+    for (const std::string& warning : scenery->warnings.lines()) {
+        warnings.add(warning);
+    }
+    const Scene& scene = materials.scene();
     if (materials.any_have(Trait::layered)) {
         kernels.tabulate_albedo(albedo);
     }
@@ -37,8 +45,7 @@ Stage::Stage(const Scene& scene, const RenderSettings& render_settings, Warnings
         const MaterialRecord& record = materials[i];
         if (record.transmission > 0 && record.roughness > 0 && !record.has(Trait::thin)) {
             const bool varies = scene.materials[i].ior.texture != no_texture;
-            const float ior = std::max(record.ior, 1 / max_ior);
-            kernels.tabulate_glass(albedo, varies ? 1 / max_ior : ior, varies ? max_ior : ior);
+            kernels.tabulate_glass(albedo, varies ? min_ior : record.ior, varies ? max_ior : record.ior);
         }
     }
 }

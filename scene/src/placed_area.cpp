@@ -3,8 +3,9 @@
 #include <cmath>
 #include <optional>
 
+#include "raykiln/scene/internal/check.h"
+#include "raykiln/scene/internal/walk.h"
 #include "raykiln/scene/placement.h"
-#include "walk.h"
 
 namespace raykiln {
 namespace {
@@ -112,6 +113,7 @@ private:
 }  // namespace
 
 double placed_area(const Scene& scene) {
+    std::ranges::for_each(scene.meshes, check_triangles);
     std::vector<MeshArea> meshes(scene.meshes.begin(), scene.meshes.end());
     double area = 0;
     for_each_placed_mesh(scene, [&](std::uint32_t mesh, const M44d& world_from_mesh) {

@@ -1,8 +1,10 @@
 #include <algorithm>
 #include <optional>
 
+#include "raykiln/scene/internal/check.h"
+#include "raykiln/scene/internal/used_vertices.h"
+#include "raykiln/scene/internal/walk.h"
 #include "raykiln/scene/placement.h"
-#include "walk.h"
 
 namespace raykiln {
 namespace {
@@ -12,15 +14,8 @@ namespace {
 class CornerTree {
 public:
     explicit CornerTree(const Mesh& mesh) {
-        std::vector<bool> used(mesh.positions.size());
-        for (const Triangle& triangle : mesh.triangles) {
-            for (const std::uint32_t vertex : triangle) {
-                if (!used[vertex]) {
-                    used[vertex] = true;
-                    points_.push_back(mesh.positions[vertex]);
-                }
-            }
-        }
+        check_triangles(mesh);
+        points_ = used_vertices(mesh);
         add_node(0, points_.size());
     }
 

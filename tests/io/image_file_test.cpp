@@ -13,6 +13,7 @@
 #include "raykiln/io/internal/any_image.h"
 #include "raykiln/io/internal/checkpoint.h"
 #include "raykiln/scene/diagnostics.h"
+#include "raykiln/scene/internal/aov_names.h"
 #include "support/catch.h"
 #include "support/temp_folder.h"
 

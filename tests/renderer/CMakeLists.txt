@@ -15,6 +15,7 @@ raykiln_add_tests(renderer
     pictures.cpp
     progressive_test.cpp
     reference_scenes_test.cpp
+    refusal_test.cpp
     renderer_test.cpp
     same_pixels_test.cpp
     sampling_test.cpp

@@ -76,8 +76,8 @@ TEST_CASE("An emitter with slivers and empty faces in the plane of the floor giv
     add(scene, ground(2));
     add(scene, sphere({0, 0.6F, 0}, 0.4F, 6));
     add(scene,
-        {.positions = {{-1, 0, 0}, {1, 0, 0}, {0, 0, -1e-7F}, {0, 0, -1}, {0, NAN, 0}},
-         .triangles = {{0, 1, 2}, {0, 1, 1}, {0, 0, 0}, {0, 1, 3}, {0, 1, 4}}},
+        {.positions = {{-1, 0, 0}, {1, 0, 0}, {0, 0, -1e-7F}, {0, 0, -1}},
+         .triangles = {{0, 1, 2}, {0, 1, 1}, {0, 0, 0}, {0, 1, 3}}},
         emitter(Rgb(5)));
     const float mean = mean_of(render(scene, settings_for(scene, 32), 64)).x;
     CHECK(mean > 0);

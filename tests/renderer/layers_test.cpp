@@ -8,6 +8,7 @@
 #include "paths/adaptive.h"
 #include "paths/wavefront.h"
 #include "pictures.h"
+#include "raykiln/scene/internal/aov_names.h"
 #include "raykiln/scene/placement.h"
 #include "shapes.h"
 #include "support/catch.h"

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "pictures.h"
+#include "raykiln/scene/internal/aov_names.h"
 #include "shapes.h"
 #include "support/catch.h"
 

@@ -1,8 +1,7 @@
 // The renderer's contract with its caller.
 
 #include <algorithm>
-#include <cmath>
-#include <limits>
+#include <optional>
 #include <stdexcept>
 #include <vector>
 
@@ -12,23 +11,6 @@
 #include "support/catch.h"
 
 namespace raykiln::test {
-namespace {
-
-std::string refusal_of(const Scene& scene, const RenderSettings& settings = {}) {
-    try {
-        Warnings warnings;
-        const Renderer renderer(scene, settings, warnings);
-    } catch (const Error& error) {
-        return error.what();
-    }
-    return "accepted";
-}
-
-bool mentions(const std::string& text, const std::string& words) {
-    return text.find(words) != std::string::npos;
-}
-
-}  // namespace
 
 TEST_CASE("An empty scene shows its sky", "[renderer]") {
     Scene scene{.cameras = {{}}};
@@ -51,8 +33,8 @@ TEST_CASE("A transparent render holds coverage, and no sky behind the scene", "[
 }
 
 TEST_CASE("Samples that are not finite are counted, and black", "[renderer]") {
-    Scene scene{.cameras = {{}}};
-    add(scene, quad(V3f(0), {2, 0, 0}, {0, 2, 0}), emitter(Rgb(std::numeric_limits<float>::infinity())));
+    Scene scene{.textures = {RampTexture{Rgb(1e30F), Rgb(1e30F)}}, .cameras = {{}}};
+    add(scene, quad(V3f(0), {2, 0, 0}, {0, 2, 0}), {.base_color = {Rgb(0)}, .emission = {Rgb(1e30F), 0}});
     Warnings warnings;
     Film film({0, 0, 4, 4});
     const RenderStatistics statistics =
@@ -78,39 +60,31 @@ TEST_CASE("Progress rises to 1, and an exception from it stops the render", "[re
         std::range_error);
 }
 
-TEST_CASE("What cannot be rendered is refused with its cause", "[renderer]") {
-    Scene scene = lamplit_room();
-    CHECK(mentions(refusal_of(scene, {.isa = "mmx"}), "no instruction set \"mmx\""));
-    CHECK(mentions(refusal_of(scene, {.size = {0, 1}}), "without pixels"));
-    CHECK(mentions(refusal_of(scene, {.camera = {.eye = V3f(0)}}), "its own eye"));
-    CHECK(mentions(refusal_of(scene, {.camera = {.up = {0, 0, 2}}}), "up vector"));
-    CHECK(mentions(refusal_of(scene, {.camera = {.fov_degrees = 180}}), "field of view"));
-    CHECK(mentions(refusal_of(scene, {.camera = {.lens_radius = 1, .focus_distance = 0}}), "focus distance"));
-
-    Warnings warnings;
-    const Renderer renderer(scene, settings_for(scene, 4), warnings);
-    Film film({0, 0, 4, 4});
-    Film too_wide({0, 0, 5, 4});
-    CHECK_THROWS_AS(renderer.add_samples(too_wide, 0, 1), Error);
-    CHECK_THROWS_AS(renderer.add_samples(film, 2, 1), Error);
-    CHECK_THROWS_AS(renderer.add_samples(film, 0, max_samples + 1), Error);
-
-    scene.meshes[1].triangles[0][2] = 4;
-    CHECK(mentions(refusal_of(scene), "mesh 1 has a vertex number out of range"));
-    scene.meshes[0].materials[0] = 99;
-    CHECK(mentions(refusal_of(scene), "mesh 0 has a material"));
-    scene.materials[0].roughness.texture = 0;
-    CHECK(mentions(refusal_of(scene), "texture 0"));
-}
-
-TEST_CASE("Impossible materials and lights are repaired, with a warning", "[renderer]") {
-    Scene scene{.root = {.lights = {AmbientLight{{1, 1, -1}}, PointLight{Rgb(NAN)}}}, .cameras = {{}}};
-    add(scene, quad(V3f(0), {2, 0, 0}, {0, 2, 0}), matte({3, NAN, 1}));
+TEST_CASE("A base colour above 1 is clamped, with a warning", "[renderer]") {
+    const Scene scene = in_white_sky(quad(V3f(0), {2, 0, 0}, {0, 2, 0}), matte({3, 0, 1}), {});
     Warnings warnings;
     Film film({0, 0, 4, 4});
     Renderer(scene, settings_for(scene, 4), warnings).add_samples(film, 0, 8);
-    check_every_pixel(film, {1, 0, 0}, 0);
-    CHECK(warnings.lines().size() == 3);
+    check_every_pixel(film, {1, 0, 1}, 0);
+    CHECK(warnings.lines().size() == 1);
+}
+
+TEST_CASE("A renderer made from another gives the pixels and warnings of a fresh one", "[renderer]") {
+    Scene scene = medley();
+    scene.materials[0].base_color.factor.x = 2;
+    const RenderSettings settings = settings_for(scene, 24);
+    Warnings fresh;
+    std::optional<Renderer> first(std::in_place, scene, RenderSettings{.size = {3, 2}}, fresh);
+    Warnings shared;
+    const Renderer second(*first, settings, shared);
+    first.reset();
+
+    Film film({0, 0, 24, 24});
+    second.add_samples(film, 0, 4);
+    CHECK(film == render(scene, settings, 4));
+    CHECK(shared.lines() == fresh.lines());
+    CHECK(shared.lines().size() == 1);
+    CHECK_THROWS_AS(Renderer(second, {.size = {0, 0}}, shared), Error);
 }
 
 TEST_CASE("Emitters too many to sample still light the scene", "[renderer]") {

@@ -129,7 +129,7 @@ Scene medley() {
                                     {0, placed({-1, 1.5F, 1}, 0, {-0.7F, 0, 0})}}}};
     scene.root.placements = {{1, placed(V3f(1), 0, {0, 0, 1.5F})},
                              {1, placed({1.6F, 1, 0.7F}, 0.2F, {0, 0, -1.5F})},
-                             {0, placed({1, 1, 0}, 0, {2.5F, 0, 0})}};
+                             {0, placed({1, 1, 1e-12F}, 0, {2.5F, 0, 0})}};
     scene.root.lights = {AmbientLight{Rgb(0.2F)}, SunLight{Rgb(1), {1, -2, -1}, 30},
                          SunLight{Rgb(0.5F), {-1, -1, 0}}, PointLight{Rgb(3), {-2, 3, 2}},
                          SpotLight{Rgb(9), {2, 4, 2}, {-1, -2, -1}, 10, 30}};

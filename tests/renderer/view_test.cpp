@@ -55,7 +55,7 @@ Scene scene_with_cameras() {
 TEST_CASE("Framing just fits the geometry, at any scale and shape", "[view]") {
     const V3f radii =
         GENERATE(V3f(1), V3f(10, 1, 1), V3f(1, 10, 1), V3f(1, 0, 1), V3f(0, 1, 1), V3f(1, 1, 0));
-    const float scale = GENERATE(1e-25F, 1.0F, 1e30F);
+    const float scale = GENERATE(1e-25F, 1.0F, 1e15F);
     const V2i size = GENERATE(V2i(400, 100), V2i(100, 300));
     const UpAxis axis = GENERATE(UpAxis::y, UpAxis::z);
     CAPTURE(radii, scale, size, axis);
@@ -160,6 +160,7 @@ TEST_CASE("Billions of placed triangles are framed by their meshes' boxes", "[vi
     Scene scene = spindle(V3f(1));
     const Scene one = scene;
     scene.meshes[0].triangles.resize(100'000, {0, 2, 4});
+    scene.meshes[0].materials.resize(100'000);
     scene.groups = {scene.root};
     scene.root.placements.resize(100'000);
     const double reach = reach_in_image(one, choose_view(scene));
@@ -167,10 +168,12 @@ TEST_CASE("Billions of placed triangles are framed by their meshes' boxes", "[vi
 }
 
 TEST_CASE("Scenes with nothing to see still get a camera", "[view]") {
-    for (const Scene& scene : {Scene{}, spindle(V3f(0)), spindle(V3f(0), V3f(1e20F))}) {
+    for (const Scene& scene : {Scene{}, spindle(V3f(0)), spindle(V3f(0), V3f(1e17F))}) {
         CHECK(toward_eye(choose_view(scene).camera).y == Approx(0.34).margin(0.02));
     }
-    CHECK_THROWS_AS(choose_view(spindle(V3f(3e38F))), Error);
+    CHECK_THROWS_WITH(
+        choose_view(spindle(V3f(9e17F))),
+        "the scene is too large to frame: the camera would stand beyond the limit on coordinates");
 }
 
 TEST_CASE("Framing fills in what the options leave out", "[view]") {

@@ -4,6 +4,9 @@
 #include <random>
 
 #include "raykiln/scene/diagnostics.h"
+#include "raykiln/scene/internal/check.h"
+#include "raykiln/scene/internal/limits.h"
+#include "raykiln/scene/internal/walk.h"
 #include "support/catch.h"
 
 namespace raykiln {
@@ -102,8 +105,8 @@ TEST_CASE("A scene without triangles has empty bounds", "[placement]") {
 }
 
 TEST_CASE("Deep nesting does not overflow the stack", "[placement]") {
-    const Scene scene = nested_scene({.meshes = {0}}, 300'000, 1);
-    CHECK(place_meshes(scene).at(0).world_from_mesh.translation() == V3d(300'000, 0, 0));
+    const Scene scene = nested_scene({.meshes = {0}}, max_group_depth - 1, 1);
+    CHECK(place_meshes(scene).at(0).world_from_mesh.translation() == V3d(max_group_depth - 1, 0, 0));
 }
 
 TEST_CASE("Ten million placements are allowed", "[placement]") {
@@ -115,6 +118,61 @@ TEST_CASE("Levels that each place the last twice are refused", "[placement]") {
     CHECK_THROWS_AS(place_meshes(nested_scene({.meshes = {0}}, levels, 2)), Error);
     CHECK_THROWS_AS(place_lights(nested_scene({.lights = {PointLight{}}}, levels, 2)), Error);
     CHECK_THROWS_AS(placed_bounds(nested_scene({}, levels, 2)), Error);
+}
+
+TEST_CASE("Each limit on placements is named, and only what is past it is refused", "[placement]") {
+    struct Case {
+        Group group;
+        std::uint64_t limit;
+        const char* what;
+    };
+    for (const Case& limited :
+         {Case{{.meshes = {0}}, max_placed_objects, "meshes"},
+          Case{{.lights = {PointLight{}}}, max_placed_lights, "lights"},
+          Case{{.lights = {SunLight{}}}, max_placed_suns, "suns and directional lights"}}) {
+        // Level k places 2^k copies, so the bits of the limit add up to it.
+        Scene scene = nested_scene(limited.group, 31, 2);
+        scene.root.placements.clear();
+        for (std::uint32_t level = 0; level < 32; ++level) {
+            if ((limited.limit >> level & 1U) != 0) {
+                scene.root.placements.push_back({level});
+            }
+        }
+        CHECK_NOTHROW(check_placements(scene));
+        scene.root.placements.push_back({0});
+        CHECK_THROWS_WITH(check_placements(scene), std::string("the scene places more ") + limited.what +
+                                                       " than the limit of " + std::to_string(limited.limit));
+    }
+    CHECK_THROWS_WITH(check_placements(nested_scene({}, 26, 2)),
+                      "the scene places more instances than the limit of 100000000");
+    CHECK_THROWS_WITH(check_placements(nested_scene({}, max_group_depth, 1)),
+                      "the scene places more levels of nested instances than the limit of 100000");
+}
+
+TEST_CASE("Uses are counted through all levels, and not in groups that nothing places", "[placement]") {
+    Scene scene = nested_scene({.meshes = {0, 0}}, 3, 5);
+    scene.meshes.emplace_back();
+    scene.groups.push_back({.meshes = {0, 1}, .lights = {SunLight{}}});
+    const auto any = [](const Light& /*light*/) { return true; };
+    CHECK(count_mesh_uses(scene) == std::vector<std::uint32_t>{250, 0});
+    CHECK_FALSE(places_light(scene, any));
+    scene.root.placements.push_back({4});
+    CHECK(count_mesh_uses(scene) == std::vector<std::uint32_t>{251, 1});
+    CHECK(places_light(scene, any));
+}
+
+TEST_CASE("Only what is placed out of range is refused, however loose the quick bound is", "[placement]") {
+    // Each turn widens the quick bound by 41%, and moves nothing outward.
+    Scene scene = nested_scene({.meshes = {0}}, 200, 1);
+    for (Group& group : scene.groups) {
+        for (Placement& placement : group.placements) {
+            placement.parent_from_group = M44f().rotate(V3f(0, 0, 0.785F));
+        }
+    }
+    scene.root.placements[0].parent_from_group.setScale(1e17F);
+    CHECK_NOTHROW(check_reach(scene));
+    scene.groups[1].placements[0].parent_from_group.setScale(100);
+    CHECK_THROWS_WITH(check_reach(scene), "instances reach beyond the limit of 1e+18 on coordinates");
 }
 
 TEST_CASE("Cycles and missing meshes are refused", "[placement]") {

@@ -6,7 +6,7 @@
 
 #include "assimp/extract.h"
 #include "phong.h"
-#include "value_limits.h"
+#include "raykiln/scene/internal/limits.h"
 
 namespace raykiln::io::assimp {
 namespace {

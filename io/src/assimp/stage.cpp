@@ -5,7 +5,7 @@
 #include <numbers>
 
 #include "mesh/repair.h"
-#include "value_limits.h"
+#include "raykiln/scene/internal/limits.h"
 
 namespace raykiln::io::assimp {
 namespace {

@@ -7,7 +7,7 @@
 
 #include "bmt/fields.h"
 #include "bmt/format.h"
-#include "bmt/scene_check.h"
+#include "raykiln/scene/internal/check.h"
 
 namespace raykiln::io::bmt {
 namespace {

@@ -50,7 +50,7 @@ constexpr auto all_of(Field T::*... members) {
         takes_fields<T>(std::make_index_sequence<sizeof...(Field)>()) &&
             !takes_fields<T>(std::make_index_sequence<sizeof...(Field) + 1>()),
         "A field was added to the scene. Append it to its list in io/src/bmt/fields.h and in docs/bmt.md, "
-        "and check its values in io/src/bmt/scene_check.cpp.");
+        "and check its values in scene/src/check.cpp.");
     return std::tuple(members...);
 }
 

@@ -6,8 +6,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "raykiln/scene/internal/limits.h"
 #include "raykiln/scene/material.h"
-#include "value_limits.h"
 
 namespace raykiln::io::bmt {
 

@@ -7,6 +7,7 @@
 #include <optional>
 
 #include "gltf/accessor.h"
+#include "raykiln/scene/internal/limits.h"
 #include "raykiln/scene/placement.h"
 
 namespace raykiln::io::gltf {

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "value_limits.h"
+#include "raykiln/scene/internal/limits.h"
 
 namespace raykiln::io::gltf {
 namespace {

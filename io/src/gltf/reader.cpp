@@ -15,6 +15,7 @@
 #include "gltf/primitive.h"
 #include "gltf/stage.h"
 #include "mesh/repair.h"
+#include "raykiln/scene/internal/limits.h"
 #include "raykiln/scene/placement.h"
 
 namespace raykiln::io::gltf {

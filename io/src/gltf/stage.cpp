@@ -7,7 +7,7 @@
 #include <numbers>
 
 #include "mesh/repair.h"
-#include "value_limits.h"
+#include "raykiln/scene/internal/limits.h"
 
 namespace raykiln::io::gltf {
 namespace {

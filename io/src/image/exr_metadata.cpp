@@ -12,6 +12,7 @@
 #include <sstream>
 
 #include "raykiln/scene/diagnostics.h"
+#include "raykiln/scene/internal/aov_names.h"
 #include "report.h"
 
 namespace raykiln::io {

@@ -8,7 +8,7 @@
 #include <sstream>
 
 #include "obj/statements.h"
-#include "value_limits.h"
+#include "raykiln/scene/internal/limits.h"
 
 namespace raykiln::io::obj {
 namespace {

@@ -10,7 +10,7 @@
 #include "obj/library.h"
 #include "obj/statements.h"
 #include "phong.h"
-#include "value_limits.h"
+#include "raykiln/scene/internal/limits.h"
 
 namespace raykiln::io::obj {
 namespace {

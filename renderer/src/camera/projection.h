@@ -4,6 +4,12 @@
 
 namespace raykiln {
 
+/// The tangent of half the vertical angle; 0 for an orthographic camera.
+[[nodiscard]] double view_slope(const Camera& camera);
+
+/// The rows point right, up and back. `back` is a unit vector.
+[[nodiscard]] Imath::M33d upright_axes(const V3d& back, const V3d& up);
+
 /// A vector that is linear in the position on the image, in pixels right of and below its centre.
 struct OverImage {
     V3f centre{0};
@@ -14,7 +20,6 @@ struct OverImage {
 /// A camera as a map from pixels to rays. A perspective one varies the direction and an orthographic one the
 /// origin.
 struct Projection {
-    /// Throws `Error` for a camera or size that gives no picture.
     Projection(const Camera& camera, V2i size);
 
     V2f half_size;

@@ -23,32 +23,6 @@ constexpr std::uint64_t max_flattened_vertices = 0xFFFFFFFF;
 
 constexpr std::size_t core_cache_bytes = 1U << 20;
 
-void check_mesh(const Mesh& mesh, std::size_t number, std::size_t material_count) {
-    const auto require = [&](bool holds, const std::string& otherwise) {
-        if (!holds) {
-            throw Error("mesh " + std::to_string(number) + " has " + otherwise);
-        }
-    };
-    const std::size_t vertices = mesh.positions.size();
-    const auto require_for_each_vertex = [&](const auto& attribute, const std::string& name) {
-        require(attribute.empty() || attribute.size() == vertices, "not one " + name + " for each vertex");
-    };
-    require_for_each_vertex(mesh.normals, "normal");
-    require_for_each_vertex(mesh.uvs, "uv");
-    require_for_each_vertex(mesh.second_uvs, "second uv");
-    require_for_each_vertex(mesh.colors, "colour");
-    require_for_each_vertex(mesh.tangents, "tangent");
-    require(mesh.materials.size() == mesh.triangles.size(), "not one material for each triangle");
-    require(std::all_of(mesh.materials.begin(), mesh.materials.end(),
-                        [&](std::uint32_t m) { return m < material_count; }),
-            "a material that the scene lacks");
-    require(std::all_of(mesh.triangles.begin(), mesh.triangles.end(),
-                        [&](const Triangle& t) {
-                            return std::max({t[0], t[1], t[2]}) < vertices;
-                        }),
-            "a vertex number out of range");
-}
-
 void append_placed(const Mesh& mesh, const M44d& world_from_mesh, Mesh& merged) {
     const Pose pose(world_from_mesh);
     const auto first = static_cast<std::uint32_t>(merged.positions.size());
@@ -206,9 +180,7 @@ Box3f rough_bounds(const std::vector<Piece>& pieces) {
         Box3f& box = entry->second;
         if (is_new) {
             for (const V3f& position : piece.mesh->positions) {
-                if (std::isfinite(position.x + position.y + position.z)) {
-                    box.extendBy(position);
-                }
+                box.extendBy(position);
             }
         }
         if (piece.pose && !box.isEmpty()) {
@@ -233,9 +205,6 @@ World::World(const Scene& scene, std::uint64_t flatten_limit)
       outgrows_cache_(bvh_.statistics().bytes > core_cache_bytes) {}
 
 std::vector<Piece> World::make_pieces(const Scene& scene, std::uint64_t flatten_limit) {
-    for (std::size_t i = 0; i < scene.meshes.size(); ++i) {
-        check_mesh(scene.meshes[i], i, scene.materials.size());
-    }
     std::vector<MeshInstance> placements = place_meshes(scene);
     objects_.resize(placements.size());
     std::iota(objects_.begin(), objects_.end(), 0);

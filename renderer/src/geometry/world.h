@@ -40,7 +40,7 @@ using FaceVisibilities = std::unordered_map<const Mesh*, std::vector<accel::Face
 /// are placed more than once become instances, and the rest is flattened.
 class World {
 public:
-    /// The scene must outlive the world. Throws `Error` for a malformed mesh or too many triangles.
+    /// The scene must outlive the world. Throws `Error` for too many triangles.
     explicit World(const Scene& scene, std::uint64_t flatten_limit = default_flatten_limit);
 
     [[nodiscard]] const accel::Bvh& bvh() const { return bvh_; }

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <cmath>
 
 #include "raykiln/scene/vectors.h"
@@ -9,10 +8,6 @@ namespace raykiln {
 
 /// The channels count alike, so that a blue light is not starved of samples.
 [[nodiscard]] inline double brightness(const Rgb& color) { return (double{color.x} + color.y + color.z) / 3; }
-
-[[nodiscard]] inline Rgb without_negatives(const Rgb& color) {
-    return {std::max(color.x, 0.0F), std::max(color.y, 0.0F), std::max(color.z, 0.0F)};
-}
 
 [[nodiscard]] inline bool is_positive_number(double value) { return value > 0 && std::isfinite(value); }
 

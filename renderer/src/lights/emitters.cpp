@@ -25,7 +25,7 @@ constexpr std::size_t most_points_on_face = 1024;
 /// An unlit surface mostly fills the view, and what adds its light stops no ray to be weighed against.
 bool is_sampled_as_light(const Material& material) {
     return material.shading == Shading::lit && material.alpha_mode != AlphaMode::add &&
-           is_positive_number(brightness(without_negatives(material.emission.factor)));
+           material.emission.factor != Rgb(0);
 }
 
 float mean_brightness(const MaterialTable& materials, const Mesh& mesh, std::uint32_t face,
@@ -85,10 +85,10 @@ void drop_surplus_emitters(const World& world, std::size_t material_count, Emitt
     for (const std::uint32_t material : order) {
         total += counts[material];
         dropped[material] = total > max_emitting_triangles;
-        warnings.add("more than " + std::to_string(max_emitting_triangles) +
-                         " triangles emit, so a material is not sampled as a light, and its light is noisier",
-                     dropped[material] ? 1 : 0);
     }
+    warnings.add("more than " + std::to_string(max_emitting_triangles) +
+                     " triangles emit, so a material is not sampled as a light, and its light is noisier",
+                 std::count(dropped.begin(), dropped.end(), true));
     for (auto& entry : emitters) {
         std::erase_if(entry.second.faces,
                       [&](const EmittingFace& face) { return dropped[entry.first->materials[face.face]]; });

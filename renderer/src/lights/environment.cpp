@@ -28,7 +28,6 @@ std::vector<Rgb> decode_environment(const EnvironmentLight& light, Warnings& war
                                          .image = light.image,
                                          .srgb = !std::holds_alternative<std::vector<float>>(image.texels),
                                          .filter = TextureFilter::nearest};
-    check_texture(texture);
     const auto width = static_cast<std::size_t>(image.width);
     std::vector<Rgb> texels(width * image.height + 1, Rgb(0));
     std::atomic<std::size_t> not_finite = 0;
@@ -37,13 +36,13 @@ std::vector<Rgb> decode_environment(const EnvironmentLight& light, Warnings& war
             const V2f uv(Imath::V2d((x + 0.5) / image.width, 1 - (y + 0.5) / image.height));
             const Rgb radiance = rgb_of(look_up(texture, uv)) * light.scale;
             if (std::isfinite(brightness(radiance))) {
-                texels[y * width + x] = without_negatives(radiance);
+                texels[y * width + x] = radiance;
             } else {
                 ++not_finite;
             }
         }
     });
-    warnings.add("a texel of the environment that is not finite was taken as black", not_finite);
+    warnings.add("a texel of the environment that is too bright for a float was taken as black", not_finite);
     return texels;
 }
 
@@ -182,9 +181,6 @@ V3d direction_in_environment(double across, double down) {
 }
 
 Environment::Environment(const EnvironmentLight& light, Warnings& warnings) {
-    if (!light.image) {
-        throw Error("the environment '" + light.path + "' has no image");
-    }
     const M33f& turn = light.parent_from_light;
     axes[1] = V3f(turn[1][0], turn[1][1], turn[1][2]).normalized();
     const V3f right(turn[0][0], turn[0][1], turn[0][2]);

@@ -33,7 +33,7 @@ struct Environment {
 
     static constexpr std::size_t max_regions = 16;
 
-    /// Throws `Error` for an image that is absent or malformed.
+    /// Throws `Error` if its placements have left it no rotation.
     Environment(const EnvironmentLight& light, Warnings& warnings);
 
     /// Its own x, y and z in the world.

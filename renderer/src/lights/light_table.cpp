@@ -4,9 +4,10 @@
 #include <cmath>
 #include <numbers>
 
+#include "geometry/angles.h"
 #include "geometry/rounding.h"
 #include "lights/brightness.h"
-#include "raykiln/scene/placement.h"
+#include "raykiln/scene/internal/walk.h"
 
 namespace raykiln {
 namespace {
@@ -23,17 +24,15 @@ constexpr double max_spot_steepness = 16;
 /// Neither the suns nor the environment get fewer of the samples, as either may be hidden from a point.
 constexpr double least_distant_share = 0.2;
 
-double radians(float degrees) { return degrees * std::numbers::pi / 180; }
-
 class LightCollector {
 public:
     LightCollector(const Scene& scene, const World& world, Warnings& warnings, LightTable& table)
         : scene_(scene), world_(world), warnings_(warnings), table_(table) {}
 
     void collect() {
-        for (const Light& light : place_lights(scene_)) {
+        for_each_placed_light(scene_, [this](const Light& light) {
             std::visit([this](const auto& kind) { add(kind); }, light);
-        }
+        });
         if (!table_.emitters.empty()) {
             for (const Piece& piece : world_.pieces()) {
                 add_emitters(piece);
@@ -46,36 +45,21 @@ public:
     }
 
 private:
-    /// Black for a light that cannot be used.
-    Rgb checked(const Rgb& strength, const V3f& position, const V3f& direction) {
-        if (!std::isfinite(brightness(strength) + V3d(position).length()) ||
-            !is_positive_number(V3d(direction).length())) {
-            warnings_.add("a light without a direction, or with a value that is not finite, was left out");
-            return Rgb(0);
-        }
-        if (without_negatives(strength) != strength) {
-            warnings_.add("a light's negative strength was taken as 0");
-        }
-        return without_negatives(strength);
-    }
-
-    void add(const AmbientLight& light) { table_.sky += checked(light.radiance, V3f(0), V3f(1)); }
+    void add(const AmbientLight& light) { table_.sky += light.radiance; }
 
     void add(const SunLight& light) {
-        const Rgb irradiance = checked(light.irradiance, V3f(0), light.direction);
-        if (irradiance == Rgb(0)) {
+        if (light.irradiance == Rgb(0)) {
             return;
         }
         const double given_radius = radians(light.diameter_degrees) / 2;
-        const double radius =
-            given_radius >= min_sun_radius ? std::min(given_radius, std::numbers::pi / 2) : 0;
+        const double radius = given_radius >= min_sun_radius ? given_radius : 0;
         const double height = 2 * std::pow(std::sin(radius / 2), 2);
         // Over the disc, the mean cosine to its axis is 1 - height / 2.
         table_.suns.push_back({.toward = V3f(-V3d(light.direction).normalized()),
                                .sin_radius = static_cast<float>(std::sin(radius)),
                                .cap_height = static_cast<float>(height),
                                .pdf = static_cast<float>(1 / (2 * std::numbers::pi * height)),
-                               .flux_density = irradiance / static_cast<float>(1 - height / 2)});
+                               .flux_density = light.irradiance / static_cast<float>(1 - height / 2)});
     }
 
     void add(const EnvironmentLight& light) {
@@ -88,24 +72,22 @@ private:
     }
 
     void add(const PointLight& light) {
-        const Rgb intensity = checked(light.intensity, light.position, V3f(1));
-        add_punctual({.position = light.position, .strength = intensity}, {.power = brightness(intensity)},
-                     light.falloff);
+        add_punctual({.position = light.position, .strength = light.intensity},
+                     {.power = brightness(light.intensity)}, light.falloff);
     }
 
     void add(const SpotLight& light) {
-        const Rgb intensity = checked(light.intensity, light.position, light.direction);
         const V3f axis(V3d(light.direction).normalized());
-        const double cos_outer = std::cos(radians(std::clamp(light.outer_degrees, 0.0F, 180.0F)));
-        const double cos_inner = std::cos(radians(std::clamp(light.inner_degrees, 0.0F, 180.0F)));
+        const double cos_outer = std::cos(radians(light.outer_degrees));
+        const double cos_inner = std::cos(radians(light.inner_degrees));
         const double fade = std::max<double>(cos_inner - cos_outer, roundoff);
         // The mean of s^2 over the fade is a third.
         add_punctual({.position = light.position,
-                      .strength = intensity,
+                      .strength = light.intensity,
                       .axis = axis,
                       .cos_outer = static_cast<float>(cos_outer),
                       .sharpness = static_cast<float>(1 / fade)},
-                     {.power = (1 - cos_outer - fade * 2 / 3) / 2 * brightness(intensity),
+                     {.power = (1 - cos_outer - fade * 2 / 3) / 2 * brightness(light.intensity),
                       .axis = axis,
                       .spread = static_cast<float>(-cos_outer),
                       .steepness = static_cast<float>(std::min((1 - cos_outer) / fade, max_spot_steepness))},
@@ -113,10 +95,6 @@ private:
     }
 
     void add_punctual(LocalLight light, LightOutline outline, const Falloff& falloff) {
-        if (!(falloff.range > 0 && falloff.softening >= 0 && std::isfinite(falloff.softening))) {
-            warnings_.add("a light without a valid range or softening was left out");
-            return;
-        }
         light.softening_squared = falloff.softening * falloff.softening;
         light.inverse_range_squared = 1 / (falloff.range * falloff.range);
         outline.corners.fill(light.position);
@@ -166,7 +144,7 @@ private:
                          .edge1 = V3f(edge1),
                          .flags = material.visibility.scattered ? LocalLight::found_by_paths : 0U,
                          .edge2 = V3f(edge2),
-                         .strength = without_negatives(material.emission.factor),
+                         .strength = material.emission.factor,
                          .clearance = relative_clearance * magnitude,
                          .axis = V3f(normal.normalized())};
         if (emission_varies(material)) {

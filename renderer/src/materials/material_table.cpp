@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <limits>
 #include <span>
-#include <string>
 
 namespace raykiln {
 namespace {
@@ -26,7 +25,7 @@ void for_each_parameter(const Material& material, MaterialRecord& record, Visit 
     visit(Parameter::metallic, material.metallic, record.metallic, 1);
     visit(Parameter::roughness, material.roughness, record.roughness, 1);
     visit(Parameter::specular, material.specular, record.specular, 1);
-    visit(Parameter::specular_color, material.specular_color, record.specular_color, max_specular_color);
+    visit(Parameter::specular_color, material.specular_color, record.specular_color, max_strength);
     visit(Parameter::ior, material.ior, record.ior, max_ior);
     visit(Parameter::transmission, material.transmission, record.transmission, 1);
     visit(Parameter::clearcoat, material.clearcoat, record.clearcoat, 1);
@@ -53,39 +52,28 @@ float value_at(const Textured<float>& parameter, const Scene& scene, const FaceP
     return parameter.factor * texel_at(texture, point)[channel_of(texture)];
 }
 
-void check_texture_number(std::uint32_t texture, const Scene& scene) {
-    if (texture != no_texture && texture >= scene.textures.size()) {
-        throw Error("a material uses texture " + std::to_string(texture) + ", which the scene does not have");
-    }
-}
-
 std::uint32_t bit_if(bool condition, Trait trait) {
     return condition ? static_cast<std::uint32_t>(trait) : 0;
 }
 
 /// `textures` gets one number for each parameter.
-MaterialRecord make_record(const Material& material, const Scene& scene, std::span<std::uint32_t> textures,
-                           Warnings& warnings) {
+MaterialRecord make_record(const Material& material, std::span<std::uint32_t> textures, Warnings& warnings) {
     MaterialRecord record{.normal_scale = material.normal_map.factor,
                           .clearcoat_normal_scale = material.clearcoat_normal_map.factor,
-                          .absorption = within(material.absorption, std::numeric_limits<float>::max())};
+                          .absorption = material.absorption};
     const auto bind = [&](Parameter which, std::uint32_t texture) {
-        check_texture_number(texture, scene);
         textures[static_cast<std::size_t>(which)] = texture;
         record.traits |= bit_if(texture != no_texture, textured(which));
     };
-    bool clamped = record.absorption != material.absorption;
     for_each_parameter(
         material, record, [&](Parameter which, const auto& parameter, auto& value, float most) {
             value = within(parameter.factor, parameter.texture == no_texture ? most : no_limit);
-            clamped |= within(parameter.factor, most) != parameter.factor;
             bind(which, parameter.texture);
         });
     bind(Parameter::normal_map, material.normal_map.texture);
     bind(Parameter::clearcoat_normal_map, material.clearcoat_normal_map.texture);
-    check_texture_number(material.opacity.texture, scene);
-    if (clamped) {
-        warnings.add("a material has a value outside its physical range, which was clamped");
+    if (within(material.base_color.factor, 1) != material.base_color.factor) {
+        warnings.add("a material's base colour was clamped to 1");
     }
 
     if (material.thin || record.transmission == 0) {
@@ -104,13 +92,13 @@ MaterialRecord make_record(const Material& material, const Scene& scene, std::sp
 
 MaterialTable::MaterialTable(const Scene& scene, Warnings& warnings)
     : scene_(&scene), texture_numbers_(scene.materials.size() * parameter_count) {
+    records_.reserve(scene.materials.size());
     for (const Texture& texture : scene.textures) {
-        check_texture(texture);
         textures_.push_back(make_texture_record(texture));
     }
     for (const Material& material : scene.materials) {
         const std::span numbers(&texture_numbers_[records_.size() * parameter_count], parameter_count);
-        records_.push_back(make_record(material, scene, numbers, warnings));
+        records_.push_back(make_record(material, numbers, warnings));
         traits_ |= records_.back().traits;
         any_absorbing_ |= records_.back().absorption != Rgb(0);
     }

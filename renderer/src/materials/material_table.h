@@ -6,18 +6,13 @@
 #include "geometry/corners.h"
 #include "materials/texture_lookup.h"
 #include "raykiln/scene/diagnostics.h"
+#include "raykiln/scene/internal/limits.h"
 #include "raykiln/scene/scene.h"
 
 namespace raykiln {
 
 /// A surface whose GGX alpha is below this is perfectly smooth: floats no longer resolve its lobe.
 inline constexpr float min_alpha = 1e-3F;
-
-/// Far beyond any real index, and safe to square and to invert.
-inline constexpr float max_ior = 1000;
-
-/// Finite, as it multiplies a reflectance that may be 0.
-inline constexpr float max_specular_color = 1e30F;
 
 inline constexpr float clearcoat_ior = 1.5F;
 
@@ -88,7 +83,7 @@ struct alignas(64) MaterialRecord {
 /// A scene's materials, ready for shading.
 class MaterialTable {
 public:
-    /// The scene must outlive the table. Throws `Error` for a texture that is absent or malformed.
+    /// The scene must outlive the table.
     MaterialTable(const Scene& scene, Warnings& warnings);
 
     [[nodiscard]] const Scene& scene() const { return *scene_; }

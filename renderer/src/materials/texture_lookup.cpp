@@ -6,7 +6,7 @@
 #include <limits>
 #include <type_traits>
 
-#include "raykiln/scene/diagnostics.h"
+#include "raykiln/scene/internal/srgb.h"
 
 namespace raykiln {
 namespace {
@@ -23,18 +23,13 @@ Rgba opaque(const Rgb& color) { return {color.x, color.y, color.z, 1}; }
 
 Rgba blend(const Rgba& a, const Rgba& b, float t) { return a + (b - a) * t; }
 
-/// IEC 61966-2-1.
-float linear_from_srgb(float value) {
-    return value <= 0.04045F ? value / 12.92F : std::pow((value + 0.055F) / 1.055F, 2.4F);
-}
-
 template <class Texel>
 float decode_texel(Texel texel, bool srgb) {
     float value = texel;
     if constexpr (std::is_integral_v<Texel>) {
         value /= std::numeric_limits<Texel>::max();
     }
-    return srgb ? linear_from_srgb(value) : value;
+    return srgb ? decode_srgb(value) : value;
 }
 
 float decode_texel(std::uint8_t texel, bool srgb) {
@@ -147,26 +142,13 @@ void refer_to_bytes(const ImageTexture& texture, TextureRecord& record) {
 const std::array<float, 256> srgb_bytes = [] {
     std::array<float, 256> values{};
     for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] = linear_from_srgb(static_cast<float>(i) / 255);
+        values[i] = decode_srgb(static_cast<float>(i) / 255);
     }
     return values;
 }();
 
 Rgba look_up(const Texture& texture, V2f uv) {
     return std::visit([&](const auto& kind) { return color_at(kind, uv); }, texture);
-}
-
-void check_texture(const Texture& texture) {
-    const auto* file = std::get_if<ImageTexture>(&texture);
-    if (file == nullptr || !file->image) {
-        return;
-    }
-    const Image& image = *file->image;
-    const std::size_t count = std::visit([](const auto& texels) { return texels.size(); }, image.texels);
-    if (image.width < 1 || image.height < 1 || image.channels < 1 || image.channels > 4 ||
-        count != static_cast<std::size_t>(image.width) * image.height * image.channels) {
-        throw Error("the size of texture '" + file->path + "' does not match its texels");
-    }
 }
 
 TextureRecord make_texture_record(const Texture& texture) {

@@ -20,9 +20,6 @@ extern const std::array<float, 256> srgb_bytes;
 /// The linear colour and alpha of a texture. Any coordinates are safe, even those that are not finite.
 [[nodiscard]] Rgba look_up(const Texture& texture, V2f uv);
 
-/// Throws `Error` if an image's size does not match its texels.
-void check_texture(const Texture& texture);
-
 /// A texture as kernels load it, in groups of four words.
 struct alignas(64) TextureRecord {
     /// The bits of `flags`. Those of a wrap are doubled for the rows.

@@ -121,7 +121,8 @@ void AovRecorder::store_geometry(const V2i& pixel, const accel::Hit& hit) {
     store(Aov::face_id, {static_cast<float>(placed.face)});
 }
 
-void check_id_range(const Scene& scene, const Stage& stage, Warnings& warnings) {
+void check_id_range(const Stage& stage, Warnings& warnings) {
+    const Scene& scene = stage.materials.scene();
     constexpr std::size_t most_exact_ids = (1U << 24U) + 1;
     const auto check = [&](Aov aov, std::size_t count) {
         if (stage.settings.aovs.has(aov) && count > most_exact_ids) {

@@ -39,6 +39,6 @@ private:
 };
 
 /// Warns if the scene has ids that the floats of the chosen layers cannot tell apart.
-void check_id_range(const Scene& scene, const Stage& stage, Warnings& warnings);
+void check_id_range(const Stage& stage, Warnings& warnings);
 
 }  // namespace raykiln

@@ -13,8 +13,7 @@ namespace {
 V2f glint_numbers(std::uint32_t pixel_seed, std::uint32_t index) {
     constexpr std::uint32_t golden_ratio = 0x9E3779B9;
     const std::uint32_t seed = hash(~pixel_seed);
-    const auto fraction = [](std::uint32_t bits) { return static_cast<float>(bits >> 8U) * 0x1p-24F; };
-    return {fraction(reverse_bits(index) + seed), fraction(index * golden_ratio + hash(seed))};
+    return {unit_float(reverse_bits(index) + seed), unit_float(index * golden_ratio + hash(seed))};
 }
 
 V3f value_over_image(const OverImage& vector, V2f place) {

@@ -62,7 +62,7 @@ float number_for(const PathQueue& paths, std::size_t i, const accel::Hit& hit) {
     const std::uint32_t seed =
         hash(hash(hash(paths.pixel_seed[i] + paths.depth[i]) + hit.instance) + hit.face);
     const std::uint32_t index = reverse_bits(scramble_reversed(paths.reversed_index[i], seed));
-    return static_cast<float>(reverse_bits(scramble_reversed(index, hash(seed + 1))) >> 8U) * 0x1p-24F;
+    return unit_float(reverse_bits(scramble_reversed(index, hash(seed + 1))));
 }
 
 /// The order in which `accel` ranks hits, with a miss last.
@@ -76,13 +76,11 @@ void set_masks(std::span<accel::Ray> rays, std::uint32_t mask) {
 
 }  // namespace
 
-RayCaster::RayCaster(const Stage& stage) : stage_(stage) {
-    for (const Material& material : stage.materials.scene().materials) {
-        selective_ |= face_visibility(material, true) != accel::FaceVisibility{};
-        has_sky_ |= material.shading == Shading::sky;
-    }
-    shadow_hits_.resize(has_sky_ ? queue_capacity : 0);
-}
+RayCaster::RayCaster(const Stage& stage)
+    : stage_(stage),
+      selective_(stage.scenery->is_selective),
+      has_sky_(stage.scenery->has_sky_faces),
+      shadow_hits_(has_sky_ ? queue_capacity : 0) {}
 
 const Material& RayCaster::material_at(const accel::Hit& hit) const {
     return stage_.materials.scene().materials[stage_.world.point_of(hit).material()];

@@ -50,9 +50,8 @@ private:
     void take_crossings(Apply apply);
 
     const Stage& stage_;
-    /// Whether any material needs masks or the filter.
-    bool selective_ = false;
-    bool has_sky_ = false;
+    bool selective_;
+    bool has_sky_;
     std::vector<Crossing> crossings_;
     Column<std::uint8_t> blocked_{};
     Column<std::uint8_t> step_blocked_{};

@@ -1,22 +1,17 @@
 #pragma once
 
-// The steps of wide/sampler-inl.h, for one number at a time.
+// Random bits, for one number at a time.
 
 #include <cstdint>
 
 namespace raykiln {
 
-[[nodiscard]] constexpr std::uint32_t hash(std::uint32_t x) {
-    x = (x ^ (x >> 16U)) * 0x7FEB352DU;
-    x = (x ^ (x >> 15U)) * 0x846CA68BU;
-    return x ^ (x >> 16U);
-}
+using Bits = std::uint32_t;
+#include "paths/scramble_steps.h"
 
-[[nodiscard]] constexpr std::uint32_t scramble_reversed(std::uint32_t x, std::uint32_t seed) {
-    x ^= x * 0x3D20ADEAU;
-    x = (x + seed) * ((seed >> 16U) | 1U);
-    x ^= x * 0x05526C56U;
-    return x ^ (x * 0x53A22864U);
+/// A 32-bit fraction as a float in [0, 1).
+[[nodiscard]] constexpr float unit_float(std::uint32_t fraction) {
+    return static_cast<float>(fraction >> 8U) * 0x1p-24F;
 }
 
 [[nodiscard]] constexpr std::uint32_t reverse_bits(std::uint32_t x) {

@@ -196,9 +196,13 @@ private:
     Queues queues_;
 };
 
-void check_request(const RenderSettings& settings, const PixelWindow& window, const Pass& pass) {
+void check_request(const RenderSettings& settings, const Film& film, const Pass& pass) {
+    const PixelWindow& window = film.window();
     if (window.x0 < 0 || window.y0 < 0 || window.x1 > settings.size.x || window.y1 > settings.size.y) {
         throw Error("the film's window reaches outside the image");
+    }
+    if (film.aovs() != settings.aovs) {
+        throw Error("the film does not have the layers of the settings");
     }
     if (pass.first > pass.end || pass.end > max_samples) {
         throw Error("the samples must be a range within the first " + std::to_string(max_samples));
@@ -242,7 +246,7 @@ RenderStatistics sweep_adaptively(const Stage& stage, Film& film, const Pass& pa
 }  // namespace
 
 RenderStatistics trace_samples(const Stage& stage, Film& film, const Pass& pass) {
-    check_request(stage.settings, film.window(), pass);
+    check_request(stage.settings, film, pass);
     return stage.settings.noise ? sweep_adaptively(stage, film, pass) : sweep(stage, film, pass);
 }
 

@@ -6,10 +6,14 @@
 #include <array>
 #include <cmath>
 #include <limits>
-#include <numbers>
 #include <span>
 
+#include "camera/projection.h"
+#include "geometry/angles.h"
 #include "raykiln/scene/diagnostics.h"
+#include "raykiln/scene/internal/limits.h"
+#include "raykiln/scene/internal/used_vertices.h"
+#include "raykiln/scene/internal/walk.h"
 #include "raykiln/scene/placement.h"
 #include "view/room.h"
 
@@ -37,12 +41,10 @@ constexpr std::array<Vantage, 4> vantages{{{35, 20}, {20, 50}, {65, 20}, {-35, 2
 /// How many times more surface another vantage must show to displace the first.
 constexpr double first_vantage_preference = 1.5;
 
-double in_radians(double degrees) { return degrees * std::numbers::pi / 180; }
-
 /// The front is +Z when up is +Y, and turns with up: it is -Y when up is +Z.
 V3d toward_vantage(const Vantage& vantage, const V3d& up) {
-    const double azimuth = in_radians(vantage.azimuth_degrees);
-    const double elevation = in_radians(vantage.elevation_degrees);
+    const double azimuth = radians(vantage.azimuth_degrees);
+    const double elevation = radians(vantage.elevation_degrees);
     const V3d y_up{std::sin(azimuth) * std::cos(elevation), std::sin(elevation),
                    std::cos(azimuth) * std::cos(elevation)};
     return y_up * Imath::Quatd().setRotation({0, 1, 0}, up);
@@ -59,7 +61,7 @@ std::optional<Vantage> vantage_into_room(const Scene& scene, std::span<const Mes
     if (!opening) {
         return std::nullopt;
     }
-    return Vantage{std::atan2(opening->outward.x, opening->outward.z) / in_radians(1),
+    return Vantage{std::atan2(opening->outward.x, opening->outward.z) / radians(1),
                    opening->has_ceiling ? 0 : vantages[0].elevation_degrees};
 }
 
@@ -92,21 +94,6 @@ V3d choose_direction(const Scene& scene, std::span<const MeshInstance> instances
     return directions[std::max_element(shown_area.begin(), shown_area.end()) - shown_area.begin()];
 }
 
-/// The vertices that triangles use.
-std::vector<V3f> used_vertices(const Mesh& mesh) {
-    std::vector<bool> seen(mesh.positions.size());
-    std::vector<V3f> vertices;
-    for (const Triangle& triangle : mesh.triangles) {
-        for (const std::uint32_t vertex : triangle) {
-            if (!seen[vertex]) {
-                seen[vertex] = true;
-                vertices.push_back(mesh.positions[vertex]);
-            }
-        }
-    }
-    return vertices;
-}
-
 std::vector<V3f> corners_of_bounds(const std::vector<V3f>& points) {
     Box3f box;
     for (const V3f& point : points) {
@@ -123,11 +110,8 @@ std::vector<V3f> corners_of_bounds(const std::vector<V3f>& points) {
 }
 
 /// For each mesh, points whose convex hull holds it.
-std::vector<std::vector<V3f>> mesh_outlines(const Scene& scene, std::span<const MeshInstance> instances) {
-    std::vector<std::size_t> uses(scene.meshes.size());
-    for (const MeshInstance& instance : instances) {
-        ++uses[instance.mesh];
-    }
+std::vector<std::vector<V3f>> mesh_outlines(const Scene& scene) {
+    const std::vector<std::uint32_t> uses = count_mesh_uses(scene);
     const bool crowded = placed_triangle_count(scene) > most_triangles_framed_exactly;
     std::vector<std::vector<V3f>> outlines;
     for (std::size_t mesh = 0; mesh < uses.size(); ++mesh) {
@@ -173,19 +157,11 @@ private:
     Box3d bounds_;
 };
 
-M44d world_from_view_direction(const V3d& back, const V3d& up) {
-    const V3d right = up.cross(back).normalized();
-    const V3d above = back.cross(right);
-    return {right.x, right.y, right.z, 0, above.x, above.y, above.z, 0,
-            back.x,  back.y,  back.z,  0, 0,       0,       0,       1};
-}
-
 Pyramid enclose_scene(const Scene& scene, std::span<const MeshInstance> instances, const Camera& camera,
                       const M44d& view_from_world) {
-    const double slope =
-        camera.ortho_height ? 0 : filled_share * std::tan(in_radians(camera.fov_degrees) / 2);
+    const double slope = filled_share * view_slope(camera);
     Pyramid pyramid({slope * camera.aspect, slope});
-    const std::vector<std::vector<V3f>> outlines = mesh_outlines(scene, instances);
+    const std::vector<std::vector<V3f>> outlines = mesh_outlines(scene);
     for (const MeshInstance& instance : instances) {
         const M44d view_from_mesh = instance.world_from_mesh * view_from_world;
         for (const V3f& point : outlines[instance.mesh]) {
@@ -213,7 +189,7 @@ double eye_clearance(const Box3d& bounds) {
 Camera frame_scene(const Scene& scene, Camera camera, const std::optional<V3f>& target) {
     const std::vector<MeshInstance> instances = place_meshes(scene);
     const V3d up = V3d(camera.up).normalized();
-    const M44d world_from_view = world_from_view_direction(choose_direction(scene, instances, up), up);
+    const M44d world_from_view(upright_axes(choose_direction(scene, instances, up), up), V3d(0));
     const M44d view_from_world = world_from_view.transposed();
     const Pyramid pyramid = enclose_scene(scene, instances, camera, view_from_world);
 
@@ -224,8 +200,9 @@ Camera frame_scene(const Scene& scene, Camera camera, const std::optional<V3f>& 
     if (!camera.ortho_height) {
         eye.z = std::max(eye.z, pyramid.apex_depth(eye));
     }
-    if (!(eye.length() < std::numeric_limits<float>::max())) {
-        throw Error("the scene is too large to frame: the camera would stand beyond the range of floats");
+    if (!is_within_range(eye * world_from_view)) {
+        throw Error(
+            "the scene is too large to frame: the camera would stand beyond the limit on coordinates");
     }
     camera.eye = V3f(eye * world_from_view);
     camera.look_at = target.value_or(V3f(look_at * world_from_view));

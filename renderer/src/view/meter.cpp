@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 #include <vector>
 
-#include "raykiln/renderer/renderer.h"
-#include "raykiln/scene/placement.h"
+#include "raykiln/scene/internal/walk.h"
 
 namespace raykiln {
 namespace {
@@ -21,18 +21,17 @@ constexpr float burnt_level = 2;
 constexpr double dim_share = 0.01;
 constexpr float dim_level = 0.05F;
 
-/// The largest channel of each pixel that shows a lit surface, brightest first.
-std::vector<float> trial_peaks(const Scene& scene, const Camera& camera) {
+RenderSettings trial_settings(const Camera& camera) {
     const float width = std::clamp(trial_height * camera.aspect, 1.0F, 4.0F * trial_height);
-    const RenderSettings settings{.size = {static_cast<int>(width), trial_height},
-                                  .camera = camera,
-                                  .max_depth = trial_depth,
-                                  .filter = PixelFilter::box,
-                                  .transparent = true};
-    Film film({0, 0, settings.size.x, settings.size.y});
-    Warnings repeated_by_the_real_render;
-    Renderer(scene, settings, repeated_by_the_real_render).add_samples(film, 0, trial_samples);
+    return {.size = {static_cast<int>(width), trial_height},
+            .camera = camera,
+            .max_depth = trial_depth,
+            .filter = PixelFilter::box,
+            .transparent = true};
+}
 
+/// The largest channel of each pixel that shows a lit surface, brightest first.
+std::vector<float> sorted_peaks(const Film& film) {
     std::vector<float> peaks;
     for (const FilmPixel& pixel : film.pixels()) {
         const auto [red, green, blue, coverage] = pixel.mean;
@@ -44,18 +43,8 @@ std::vector<float> trial_peaks(const Scene& scene, const Camera& camera) {
     return peaks;
 }
 
-}  // namespace
-
-bool needs_metering(const Scene& scene) {
-    // The flag marks glTF's conventions, and outlasts a conversion, which the format's name does not.
-    return scene.emitters_are_decoration && std::ranges::any_of(place_lights(scene), [](const Light& light) {
-               return !std::holds_alternative<AmbientLight>(light) &&
-                      !std::holds_alternative<EnvironmentLight>(light);
-           });
-}
-
-float metered_stops(const Scene& scene, const Camera& camera) {
-    const std::vector<float> peaks = trial_peaks(scene, camera);
+float stops_for(const Film& film) {
+    const std::vector<float> peaks = sorted_peaks(film);
     if (peaks.empty()) {
         return 0;
     }
@@ -67,6 +56,25 @@ float metered_stops(const Scene& scene, const Camera& camera) {
                         : level_of(dim_share) < dim_level   ? level_of(dim_share)
                                                             : 1;
     return std::clamp(std::round(4 * std::log2(1 / white)) / 4, -max_exposure_stops, max_exposure_stops);
+}
+
+}  // namespace
+
+bool needs_metering(const Scene& scene) {
+    // The flag marks glTF's conventions, and outlasts a conversion, which the format's name does not.
+    return scene.emitters_are_decoration && places_light(scene, [](const Light& light) {
+               return !std::holds_alternative<AmbientLight>(light) &&
+                      !std::holds_alternative<EnvironmentLight>(light);
+           });
+}
+
+Metering meter(const Scene& scene, const Camera& camera) {
+    const RenderSettings settings = trial_settings(camera);
+    Warnings repeated_by_the_real_render;
+    Renderer trial(scene, settings, repeated_by_the_real_render);
+    Film film({0, 0, settings.size.x, settings.size.y});
+    trial.add_samples(film, 0, trial_samples);
+    return {stops_for(film), std::move(trial)};
 }
 
 }  // namespace raykiln

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "raykiln/scene/scene.h"
+#include "raykiln/renderer/renderer.h"
 
 namespace raykiln {
 
@@ -8,8 +8,13 @@ namespace raykiln {
 /// of 1 and others a real room or real daylight.
 [[nodiscard]] bool needs_metering(const Scene& scene);
 
-/// The exposure, in quarter stops, that a tiny trial render asks for. It is 0 unless the picture would be
-/// burnt out or nearly black.
-[[nodiscard]] float metered_stops(const Scene& scene, const Camera& camera);
+struct Metering {
+    /// In quarter stops. It is 0 unless the picture would be burnt out or nearly black.
+    float stops;
+    Renderer trial;
+};
+
+/// Finds the exposure by a tiny trial render.
+[[nodiscard]] Metering meter(const Scene& scene, const Camera& camera);
 
 }  // namespace raykiln

@@ -3,11 +3,14 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <functional>
 #include <memory>
 #include <numbers>
 
+#include "camera/projection.h"
 #include "lights/environment.h"
-#include "raykiln/scene/placement.h"
+#include "raykiln/scene/internal/check.h"
+#include "raykiln/scene/internal/walk.h"
 
 namespace raykiln {
 namespace {
@@ -80,8 +83,7 @@ double room_radiance(const V3d& direction) {
 Image studio_image(const Camera& camera) {
     constexpr double margin = 0.1;
     constexpr double fade = 0.25;
-    const double slope = camera.ortho_height ? 0 : std::tan(camera.fov_degrees * std::numbers::pi / 360);
-    const double view_radius = std::atan(slope * std::hypot(1, camera.aspect)) + margin;
+    const double view_radius = std::atan(view_slope(camera) * std::hypot(1, camera.aspect)) + margin;
 
     std::vector<float> texels;
     for (int y = 0; y < studio_image_height; ++y) {
@@ -108,7 +110,8 @@ SunLight box_as_sun(const SoftBox& box, const M33f& world_from_studio) {
 bool is_environment(const Light& light) { return std::holds_alternative<EnvironmentLight>(light); }
 
 bool has_emitting_face(const Scene& scene, const Mesh& mesh) {
-    return std::any_of(mesh.materials.begin(), mesh.materials.end(), [&](std::uint32_t material) {
+    check_part(mesh, scene);
+    return std::ranges::any_of(mesh.materials, [&](std::uint32_t material) {
         return scene.materials[material].emission.factor != Rgb(0);
     });
 }
@@ -121,32 +124,27 @@ bool is_backdrop(const Light& light) {
 }  // namespace
 
 bool has_lighting(const Scene& scene) {
-    if (!std::ranges::all_of(place_lights(scene), is_backdrop)) {
+    if (places_light(scene, std::not_fn(is_backdrop))) {
         return true;
     }
     if (scene.emitters_are_decoration) {
         return false;
     }
-    std::vector<bool> seen(scene.meshes.size());
-    for (const MeshInstance& instance : place_meshes(scene)) {
-        if (!seen[instance.mesh] && has_emitting_face(scene, scene.meshes[instance.mesh])) {
+    const std::vector<std::uint32_t> uses = count_mesh_uses(scene);
+    for (std::size_t i = 0; i < uses.size(); ++i) {
+        if (uses[i] > 0 && has_emitting_face(scene, scene.meshes[i])) {
             return true;
         }
-        seen[instance.mesh] = true;
     }
     return false;
 }
 
 void add_studio_lights(Scene& scene, const Camera& camera) {
     const V3d back = (V3d(camera.eye) - V3d(camera.look_at)).normalized();
-    const V3d right = V3d(camera.up).cross(back).normalized();
-    const V3d above = back.cross(right);
-    const M33f world_from_studio(
-        Imath::M33d(right.x, right.y, right.z, above.x, above.y, above.z, back.x, back.y, back.z));
+    const M33f world_from_studio(upright_axes(back, V3d(camera.up)));
 
-    if (std::ranges::any_of(place_lights(scene), [](const Light& light) {
-            return is_environment(light) && !is_backdrop(light);
-        })) {
+    if (places_light(scene,
+                     [](const Light& light) { return is_environment(light) && !is_backdrop(light); })) {
         for (const SoftBox& box : soft_boxes) {
             scene.root.lights.emplace_back(box_as_sun(box, world_from_studio));
         }

@@ -5,11 +5,13 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <limits>
 #include <stdexcept>
+#include <utility>
 
+#include "raykiln/renderer/internal/metered_view.h"
 #include "raykiln/scene/bsp.h"
 #include "raykiln/scene/diagnostics.h"
+#include "raykiln/scene/internal/check.h"
 #include "raykiln/scene/placement.h"
 #include "view/framing.h"
 #include "view/meter.h"
@@ -169,25 +171,34 @@ void check_orientation(const Camera& camera) {
 
 V2i default_size(const Camera& camera) {
     const double height = std::round(default_image_width / double{camera.aspect});
-    return {default_image_width,
-            static_cast<int>(std::clamp<double>(height, 1, std::numeric_limits<int>::max()))};
+    return {default_image_width, std::max(static_cast<int>(height), 1)};
 }
 
 }  // namespace
 
-View choose_view(const Scene& scene, const ViewOptions& options) {
+MeteredView choose_metered_view(const Scene& scene, const ViewOptions& options) {
+    check_scene(scene);
+    if (options.size && std::min(options.size->x, options.size->y) < 1) {
+        throw std::invalid_argument("the image has no pixels");
+    }
     if (options.up == V3f(0)) {
         throw std::invalid_argument("the camera's up vector is zero");
     }
-    Camera camera = choose_camera(scene, options);
+    const Camera camera = choose_camera(scene, options);
     check_orientation(camera);
+    MeteredView chosen{{camera, options.size ? *options.size : default_size(camera)}};
     if (camera.exposure_stops == 0 && needs_metering(scene)) {
         // A scene's camera keeps one exposure wherever it is moved, so that a series of views does not
         // flicker.
-        camera.exposure_stops =
-            metered_stops(scene, scene.cameras.empty() ? camera : scene_camera(scene, options));
+        Metering metering = meter(scene, scene.cameras.empty() ? camera : scene_camera(scene, options));
+        chosen.view.camera.exposure_stops = metering.stops;
+        chosen.trial = std::move(metering.trial);
     }
-    return {.camera = camera, .size = options.size.value_or(default_size(camera))};
+    return chosen;
+}
+
+View choose_view(const Scene& scene, const ViewOptions& options) {
+    return choose_metered_view(scene, options).view;
 }
 
 }  // namespace raykiln

@@ -54,7 +54,8 @@ RAYKILN_WIDE TableStep glass_layer(Float eta) {
 inline float eta_of_layer(std::uint32_t layer) {
     const float root = 2 * static_cast<float>(layer) / (AlbedoTable::glass_layers - 1) - 1;
     const float contrast = root * std::abs(root);
-    return std::clamp((1 + contrast) / (1 - contrast), 1 / max_ior, max_ior);
+    constexpr float endless = 1000;  // For the outer layers: safe to square and to invert.
+    return std::clamp((1 + contrast) / (1 - contrast), 1 / endless, endless);
 }
 
 /// The table for one view and roughness.

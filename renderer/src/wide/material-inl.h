@@ -75,27 +75,26 @@ public:
         const auto [rest, given_ior] = quad(offsetof(MaterialRecord, metallic));
         const Vec3 coat = quad(offsetof(MaterialRecord, clearcoat)).xyz;
         const Float transmission = select(layered, varied(Parameter::transmission, layered, rest.z, 1), 0);
-        const Float ior = max(varied(Parameter::ior, layered, given_ior, max_ior), 1 / max_ior);
+        const Float ior = max(varied(Parameter::ior, layered, given_ior, max_ior), min_ior);
         const Mask thin = have(Trait::thin);
         const Mask inside = ~surface.front & ~thin & (transmission > 0);
         const Mask coated = layered & ~inside & (coat.x > 0);
         const Mask coat_mapped = coated & have(textured(Parameter::clearcoat_normal_map));
-        return {
-            .base_color = base,
-            .layered = layered,
-            .specular_color = varied(Parameter::specular_color, layered, specular_color, max_specular_color),
-            .specular = varied(Parameter::specular, layered, specular, 1),
-            .metallic = varied(Parameter::metallic, layered, rest.x, 1),
-            .roughness = varied(Parameter::roughness, layered, rest.y, 1),
-            .transmission = transmission,
-            .eta = select(inside, 1 / ior, ior),
-            .thin = thin,
-            .passing = passing,
-            .clearcoat = select(coated, varied(Parameter::clearcoat, coated, coat.x, 1), 0),
-            .clearcoat_roughness = varied(Parameter::clearcoat_roughness, coated, coat.y, 1),
-            .clearcoat_normal = any(coat_mapped) ? mapped_normal(Parameter::clearcoat_normal_map, coat_mapped,
-                                                                 coat.z, surface)
-                                                 : surface.normals.shading};
+        return {.base_color = base,
+                .layered = layered,
+                .specular_color = varied(Parameter::specular_color, layered, specular_color, max_strength),
+                .specular = varied(Parameter::specular, layered, specular, 1),
+                .metallic = varied(Parameter::metallic, layered, rest.x, 1),
+                .roughness = varied(Parameter::roughness, layered, rest.y, 1),
+                .transmission = transmission,
+                .eta = select(inside, 1 / ior, ior),
+                .thin = thin,
+                .passing = passing,
+                .clearcoat = select(coated, varied(Parameter::clearcoat, coated, coat.x, 1), 0),
+                .clearcoat_roughness = varied(Parameter::clearcoat_roughness, coated, coat.y, 1),
+                .clearcoat_normal = any(coat_mapped) ? mapped_normal(Parameter::clearcoat_normal_map,
+                                                                     coat_mapped, coat.z, surface)
+                                                     : surface.normals.shading};
     }
 
 private:

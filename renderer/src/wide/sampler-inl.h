@@ -13,21 +13,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::HWY_NAMESPACE {
 
-/// Wellons's "lowbias32" mixer.
-RAYKILN_WIDE UInt hash(UInt x) {
-    x = (x ^ (x >> 16)) * 0x7FEB352DU;
-    x = (x ^ (x >> 15)) * 0x846CA68BU;
-    return x ^ (x >> 16);
-}
-
-/// An Owen scramble of a number whose bits are reversed: each bit is flipped by a hash of those below it
-/// (Laine and Karras 2011, in the form of Vegdahl 2021, "Building a better LK hash").
-RAYKILN_WIDE UInt scramble_reversed(UInt x, UInt seed) {
-    x = x ^ (x * 0x3D20ADEAU);
-    x = (x + seed) * ((seed >> 16) | 1U);
-    x = x ^ (x * 0x05526C56U);
-    return x ^ (x * 0x53A22864U);
-}
+using Bits = UInt;
+#include "paths/scramble_steps.h"
 
 /// Sobol's second dimension, bits reversed. Its matrix is Pascal's triangle modulo 2, which factors into five
 /// steps. (The first dimension, reversed, is the index itself.)

@@ -1,5 +1,7 @@
 #pragma once
 
+// Light for a scene that came without. Call these before a `Renderer` is made for it.
+
 #include "raykiln/scene/scene.h"
 
 namespace raykiln {

@@ -27,13 +27,15 @@ struct ViewOptions {
     std::optional<V2i> size{};
 };
 
+/// The fields of `RenderSettings` with the same names.
 struct View {
-    Camera camera;
-    V2i size;
+    Camera camera{};
+    V2i size{0};
 };
 
-/// Throws `Error` if the scene lacks the camera or cannot be framed, and `std::invalid_argument` if the
-/// options leave the camera without a direction.
+/// A glTF scene with lamps, and no exposure, is metered by a tiny trial render.
+/// Throws `Error` if the scene is not sound, lacks the camera or cannot be framed, and
+/// `std::invalid_argument` if the options leave the camera without a direction or the image without pixels.
 [[nodiscard]] View choose_view(const Scene& scene, const ViewOptions& options = {});
 
 }  // namespace raykiln

@@ -4,15 +4,14 @@
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
-#include <optional>
-#include <string>
 #include <string_view>
 
 namespace raykiln {
 
-/// A layer that a film may hold beside its colour. docs/exr.md defines them.
+/// A layer that a film may hold beside its colour. docs/exr.md defines them. Later versions may add more.
 enum class Aov { albedo, normal, depth, position, object_id, material_id, face_id };
 
+/// How a film stores a layer, and what files call it.
 struct AovLayout {
     Aov aov;
     std::string_view name;
@@ -33,6 +32,7 @@ inline constexpr std::array<AovLayout, 7> aov_layouts{{{Aov::albedo, "albedo", "
     return aov_layouts[static_cast<std::size_t>(aov)];
 }
 
+/// A choice of layers, such as `{Aov::albedo, Aov::depth}`.
 class AovSet {
 public:
     constexpr AovSet() = default;
@@ -53,11 +53,5 @@ private:
 
     std::uint32_t bits_ = 0;
 };
-
-/// The names in the order of `Aov`, with commas between.
-[[nodiscard]] std::string to_string(const AovSet& aovs);
-
-/// Reads names with commas between. An id's `_id` may be left out, and `all` stands for every layer.
-[[nodiscard]] std::optional<AovSet> parse_aovs(std::string_view list);
 
 }  // namespace raykiln

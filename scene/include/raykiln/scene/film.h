@@ -1,6 +1,5 @@
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
@@ -29,12 +28,16 @@ struct PixelWindow {
 /// The most samples that a pixel takes: a float counts exactly up to here.
 inline constexpr std::uint32_t max_samples = 1U << 24;
 
+/// 8 GiB of colour, and twice a 16K image.
+inline constexpr std::size_t max_film_pixels = 1U << 28;
+
 /// The state of a pixel's colour, which an EXR file stores without loss.
 struct FilmPixel {
     /// Linear RGB and alpha.
     std::array<float, 4> mean{};
     /// The sum of squared deviations from the mean, for RGB.
     std::array<float, 3> m2{};
+    /// The samples so far.
     float count = 0;
 
     /// Welford 1962, "Note on a method for calculating corrected sums of squares and products".
@@ -52,17 +55,12 @@ struct FilmPixel {
     friend bool operator==(const FilmPixel&, const FilmPixel&) = default;
 };
 
-/// The pixels of a window of an image. Coordinates are those of the whole image.
+/// The pixels of a window of an image. Coordinates are those of the whole image. As with a vector's index,
+/// it is for the caller to keep them inside the window.
 class Film {
 public:
-    explicit Film(const PixelWindow& window, const AovSet& aovs = {})
-        : window_(window), aovs_(aovs), pixels_(window.area()) {
-        for (const AovLayout& layout : aov_layouts) {
-            if (aovs.has(layout.aov)) {
-                layers_[static_cast<std::size_t>(layout.aov)].resize(window.area() * layout.channels.size());
-            }
-        }
-    }
+    /// Without samples. Throws `Error` if the window ends before it starts, or is over `max_film_pixels`.
+    explicit Film(const PixelWindow& window, const AovSet& aovs = {});
 
     [[nodiscard]] const PixelWindow& window() const { return window_; }
     [[nodiscard]] const AovSet& aovs() const { return aovs_; }
@@ -92,14 +90,7 @@ public:
     }
 
     /// Takes a pixel's whole state from a film with the same layers. The windows may differ.
-    void copy_pixel(const Film& from, int x, int y) {
-        at(x, y) = from.at(x, y);
-        for (const AovLayout& layout : aov_layouts) {
-            if (aovs_.has(layout.aov)) {
-                std::ranges::copy(from.at(layout.aov, x, y), at(layout.aov, x, y).begin());
-            }
-        }
-    }
+    void copy_pixel(const Film& from, int x, int y);
 
     /// In every layer.
     friend bool operator==(const Film&, const Film&) = default;

@@ -1,4 +1,4 @@
-#include "bmt/scene_check.h"
+#include "raykiln/scene/internal/check.h"
 
 #include <fmt/core.h>
 
@@ -7,34 +7,38 @@
 #include <set>
 #include <span>
 
-#include "mesh/repair.h"
-#include "raykiln/scene/placement.h"
-#include "value_limits.h"
+#include "raykiln/scene/bsp.h"
+#include "raykiln/scene/diagnostics.h"
+#include "raykiln/scene/internal/limits.h"
 
-namespace raykiln::io::bmt {
+namespace raykiln {
 namespace {
 
 constexpr float largest_float = std::numeric_limits<float>::max();
 
-/// A number, or each of a list's, a vector's or a matrix's.
+[[noreturn]] void refuse_number(float value, std::string_view what, float low, float high) {
+    throw Error(fmt::format("{} is {}, but must be from {} to {}", what, value, low, high));
+}
+
+void check_numbers(std::span<const float> values, std::string_view what, float low, float high) {
+    const auto is_outside = [=](float value) { return !(value >= low) || !(value <= high); };
+    // Counting needs no branch, which makes it several times faster than a search.
+    if (std::ranges::count_if(values, is_outside) > 0) {
+        refuse_number(*std::ranges::find_if(values, is_outside), what, low, high);
+    }
+}
+
+/// The floats that numbers, vectors or matrices consist of.
+template <class T>
+std::span<const float> floats_of(const T* first, std::size_t count) {
+    constexpr std::size_t floats_each = sizeof(T) / sizeof(std::uint32_t);
+    return {reinterpret_cast<const float*>(first), count * floats_each};
+}
+
+/// A number, or each of a vector's or a matrix's.
 template <class T>
 void check_between(const T& value, std::string_view what, float low, float high) {
-    if constexpr (std::is_same_v<T, float>) {
-        if (!(value >= low && value <= high)) {
-            throw Error(fmt::format("{} is {}, but must be from {} to {}", what, value, low, high));
-        }
-    } else if constexpr (requires { value.size(); }) {
-        std::for_each(value.begin(), value.end(),
-                      [&](float element) { check_between(element, what, low, high); });
-    } else {
-        for (int i = 0; i < static_cast<int>(T::dimensions()); ++i) {
-            if constexpr (requires { value.x[0]; }) {
-                check_between(std::span(value.x[i]), what, low, high);
-            } else {
-                check_between(value[i], what, low, high);
-            }
-        }
-    }
+    check_numbers(floats_of(&value, 1), what, low, high);
 }
 
 template <class T>
@@ -66,6 +70,7 @@ void check_kind(const RampTexture& ramp) {
 }
 
 void check_kind(const ImageTexture& texture) {
+    check_index(static_cast<std::uint32_t>(texture.channel), 4, "channel");
     check_between(texture.image_from_uv, "an element of a texture's matrix", -largest_float, largest_float);
 }
 
@@ -107,32 +112,83 @@ void check_kind(const EnvironmentLight& light) {
                "an environment's matrix is not a rotation");
 }
 
-template <class Part>
-void check_parts(const std::vector<Part>& parts, std::string_view what, const Scene& scene) {
-    for (std::size_t i = 0; i < parts.size(); ++i) {
-        try {
-            check_part(parts[i], scene);
-        } catch (const Error& error) {
-            throw Error(fmt::format("{} {}: {}", what, i, error.what()));
-        }
+/// Puts the name of a part before the cause.
+template <class Check>
+void check_named(std::string_view name, const Check& check) {
+    try {
+        check();
+    } catch (const Error& error) {
+        throw Error(fmt::format("{}: {}", name, error.what()));
     }
 }
 
-void check_images(const Scene& scene) {
-    std::set<const Image*> checked{nullptr};
-    const auto check_owner = [&](const auto* owner) {
-        if (owner != nullptr && checked.insert(owner->image.get()).second) {
-            check_part(*owner->image, scene);
-        }
+void check_vertices(const Mesh& mesh) {
+    const auto check = [](const auto& values, std::string_view what, float most) {
+        check_numbers(floats_of(values.data(), values.size()), what, -most, most);
     };
-    for (const Texture& texture : scene.textures) {
-        check_owner(std::get_if<ImageTexture>(&texture));
-    }
-    for (std::size_t i = 0; i <= scene.groups.size(); ++i) {
-        for (const Light& light : (i < scene.groups.size() ? scene.groups[i] : scene.root).lights) {
-            check_owner(std::get_if<EnvironmentLight>(&light));
+    check(mesh.positions, "a coordinate of a position", max_coordinate);
+    check(mesh.normals, "a coordinate of a normal", largest_float);
+    check(mesh.uvs, "a texture coordinate", max_coordinate);
+    check(mesh.second_uvs, "a texture coordinate", max_coordinate);
+    check(mesh.colors, "a vertex colour", largest_float);
+    check(mesh.tangents, "a coordinate of a tangent", largest_float);
+}
+
+class SceneChecker {
+public:
+    explicit SceneChecker(const Scene& scene) : scene_(scene) {}
+
+    template <class Part>
+    void check_each(const std::vector<Part>& parts, std::string_view what) {
+        for (std::size_t i = 0; i < parts.size(); ++i) {
+            try {
+                check(parts[i]);
+            } catch (const Error& error) {
+                throw Error(fmt::format("{} {}: {}", what, i, error.what()));
+            }
         }
     }
+
+    template <class Part>
+    void check(const Part& part) {
+        check_part(part, scene_);
+        if constexpr (std::is_same_v<Part, Mesh>) {
+            check_vertices(part);
+        } else if constexpr (std::is_same_v<Part, Texture>) {
+            check_image_of(std::get_if<ImageTexture>(&part));
+        } else if constexpr (std::is_same_v<Part, Group>) {
+            for (const Light& light : part.lights) {
+                check_image_of(std::get_if<EnvironmentLight>(&light));
+            }
+        }
+    }
+
+private:
+    template <class Owner>
+    void check_image_of(const Owner* owner) {
+        if (owner != nullptr && owner->image && checked_images_.insert(owner->image.get()).second) {
+            check_part(*owner->image, scene_);
+        }
+    }
+
+    const Scene& scene_;
+    std::set<const Image*> checked_images_;
+};
+
+/// All but its aspect, which only chooses a default size.
+void check_optics(const Camera& camera) {
+    for (const V3f& point : {camera.eye, camera.look_at, camera.up}) {
+        check_coordinates(point, "a coordinate");
+    }
+    check_that((V3d(camera.look_at) - V3d(camera.eye)).cross(V3d(camera.up)) != V3d(0),
+               "it looks at its own eye, or along its up vector");
+    check_between(camera.fov_degrees, "the field of view", min_fov_degrees, max_fov_degrees);
+    check_between(camera.exposure_stops, "the exposure", -max_exposure_stops, max_exposure_stops);
+    check_between(camera.lens_radius, "the lens radius", 0, max_coordinate);
+    check_between(camera.ortho_height.value_or(1), "the orthographic height", 1 / max_coordinate,
+                  max_coordinate);
+    check_between(camera.focus_distance.value_or(1), "the focus distance", 1 / max_coordinate,
+                  max_coordinate);
 }
 
 }  // namespace
@@ -145,7 +201,7 @@ void check_part(const Image& image, const Scene& /*scene*/) {
                                 image.height, image.channels, count));
     }
     if (const auto* values = std::get_if<std::vector<float>>(&image.texels)) {
-        check_between(*values, "a texel", 0, largest_float);
+        check_numbers(*values, "a texel", 0, largest_float);
     }
 }
 
@@ -185,16 +241,10 @@ void check_part(const Mesh& mesh, const Scene& scene) {
                    "an attribute does not have one value for each vertex");
     }
     check_that(mesh.materials.size() == mesh.triangles.size(), "there is not one material for each triangle");
-    if (mesh.triangles.empty()) {
-        return;
+    check_triangles(mesh);
+    if (!mesh.materials.empty()) {
+        check_index(std::ranges::max(mesh.materials), scene.materials.size(), "material");
     }
-    std::uint32_t last_vertex = 0;
-    for (const auto& [a, b, c] : mesh.triangles) {
-        last_vertex = std::max({last_vertex, a, b, c});
-    }
-    check_index(last_vertex, mesh.positions.size(), "vertex");
-    check_index(*std::max_element(mesh.materials.begin(), mesh.materials.end()), scene.materials.size(),
-                "material");
 }
 
 void check_part(const Group& group, const Scene& scene) {
@@ -213,35 +263,49 @@ void check_part(const Group& group, const Scene& scene) {
 }
 
 void check_part(const Camera& camera, const Scene& /*scene*/) {
-    for (const V3f& point : {camera.eye, camera.look_at, camera.up}) {
-        check_coordinates(point, "a coordinate");
-    }
-    check_that((V3d(camera.look_at) - V3d(camera.eye)).cross(V3d(camera.up)) != V3d(0),
-               "it looks at its own eye, or along its up vector");
-    check_between(camera.fov_degrees, "the field of view", min_fov_degrees, max_fov_degrees);
+    check_optics(camera);
     check_between(camera.aspect, "the aspect ratio", 1 / max_aspect, max_aspect);
-    check_between(camera.exposure_stops, "the exposure", -max_exposure_stops, max_exposure_stops);
-    check_between(camera.lens_radius, "the lens radius", 0, max_coordinate);
-    check_between(camera.ortho_height.value_or(1), "the orthographic height", 1 / max_coordinate,
-                  max_coordinate);
-    check_between(camera.focus_distance.value_or(1), "the focus distance", 1 / max_coordinate,
-                  max_coordinate);
 }
 
 void check_part(const BspWorld& world, const Scene& /*scene*/) { check_bsp(world); }
 
+void check_triangles(const Mesh& mesh) {
+    std::uint32_t last_vertex = 0;
+    for (const auto& [a, b, c] : mesh.triangles) {
+        last_vertex = std::max({last_vertex, a, b, c});
+    }
+    if (!mesh.triangles.empty()) {
+        check_index(last_vertex, mesh.positions.size(), "vertex");
+    }
+}
+
 void check_scene(const Scene& scene) {
-    check_images(scene);
-    check_parts(scene.textures, "texture", scene);
-    check_parts(scene.materials, "material", scene);
-    check_parts(scene.meshes, "mesh", scene);
-    check_parts(scene.groups, "group", scene);
-    check_parts(scene.cameras, "camera", scene);
-    check_part(scene.root, scene);
+    SceneChecker checker(scene);
+    checker.check_each(scene.textures, "texture");
+    checker.check_each(scene.materials, "material");
+    checker.check_each(scene.meshes, "mesh");
+    checker.check_each(scene.groups, "group");
+    checker.check_each(scene.cameras, "camera");
+    check_named("the root group", [&] { checker.check(scene.root); });
     check_placements(scene);
+    check_reach(scene);
     if (scene.bsp) {
         check_bsp(*scene.bsp);
     }
 }
 
-}  // namespace raykiln::io::bmt
+void check_settings(const RenderSettings& settings) {
+    const int width = settings.size.x;
+    const int height = settings.size.y;
+    check_that(width > 0 && height > 0, "the image has no pixels");
+    if (std::max(width, height) > max_image_side) {
+        throw Error(fmt::format("an image of {} x {} is over the limit of {} pixels a side", width, height,
+                                max_image_side));
+    }
+    check_that(settings.clamp.value_or(1) > 0, "the clamp is not above 0");
+    check_that(settings.noise.value_or(1) > 0, "the noise level is not above 0");
+    check_index(static_cast<std::uint32_t>(settings.filter), 3, "pixel filter");
+    check_named("the camera", [&] { check_optics(settings.camera); });
+}
+
+}  // namespace raykiln

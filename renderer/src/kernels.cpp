@@ -1,7 +1,7 @@
-#include "wide/kernels.h"
+#include "kernels.h"
 
 #undef HWY_TARGET_INCLUDE
-#define HWY_TARGET_INCLUDE "wide/kernels.cpp"
+#define HWY_TARGET_INCLUDE "kernels.cpp"
 #include <hwy/foreach_target.h>
 
 #include "wide/camera-inl.h"

@@ -1,4 +1,4 @@
-#include "raykiln/scene/aov.h"
+#include "raykiln/scene/internal/aov_names.h"
 
 #include <algorithm>
 
