@@ -11,7 +11,9 @@ add_library(raykiln_cli STATIC
   src/convert_command.cpp
   src/develop_command.cpp
   src/diff_command.cpp
+  src/failures.cpp
   src/info_command.cpp
+  src/measurements.cpp
   src/merge_command.cpp
   src/outputs.cpp
   src/program.cpp
@@ -19,6 +21,7 @@ add_library(raykiln_cli STATIC
   src/render_command.cpp
   src/sampling.cpp
   src/signals.cpp
+  src/slurm.cpp
   src/submit_command.cpp
 )
 raykiln_configure(raykiln_cli)

@@ -23,9 +23,9 @@ raykiln_add_layer(io
   src/bmt/reader.cpp
   src/bmt/stage_reader.cpp
   src/bmt/writer.cpp
-  src/checkpoint/content_hash.cpp
   src/checkpoint/identity.cpp
   src/checkpoint/merge.cpp
+  src/checkpoint/origin.cpp
   src/checkpoint/render_files.cpp
   src/gltf/accessor.cpp
   src/gltf/document.cpp
@@ -39,8 +39,11 @@ raykiln_add_layer(io
   src/gltf/skin.cpp
   src/gltf/stage.cpp
   src/image/any_image.cpp
-  src/image/encoder.cpp
+  src/image/codec.cpp
   src/image/exr.cpp
+  src/image/exr_attributes.cpp
+  src/image/exr_camera.cpp
+  src/image/exr_channels.cpp
   src/image/exr_metadata.cpp
   src/image/image_file.cpp
   src/image/material_maps.cpp
@@ -51,12 +54,14 @@ raykiln_add_layer(io
   src/mesh/smooth.cpp
   src/mesh/t_junctions.cpp
   src/mesh/triangulate.cpp
+  src/messages.cpp
   src/mindrender/reader.cpp
   src/mindrender/tree.cpp
   src/obj/document.cpp
   src/obj/library.cpp
   src/obj/materials.cpp
   src/obj/reader.cpp
+  src/output_claims.cpp
   src/output_file.cpp
   src/ply/header.cpp
   src/ply/reader.cpp

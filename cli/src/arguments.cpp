@@ -13,8 +13,6 @@ namespace {
 
 constexpr int max_threads = 1024;
 
-/// Further than any scene needs, while 2^stops stays a float.
-
 constexpr std::size_t help_column = 34;
 
 constexpr const char* render_help_footer = R"(Other commands, each with its own --help:
@@ -23,12 +21,12 @@ constexpr const char* render_help_footer = R"(Other commands, each with its own 
   render develop IN.exr -o OUT    Denoise a render, or give it another exposure
   render merge PARTS... -o OUT    Join the shards of a render
   render submit SCENE -o OUT ...  Render in shards on a Slurm cluster
-  render diff A.exr B.exr         Do two renders differ by more than their noise?
+  render diff A B                 Do two renders differ by more than their noise?
 
 Examples:
-  render scenes/showpiece.bmt -o out.png
-  render scenes/showpiece.bmt -o out.exr -o out.jpg --size 1920x1080 --spp 256
-  render scenes/knot.bmt -o out.png --eye -4,2,6 --fov 50 --transparent
+  render model.glb -o out.png --spp 16 --denoise
+  render scene.gltf -o out.exr -o out.jpg --size 1920x1080 --spp 256
+  render scan.ply -o out.png --eye -4,2,6 --fov 50 --transparent
 
 Exit codes: 0 done; 1 bad input or failed write; 2 wrong usage; 3 diff found a
 difference; 128 + n stopped by signal n.)";
@@ -74,6 +72,26 @@ void add_exposure(CLI::App& app, float& exposure_stops) {
               "Brighten PNG and JPEG; EXR is untouched");
 }
 
+void add_denoise(CLI::App& app, bool& denoise) {
+    app.add_flag("--denoise", denoise, "With Open Image Denoise");
+}
+
+CLI::Option* add_force(CLI::App& app, bool& force) {
+    return app.add_flag("--force", force, "Overwrite an unfinished render");
+}
+
+void add_threads(CLI::App& app, std::optional<int>& threads) {
+    add_value(app, "--threads", threads, whole_value(1, max_threads), "Default: all cores");
+}
+
+void add_quiet(CLI::App& app, bool& quiet) {
+    app.add_flag("--quiet", quiet, "Print only warnings and errors");
+}
+
+void add_strict(CLI::App& app, bool& strict) {
+    app.add_flag("--strict", strict, "Turn warnings into exit 1");
+}
+
 void add_image_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Image");
     add_value(app, "--size", command.view.size, size_value(), "Default: 1280 wide, in the camera's shape");
@@ -109,7 +127,7 @@ void add_clean_picture_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Clean pictures and layers");
     add_value(app, "--noise", command.settings.noise, positive_value("X"),
               "Stop each pixel at this noise, such as 0.04");
-    app.add_flag("--denoise", command.denoise, "With Open Image Denoise");
+    add_denoise(app, command.denoise);
     const std::string names = to_string(parse_aovs("all").value_or(AovSet()));
     add_value(app, "--aov", command.settings.aovs,
               ValueKind<AovSet>{"LIST", "all, or some of " + names, parse_aovs},
@@ -158,13 +176,13 @@ void add_long_render_options(CLI::App& app, RenderCommand& command) {
               "Save this often (default: about 60)");
     CLI::Option* const resume =
         app.add_flag("--resume", command.resume, "Continue OUT up to --spp, if it is there");
-    app.add_flag("--force", command.force, "Overwrite an unfinished render")->excludes(resume);
+    add_force(app, command.force)->excludes(resume);
     add_value(app, "--shard", command.shard, shard_value(), "Part I of N, from 0, for render merge");
 }
 
 void add_running_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Running");
-    add_value(app, "--threads", command.threads, whole_value(1, max_threads), "Default: all cores");
+    add_threads(app, command.threads);
 
     std::vector<std::pair<std::string, std::string>> isas;
     for (const accel::Isa isa : accel::supported_isas()) {
@@ -175,8 +193,48 @@ void add_running_options(CLI::App& app, RenderCommand& command) {
     add_value(app, "--isa", command.settings.isa, isa_value, "Instruction set (default: the first)");
 
     app.add_flag("--stats", command.stats, "Print timings, rays, memory and the tree");
-    app.add_flag("--quiet", command.quiet, "Print only warnings and errors");
-    app.add_flag("--strict", command.strict, "Turn warnings into exit 1");
+    add_quiet(app, command.quiet);
+    add_strict(app, command.strict);
+}
+
+/// For the commands that write a film which they did not render.
+template <class Kind>
+void add_finishing_options(CLI::App& app, Kind& command) {
+    add_outputs(app, command.outputs);
+    add_exposure(app, command.exposure_stops);
+    add_denoise(app, command.denoise);
+    add_threads(app, command.threads);
+    add_force(app, command.force);
+    add_quiet(app, command.quiet);
+    add_strict(app, command.strict);
+}
+
+/// Adds "--name=value" for each time that the option was given.
+void add_as_typed(const CLI::Option& option, std::vector<std::string>& words) {
+    for (const std::string& value : option.results()) {
+        words.push_back(fmt::format("{}={}", option.get_name(), value));
+    }
+}
+
+/// Checkpoints store their hash, so a new one goes at the end.
+std::vector<std::string> source_options(const CLI::App& app) {
+    std::vector<std::string> words;
+    for (const char* name :
+         {"--size", "--crop", "--studio", "--env", "--camera", "--eye", "--look-at", "--up", "--up-axis",
+          "--fov", "--ortho", "--lens-radius", "--focus", "--lighting", "--palette"}) {
+        add_as_typed(*app.get_option(name), words);
+    }
+    return words;
+}
+
+/// An image of the default width is never over the limit.
+void check_pixel_count(const RenderCommand& command) {
+    const V2i size = command.view.size.value_or(V2i(0));
+    const PixelWindow window = command.crop.value_or(PixelWindow{0, 0, size.x, size.y});
+    if (window.area() > max_film_pixels) {
+        throw UsageError(fmt::format("{}x{} is over the limit of {} pixels at once; render parts with --crop",
+                                     window.width(), window.height(), max_film_pixels));
+    }
 }
 
 void define(CLI::App& app, RenderCommand& command) {
@@ -191,30 +249,23 @@ void define(CLI::App& app, RenderCommand& command) {
     add_map_options(app, command.reading);
     add_long_render_options(app, command);
     add_running_options(app, command);
+    app.callback([&] {
+        check_pixel_count(command);
+        command.source_options = source_options(app);
+    });
 }
 
 void define(CLI::App& app, MergeCommand& command) {
     app.name("render merge")->description("Joins the shards of a render into the pixels of a straight one.");
     add_files(app, "PARTS", command.parts, "The EXR of every shard, in any order");
-    add_outputs(app, command.outputs);
-    add_exposure(app, command.exposure_stops);
-    app.add_flag("--denoise", command.denoise, "With Open Image Denoise");
-    app.add_flag("--force", command.force, "Overwrite an unfinished render");
-    app.add_flag("--quiet", command.quiet, "Print only warnings and errors");
-    app.add_flag("--strict", command.strict, "Turn warnings into exit 1");
+    add_finishing_options(app, command);
 }
 
 void define(CLI::App& app, DevelopCommand& command) {
     app.name("render develop")
         ->description("Makes pictures of a render, which it may denoise, without the scene.");
     add_file(app, "IN", command.input, "An EXR file that render wrote");
-    add_outputs(app, command.outputs);
-    add_exposure(app, command.exposure_stops);
-    app.add_flag("--denoise", command.denoise, "With Open Image Denoise");
-    add_value(app, "--threads", command.threads, whole_value(1, max_threads), "Default: all cores");
-    app.add_flag("--force", command.force, "Overwrite an unfinished render");
-    app.add_flag("--quiet", command.quiet, "Print only warnings and errors");
-    app.add_flag("--strict", command.strict, "Turn warnings into exit 1");
+    add_finishing_options(app, command);
 }
 
 /// Sorts the options that were given into those of the shards and those of the merge.
@@ -229,9 +280,7 @@ void pass_options_on(const CLI::App& app, SubmitCommand& command) {
         }
         auto& words =
             is_one_of({"--output", "--exposure", "--force"}) ? command.merge_options : command.shard_options;
-        for (const std::string& value : option->results()) {
-            words.push_back(fmt::format("{}={}", name, value));
-        }
+        add_as_typed(*option, words);
     }
 }
 
@@ -249,7 +298,10 @@ void define(CLI::App& app, SubmitCommand& command) {
     app.name("render submit")
         ->description("Queues a render with Slurm's sbatch, as an array of shards and their merge.")
         ->footer("")
-        ->callback([&] { pass_options_on(app, command); });
+        ->callback([&] {
+            check_pixel_count(command.render);
+            pass_options_on(app, command);
+        });
 }
 
 void define(CLI::App& app, InfoCommand& command) {
@@ -257,7 +309,7 @@ void define(CLI::App& app, InfoCommand& command) {
     add_file(app, "SCENE", command.scene, "The scene to describe");
     app.add_flag("--json", command.json, "Print JSON");
     add_value(app, "--at", command.at, vector_value(), "Say what a BSP tree has at this point");
-    app.add_flag("--strict", command.strict, "Turn warnings into exit 1");
+    add_strict(app, command.strict);
     add_map_options(app, command.reading);
 }
 
@@ -266,8 +318,8 @@ void define(CLI::App& app, ConvertCommand& command) {
         ->description("Saves a scene, with its textures, as one BMT file that renders the same pixels.");
     add_file(app, "SCENE", command.scene, "The scene to convert");
     add_file(app, "-o,--output", command.output, "A .bmt file")->type_name("OUT");
-    app.add_flag("--quiet", command.quiet, "Print only warnings and errors");
-    app.add_flag("--strict", command.strict, "Turn warnings into exit 1");
+    add_quiet(app, command.quiet);
+    add_strict(app, command.strict);
     add_map_options(app, command.reading);
 }
 
@@ -280,7 +332,7 @@ void define(CLI::App& app, DiffCommand& command) {
         ->allow_extra_args(false)
         ->required(false);
     app.add_flag("--json", command.json, "Print JSON");
-    app.add_flag("--quiet", command.quiet, "Print only errors");
+    app.add_flag("--quiet", command.quiet, "Print no report");
 }
 
 template <class Kind>

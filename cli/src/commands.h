@@ -12,7 +12,6 @@
 #include "raykiln/io/scene_file.h"
 #include "raykiln/renderer/view.h"
 #include "raykiln/scene/film.h"
-#include "raykiln/scene/internal/limits.h"
 #include "raykiln/scene/settings.h"
 #include "raykiln/scene/shard.h"
 
@@ -44,12 +43,15 @@ struct RenderCommand {
     bool stats = false;
     bool quiet = false;
     bool strict = false;
+    /// Those that shape the scene and the view, as they were typed, for `hash_source`.
+    std::vector<std::string> source_options{};
 };
 
 struct MergeCommand {
     std::vector<std::filesystem::path> parts{};
     std::vector<std::filesystem::path> outputs{};
     float exposure_stops = 0;
+    std::optional<int> threads{};
     bool denoise = false;
     bool force = false;
     bool quiet = false;

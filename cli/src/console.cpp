@@ -2,15 +2,19 @@
 
 #include <ostream>
 
+#include "raykiln/io/internal/messages.h"
+
 namespace raykiln::cli {
 
-void Console::warn(const Warnings& warnings, const std::filesystem::path& scene, bool strict) const {
+void Console::say(std::string_view message) const { err << printable(message) + '\n'; }
+
+void Console::warn(const Warnings& warnings, const std::filesystem::path& file, bool strict) const {
     const std::vector<std::string> lines = warnings.lines();
     for (const std::string& line : lines) {
-        err << "render: warning: " << line << '\n';
+        say("render: warning: " + line);
     }
     if (strict && !lines.empty()) {
-        throw Error(scene.string() + ": stopped, because --strict allows no warnings");
+        throw Error(file.string() + ": stopped, because --strict allows no warnings");
     }
 }
 

@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <iosfwd>
 #include <stdexcept>
+#include <string_view>
 
 #include "raykiln/scene/diagnostics.h"
 
@@ -23,8 +24,11 @@ struct Console {
     std::ostream& err;
     bool err_is_terminal = false;
 
-    /// Prints the warnings about a scene. If there are any and `strict` is set, it then throws `Error`.
-    void warn(const Warnings& warnings, const std::filesystem::path& scene, bool strict) const;
+    /// Prints a message as one line, whatever the names in it hold.
+    void say(std::string_view message) const;
+
+    /// Prints the warnings about a file. If there are any and `strict` is set, it then throws `Error`.
+    void warn(const Warnings& warnings, const std::filesystem::path& file, bool strict) const;
 };
 
 }  // namespace raykiln::cli

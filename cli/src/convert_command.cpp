@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include "commands.h"
+#include "outputs.h"
 #include "raykiln/io/scene_file.h"
 #include "raykiln/scene/placement.h"
 #include "signals.h"
@@ -8,10 +9,7 @@
 namespace raykiln::cli {
 
 ExitCode run(const ConvertCommand& command, const Console& console) {
-    if (std::error_code absent; std::filesystem::equivalent(command.scene, command.output, absent)) {
-        throw Error(fmt::format("{}: will not overwrite the input {}", command.output.string(),
-                                command.scene.string()));
-    }
+    refuse_to_overwrite(command.scene, {command.output});
     {
         const DeferredSignals deferred;
         check_bmt_output(command.output);
@@ -24,9 +22,9 @@ ExitCode run(const ConvertCommand& command, const Console& console) {
     write_bmt(scene, command.output);
     if (!command.quiet) {
         constexpr double million = 1e6;
-        console.err << fmt::format("Wrote {}: {} triangles, {:.1f} MB\n", command.output.string(),
-                                   placed_triangle_count(scene),
-                                   static_cast<double>(std::filesystem::file_size(command.output)) / million);
+        console.say(fmt::format("Wrote {}: {} triangles, {:.1f} MB", command.output.string(),
+                                placed_triangle_count(scene),
+                                static_cast<double>(std::filesystem::file_size(command.output)) / million));
     }
     return ExitCode::done;
 }

@@ -11,9 +11,7 @@ namespace {
 
 /// An EXR output holds all that the input does, so it may be the input itself, finished or not.
 void check_develop_outputs(const DevelopCommand& command) {
-    const DeferredSignals deferred;
     for (const std::filesystem::path& output : command.outputs) {
-        check_image_output(output);
         if (std::error_code absent;
             !command.force && !std::filesystem::equivalent(command.input, output, absent)) {
             refuse_to_lose_work({output}, "--force overwrites it");
@@ -21,9 +19,8 @@ void check_develop_outputs(const DevelopCommand& command) {
     }
 }
 
-}  // namespace
-
-ExitCode run(const DevelopCommand& command, const Console& console) {
+void develop(const DevelopCommand& command, const Console& console) {
+    const OutputClaims claims = claim_images(command.outputs);
     check_develop_outputs(command);
     if (command.denoise) {
         check_denoiser();
@@ -43,7 +40,7 @@ ExitCode run(const DevelopCommand& command, const Console& console) {
     }
     console.warn(warnings, command.input, command.strict);
     if (command.denoise) {
-        run_on_threads(thread_count(command.threads), [&] { add_denoised(rendering, command.input); });
+        add_denoised(rendering, command.input);
     }
 
     const DeferredSignals deferred;
@@ -53,6 +50,12 @@ ExitCode run(const DevelopCommand& command, const Console& console) {
             say_written(rendering, {output}, console);
         }
     }
+}
+
+}  // namespace
+
+ExitCode run(const DevelopCommand& command, const Console& console) {
+    run_on_threads(thread_count(command.threads), [&] { develop(command, console); });
     return ExitCode::done;
 }
 

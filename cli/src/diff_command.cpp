@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "outputs.h"
 #include "raykiln/io/internal/any_image.h"
+#include "raykiln/io/internal/messages.h"
 #include "raykiln/renderer/internal/compare.h"
 #include "signals.h"
 
@@ -20,8 +21,6 @@ void check_diff_outputs(const DiffCommand& command) {
     refuse_to_overwrite(command.a, command.outputs);
     refuse_to_overwrite(command.b, command.outputs);
     refuse_to_lose_work(command.outputs, "choose another name for the picture");
-    const DeferredSignals deferred;
-    std::ranges::for_each(command.outputs, check_image_output);
 }
 
 /// Brings both images to one kind of value, and says how far those can be trusted.
@@ -61,7 +60,8 @@ nlohmann::ordered_json comparison_json(const Comparison& comparison, const Compa
     const auto unchanged = static_cast<std::size_t>(std::ranges::count(comparison.changes, 0.0F));
     return {{"differs", comparison.differs()},
             {"identical", comparison.identical},
-            {"has_variance", {options.a_has_variance, options.b_has_variance}},
+            {"has_variance_a", options.a_has_variance},
+            {"has_variance_b", options.b_has_variance},
             {"pixels", comparison.changes.size()},
             {"changed_pixels", comparison.changes.size() - unchanged},
             {"mean_a", comparison.mean_a},
@@ -82,7 +82,8 @@ void print_report(const DiffCommand& command, const Comparison& comparison, cons
     out << describe(comparison);
     const auto note = [&](bool has_variance, const std::filesystem::path& path) {
         if (!has_variance && !comparison.identical) {
-            out << fmt::format("The noise of {} was estimated from neighbouring pixels.\n", path.string());
+            out << fmt::format("The noise of {} was estimated from neighbouring pixels.\n",
+                               printable(path.string()));
         }
     };
     note(options.a_has_variance, command.a);
@@ -93,6 +94,7 @@ void print_report(const DiffCommand& command, const Comparison& comparison, cons
 
 ExitCode run(const DiffCommand& command, const Console& console) {
     check_diff_outputs(command);
+    const OutputClaims claims = claim_images(command.outputs);
     AnyImage a = read_any_image(command.a);
     AnyImage b = read_any_image(command.b);
     const CompareOptions options = make_alike(a, b);

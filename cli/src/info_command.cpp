@@ -6,6 +6,7 @@
 
 #include "bsp_info.h"
 #include "commands.h"
+#include "raykiln/io/internal/messages.h"
 #include "raykiln/io/scene_file.h"
 #include "raykiln/scene/placement.h"
 
@@ -96,7 +97,7 @@ std::string vector_text(const Imath::Vec3<T>& v) {
 }
 
 std::string camera_text(const Camera& camera) {
-    std::string text = camera.name.empty() ? "" : fmt::format("\"{}\" ", camera.name);
+    std::string text = camera.name.empty() ? "" : fmt::format("\"{}\" ", printable(camera.name));
     text += fmt::format("--eye {} --look-at {} --up {} ", vector_text(camera.eye),
                         vector_text(camera.look_at), vector_text(camera.up));
     text += camera.ortho_height ? fmt::format("--ortho {}", *camera.ortho_height)

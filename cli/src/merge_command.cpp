@@ -2,10 +2,12 @@
 #include "outputs.h"
 #include "raykiln/renderer/denoise.h"
 #include "signals.h"
+#include "threads.h"
 
 namespace raykiln::cli {
+namespace {
 
-ExitCode run(const MergeCommand& command, const Console& console) {
+void merge_parts(const MergeCommand& command, const Console& console) {
     for (const std::filesystem::path& part : command.parts) {
         refuse_to_overwrite(part, command.outputs);
     }
@@ -31,6 +33,12 @@ ExitCode run(const MergeCommand& command, const Console& console) {
     if (!command.quiet) {
         say_written(whole, command.outputs, console);
     }
+}
+
+}  // namespace
+
+ExitCode run(const MergeCommand& command, const Console& console) {
+    run_on_threads(thread_count(command.threads), [&] { merge_parts(command, console); });
     return ExitCode::done;
 }
 

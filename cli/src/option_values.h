@@ -16,7 +16,10 @@
 #include <utility>
 #include <vector>
 
-#include "commands.h"
+#include "raykiln/scene/film.h"
+#include "raykiln/scene/internal/limits.h"
+#include "raykiln/scene/shard.h"
+#include "raykiln/scene/vectors.h"
 
 namespace raykiln::cli {
 
@@ -99,7 +102,8 @@ inline ValueKind<V3f> vector_value() {
 }
 
 inline ValueKind<V2i> size_value() {
-    return {"WxH", fmt::format("a width and a height from 1 to {}, such as 1920x1080", max_image_side),
+    return {"WxH",
+            fmt::format("a width and a height from 1 to the limit of {}, such as 1920x1080", max_image_side),
             [](std::string_view text) -> std::optional<V2i> {
                 const auto [width, height] = parse_numbers<int, 2>(text, "xX").value_or(std::array{0, 0});
                 const bool fits = std::min(width, height) >= 1 && std::max(width, height) <= max_image_side;

@@ -3,29 +3,27 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ostream>
 
 #include "raykiln/renderer/denoise.h"
+#include "sample_counts.h"
 #include "signals.h"
 
 namespace raykiln::cli {
 namespace {
 
 std::string samples_text(const Rendering& rendering) {
-    std::uint32_t most = rendering.unfinished_at.value_or(rendering.samples);
     const char* const ending = rendering.denoised.empty() ? "" : ", denoised";
     if (!rendering.settings.noise) {
-        return fmt::format("{} spp{}", most, ending);
+        return fmt::format("{} spp{}", samples_done(rendering), ending);
     }
     double samples = 0;
     double pixels = 0;
     for (const FilmPixel& pixel : rendering.film.pixels()) {
-        // A pass that was stopped leaves some pixels ahead.
-        most = std::max(most, static_cast<std::uint32_t>(pixel.count));
         samples += pixel.count;
         pixels += pixel.count > 0 ? 1 : 0;
     }
-    return fmt::format("{:.0f} spp on average, of up to {}{}", samples / std::max(pixels, 1.0), most, ending);
+    return fmt::format("{:.0f} spp on average and {} at most{}", samples / std::max(pixels, 1.0),
+                       most_samples(rendering.film), ending);
 }
 
 }  // namespace
@@ -42,6 +40,16 @@ void refuse_to_overwrite(const std::filesystem::path& input,
 RenderFiles open_outputs(const std::vector<std::filesystem::path>& outputs, float exposure_stops) {
     const DeferredSignals deferred;
     return RenderFiles(outputs, exposure_stops);
+}
+
+OutputClaims claim_images(const std::vector<std::filesystem::path>& outputs) {
+    const DeferredSignals deferred;
+    OutputClaims claims;
+    for (const std::filesystem::path& output : outputs) {
+        check_image_output(output);
+        claims.add(output);
+    }
+    return claims;
 }
 
 void refuse_to_lose_work(const std::vector<std::filesystem::path>& files, std::string_view ways_on) {
@@ -74,10 +82,10 @@ void say_written(const Rendering& rendering, const std::vector<std::filesystem::
     const PixelWindow& window = rendering.film.window();
     const Shard& shard = rendering.shard;
     for (const std::filesystem::path& output : outputs) {
-        console.err << fmt::format(
-            "Wrote {}: {}x{}, {}{}, rendered in {:.1f} s\n", output.string(), window.width(), window.height(),
+        console.say(fmt::format(
+            "Wrote {}: {}x{}, {}{}, rendered in {:.1f} s", output.string(), window.width(), window.height(),
             shard == Shard{} ? "" : fmt::format("shard {}/{}, ", shard.index, shard.count),
-            samples_text(rendering), rendering.render_seconds);
+            samples_text(rendering), rendering.render_seconds));
     }
 }
 

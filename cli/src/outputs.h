@@ -3,6 +3,7 @@
 // What the commands that write images have in common.
 
 #include <filesystem>
+#include <string_view>
 #include <vector>
 
 #include "console.h"
@@ -14,9 +15,12 @@ namespace raykiln::cli {
 void refuse_to_overwrite(const std::filesystem::path& input,
                          const std::vector<std::filesystem::path>& outputs);
 
-/// Throws `Error` unless all outputs can be written.
+/// Throws `Error` unless all outputs can be written, and by this program alone.
 [[nodiscard]] RenderFiles open_outputs(const std::vector<std::filesystem::path>& outputs,
                                        float exposure_stops);
+
+/// The same for images that are written once, with no checkpoint.
+[[nodiscard]] OutputClaims claim_images(const std::vector<std::filesystem::path>& outputs);
 
 /// Throws `Error` if one of the files is an unfinished render. `ways_on` tells the user what to do.
 void refuse_to_lose_work(const std::vector<std::filesystem::path>& files, std::string_view ways_on);

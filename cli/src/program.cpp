@@ -1,10 +1,11 @@
 #include "program.h"
 
-#include <new>
+#include <exception>
 #include <ostream>
 #include <utility>
 
 #include "arguments.h"
+#include "failures.h"
 
 namespace raykiln::cli {
 
@@ -16,17 +17,9 @@ ExitCode run_program(std::vector<std::string> arguments, const Console& console)
             throw Error("cannot write to standard output");
         }
         return code;
-    } catch (const UsageError& error) {
-        console.err << "render: error: " << error.what() << "\nSee render --help.\n";
-        return ExitCode::wrong_usage;
-    } catch (const std::bad_alloc&) {
-        console.err
-            << "render: error: out of memory. A smaller --size, a --crop or fewer --threads need less, "
-               "unless the scene itself is too large.\n";
-    } catch (const std::exception& error) {
-        console.err << "render: error: " << error.what() << '\n';
+    } catch (const std::exception&) {
+        return report_failure(console);
     }
-    return ExitCode::failed;
 }
 
 }  // namespace raykiln::cli

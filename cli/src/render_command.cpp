@@ -1,11 +1,10 @@
 #include <fmt/format.h>
-#include <sys/resource.h>
 
-#include <algorithm>
-#include <chrono>
+#include <memory>
 #include <utility>
 
 #include "commands.h"
+#include "measurements.h"
 #include "outputs.h"
 #include "raykiln/accel/isa.h"
 #include "raykiln/io/scene_file.h"
@@ -13,6 +12,8 @@
 #include "raykiln/renderer/internal/metered_view.h"
 #include "raykiln/renderer/renderer.h"
 #include "raykiln/renderer/studio.h"
+#include "raykiln/scene/internal/limits.h"
+#include "sample_counts.h"
 #include "sampling.h"
 #include "signals.h"
 #include "threads.h"
@@ -20,40 +21,13 @@
 namespace raykiln::cli {
 namespace {
 
-class Stopwatch {
-public:
-    /// The seconds since the last lap, or the start.
-    double lap() {
-        const auto now = std::chrono::steady_clock::now();
-        return std::chrono::duration<double>(now - std::exchange(last_, now)).count();
-    }
-
-private:
-    std::chrono::steady_clock::time_point last_ = std::chrono::steady_clock::now();
-};
-
-/// What `--stats` prints.
-struct Measurements {
-    double load_seconds = 0;
-    double prepare_seconds = 0;
-    double render_seconds = 0;
-    double write_seconds = 0;
-    std::string isa{};
-    RenderStatistics work{};
-    accel::Statistics tree{};
-};
-
 /// A shard only records the guides, for its merge.
 bool denoises(const RenderCommand& command) { return command.denoise && command.shard == Shard{}; }
-
-bool has_exr_output(const RenderCommand& command, const RenderFiles& files) {
-    return std::ranges::count(command.outputs, files.checkpoints().front()) > 0;
-}
 
 RenderFiles check_outputs(const RenderCommand& command) {
     refuse_to_overwrite(command.scene, command.outputs);
     RenderFiles files = open_outputs(command.outputs, command.exposure_stops);
-    if (command.shard != Shard{} && !has_exr_output(command, files)) {
+    if (command.shard != Shard{} && !files.has_exr_output()) {
         throw UsageError("--shard needs an .exr output, which is what render merge reads");
     }
     if (!command.resume && !command.force) {
@@ -118,41 +92,47 @@ PixelWindow choose_window(const RenderCommand& command, const V2i& size) {
         throw UsageError(fmt::format("--crop ends at {},{}, outside the {}x{} image", window.x1, window.y1,
                                      size.x, size.y));
     }
-    if (window.area() > max_film_pixels) {
-        throw UsageError(fmt::format("{}x{} is over the limit of {} pixels at once; render parts with --crop",
-                                     window.width(), window.height(), max_film_pixels));
-    }
     return window;
+}
+
+RenderOrigin choose_origin(const RenderCommand& command, const Scene& scene) {
+    return {.version = RAYKILN_VERSION,
+            .source = hash_source(command.scene, command.source_options),
+            .content = hash_content(scene),
+            .studio_lights = command.studio ? *command.studio : naming_the_scene(command, [&] {
+                return !has_lighting(scene);
+            })};
 }
 
 /// An empty film or, with `--resume`, the checkpoint of it.
 Rendering start_rendering(const RenderCommand& command, const Scene& scene, const View& view,
                           RenderFiles& files, Warnings& warnings, const Console& console) {
-    const RenderSettings settings = choose_settings(command, view);
-    Rendering rendering{
-        .film = Film(choose_window(command, settings.size), settings.aovs),
-        .settings = settings,
-        .shard = command.shard,
-        .studio_lights = command.studio ? *command.studio
-                                        : naming_the_scene(command, [&] { return !has_lighting(scene); }),
-        .content = hash_content(scene)};
-    if (command.resume && files.resume(rendering, warnings) && !command.quiet) {
-        console.err << fmt::format("{} {} at {} spp\n", rendering.unfinished_at ? "Resuming" : "Found",
-                                   files.last_checkpoint().string(),
-                                   rendering.unfinished_at.value_or(rendering.samples));
+    Rendering fresh{.film = Film({}),
+                    .settings = choose_settings(command, view),
+                    .shard = command.shard,
+                    .origin = std::make_shared<const RenderOrigin>(choose_origin(command, scene))};
+    const PixelWindow window = choose_window(command, fresh.settings.size);
+    if (std::optional<Rendering> stored =
+            command.resume ? files.resume({fresh, window}, warnings) : std::nullopt) {
+        if (!command.quiet) {
+            console.say(fmt::format("{} {} at {} spp", stored->unfinished_at ? "Resuming" : "Found",
+                                    files.last_checkpoint().string(), samples_reached(*stored)));
+        }
+        return std::move(*stored);
     }
-    if (rendering.settings.isa.empty()) {
-        rendering.settings.isa = accel::name(accel::best_isa());
+    fresh.film = Film(window, fresh.settings.aovs);
+    if (fresh.settings.isa.empty()) {
+        fresh.settings.isa = accel::name(accel::best_isa());
     }
-    return rendering;
+    return fresh;
 }
 
 void save_result(Rendering& rendering, RenderFiles& files, const RenderCommand& command,
                  const Console& console) {
     // A finished picture's checkpoint is removed, so it counts as unfinished until it is denoised.
     const auto keep_checkpoint = [&] {
-        if (!has_exr_output(command, files)) {
-            rendering.unfinished_at = rendering.unfinished_at.value_or(rendering.samples);
+        if (!files.has_exr_output()) {
+            rendering.unfinished_at = samples_done(rendering);
         }
     };
     if (denoises(command) && signal_is_pending()) {
@@ -187,7 +167,7 @@ void save_copies(Rendering& rendering, RenderFiles& files, const RenderCommand& 
         std::vector<std::filesystem::path> copies = command.outputs;
         std::erase(copies, files.last_checkpoint());
         say_written(rendering, copies, console);
-        console.err << "The render is finished. A higher --spp would continue it.\n";
+        console.say("The render is finished. A higher --spp would continue it.");
     }
 }
 
@@ -195,7 +175,7 @@ Measurements render_scene(const RenderCommand& command, RenderFiles& files, cons
     Measurements measured;
     Stopwatch stopwatch;
     Warnings warnings;
-    if (!command.settings.aovs.empty() && !has_exr_output(command, files)) {
+    if (!command.settings.aovs.empty() && !files.has_exr_output()) {
         warnings.add("the layers of --aov are dropped, because no output is an .exr");
     }
     Scene scene = load_scene(command, warnings);
@@ -211,8 +191,7 @@ Measurements render_scene(const RenderCommand& command, RenderFiles& files, cons
         return measured;
     }
     const Renderer renderer = naming_the_scene(command, [&] {
-        if (rendering.studio_lights) {
-            metered.trial.reset();
+        if (rendering.origin->studio_lights) {
             add_studio_lights(scene, rendering.settings.camera);
         }
         return metered.trial ? Renderer(*metered.trial, rendering.settings, warnings)
@@ -233,44 +212,14 @@ Measurements render_scene(const RenderCommand& command, RenderFiles& files, cons
         save_result(rendering, files, command, console);
     }
     measured.write_seconds = stopwatch.lap();
+    warn_of_bad_samples(measured.work, command, console);
     return measured;
-}
-
-void print_measurements(const Measurements& measured, int threads, std::ostream& out) {
-    const auto row = [&](std::string_view label, const std::string& value) {
-        out << fmt::format("{:<17}{}\n", label, value);
-    };
-    constexpr double million = 1e6;
-    const auto rays = static_cast<double>(measured.work.path_rays + measured.work.shadow_rays);
-    rusage usage{};
-    getrusage(RUSAGE_SELF, &usage);
-
-    row("threads", fmt::to_string(threads));
-    row("instruction set", measured.isa);
-    row("load", fmt::format("{:.3f} s", measured.load_seconds));
-    row("prepare", fmt::format("{:.3f} s", measured.prepare_seconds));
-    row("render", fmt::format("{:.3f} s", measured.render_seconds));
-    row("write", fmt::format("{:.3f} s", measured.write_seconds));
-    row("samples", fmt::to_string(measured.work.samples));
-    row("path rays", fmt::to_string(measured.work.path_rays));
-    row("shadow rays", fmt::to_string(measured.work.shadow_rays));
-    row("rays per second",
-        fmt::format("{:.2f} million", rays > 0 ? rays / measured.render_seconds / million : 0));
-    row("peak memory", fmt::format("{:.0f} MB", static_cast<double>(usage.ru_maxrss) * 1024 / million));
-    row("tree triangles", fmt::to_string(measured.tree.triangles));
-    row("tree instances", fmt::to_string(measured.tree.instances));
-    row("tree nodes", fmt::to_string(measured.tree.nodes));
-    row("tree leaves", fmt::to_string(measured.tree.leaves));
-    row("tree depth", fmt::to_string(measured.tree.depth));
-    row("tree SAH cost", fmt::format("{:.2f}", measured.tree.sah_cost));
-    row("tree bytes", fmt::to_string(measured.tree.bytes));
 }
 
 }  // namespace
 
 ExitCode run(const RenderCommand& command, const Console& console) {
     RenderFiles files = check_outputs(command);
-
     if (denoises(command)) {
         check_denoiser();
     }

@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "progress_bar.h"
+#include "raykiln/io/internal/messages.h"
+#include "sample_counts.h"
 #include "signals.h"
 
 namespace raykiln::cli {
@@ -34,22 +36,14 @@ const char* way_to_go_on(const RenderCommand& command) {
                          : "run the same command with --resume";
 }
 
-void warn_of_bad_samples(const RenderStatistics& work, const RenderCommand& command, const Console& console) {
-    Warnings warnings;
-    warnings.add(command.scene.string() + ": a sample that was not finite was taken as black",
-                 work.bad_samples);
-    console.warn(warnings, command.scene, command.strict);
-}
-
 }  // namespace
 
 RenderPlan plan_samples(const RenderCommand& command, const Rendering& rendering, Warnings& warnings) {
-    const std::uint32_t done = rendering.unfinished_at.value_or(rendering.samples);
+    const std::uint32_t done = samples_done(rendering);
     const std::uint32_t samples =
         std::max(done, command.samples.value_or(implied_samples(command, rendering)));
     if (done > 0 && (rendering.unfinished_at || samples > done)) {
-        const float most = std::ranges::max(rendering.film.pixels(), {}, &FilmPixel::count).count;
-        if (most > static_cast<float>(samples)) {
+        if (const std::uint32_t most = most_samples(rendering.film); most > samples) {
             warnings.add(fmt::format(
                 "some pixels already have {} samples, which is more than {}, and keep them", most, samples));
         }
@@ -71,11 +65,11 @@ RenderProgress take_samples(const Renderer& renderer, RenderPlan plan, Rendering
             progress.samples < rendering.samples ? std::optional(progress.samples) : std::nullopt;
     };
     plan.checkpoint = [&](const RenderProgress& progress) {
+        record(progress);
+        save_or_explain(rendering, files, command);
         if (command.strict) {
             warn_of_bad_samples(progress.work, command, console);
         }
-        record(progress);
-        save_or_explain(rendering, files, command);
     };
     std::optional<ProgressBar> bar;
     if (!command.quiet && console.err_is_terminal) {
@@ -90,8 +84,14 @@ RenderProgress take_samples(const Renderer& renderer, RenderPlan plan, Rendering
         rendering.samples = progress.samples;
     }
     record(progress);
-    warn_of_bad_samples(progress.work, command, console);
     return progress;
+}
+
+void warn_of_bad_samples(const RenderStatistics& work, const RenderCommand& command, const Console& console) {
+    Warnings warnings;
+    warnings.add(command.scene.string() + ": a sample that was not finite was taken as black",
+                 work.bad_samples);
+    console.warn(warnings, command.scene, command.strict);
 }
 
 void save_or_explain(const Rendering& rendering, RenderFiles& files, const RenderCommand& command) {
@@ -102,18 +102,18 @@ void save_or_explain(const Rendering& rendering, RenderFiles& files, const Rende
         if (std::error_code absent; !std::filesystem::exists(last_good, absent)) {
             throw;
         }
-        throw Error(fmt::format("{}\nThe last good checkpoint is {}. To go on from it, {}.", error.what(),
-                                last_good.string(), way_to_go_on(command)));
+        throw DetailedError(error.what(),
+                            {fmt::format("The last good checkpoint is {}. To go on from it, {}.",
+                                         last_good.string(), way_to_go_on(command))});
     }
 }
 
 void say_how_to_go_on(const Rendering& rendering, const RenderFiles& files, const RenderCommand& command,
                       const Console& console) {
-    console.err << fmt::format(
-        "Stopped at {}{} samples, which are saved in {}. To go on, {}.\n",
-        rendering.unfinished_at.value_or(rendering.samples),
-        rendering.samples < max_samples ? fmt::format(" of {}", rendering.samples) : "",
-        files.last_checkpoint().string(), way_to_go_on(command));
+    console.say(fmt::format("Stopped at {}{} samples, which are saved in {}. To go on, {}.",
+                            samples_reached(rendering),
+                            rendering.samples < max_samples ? fmt::format(" of {}", rendering.samples) : "",
+                            files.last_checkpoint().string(), way_to_go_on(command)));
 }
 
 }  // namespace raykiln::cli

@@ -2,8 +2,6 @@
 
 // The long part of a render: samples, checkpoints, and what is said when it stops short.
 
-#include <optional>
-
 #include "commands.h"
 #include "raykiln/io/internal/checkpoint.h"
 #include "raykiln/renderer/internal/progressive.h"
@@ -19,6 +17,9 @@ namespace raykiln::cli {
 [[nodiscard]] RenderProgress take_samples(const Renderer& renderer, RenderPlan plan, Rendering& rendering,
                                           RenderFiles& files, const RenderCommand& command,
                                           const Console& console);
+
+/// Under `--strict` it throws, so it comes after the samples are saved.
+void warn_of_bad_samples(const RenderStatistics& work, const RenderCommand& command, const Console& console);
 
 /// `RenderFiles::save`, with an error that also says where the last checkpoint is.
 void save_or_explain(const Rendering& rendering, RenderFiles& files, const RenderCommand& command);

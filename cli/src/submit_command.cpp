@@ -3,39 +3,20 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <cstdio>
 
 #include "commands.h"
 #include "outputs.h"
 #include "raykiln/accel/isa.h"
 #include "raykiln/renderer/denoise.h"
+#include "slurm.h"
 
 namespace raykiln::cli {
 namespace {
 
 namespace fs = std::filesystem;
 
-using Words = std::vector<std::string>;
-
 /// How often a shard that was killed outright, as for lack of memory, puts itself back in the queue.
 constexpr int most_restarts = 3;
-
-std::string replaced(const std::string& text, char special, std::string_view escape) {
-    std::string result;
-    for (const char& c : text) {
-        result += c == special ? escape : std::string_view(&c, 1);
-    }
-    return result;
-}
-
-/// Each word stays one word to a POSIX shell, whatever it holds.
-std::string shell_words(const Words& words) {
-    std::string line;
-    for (const std::string& word : words) {
-        line += fmt::format("{}'{}'", line.empty() ? "" : " ", replaced(word, '\'', R"('\'')"));
-    }
-    return line;
-}
 
 bool is_there(const fs::path& path) { return fs::exists(path); }
 
@@ -77,14 +58,14 @@ public:
 
     [[nodiscard]] std::string submit_shards() const {
         Words options{"--job-name=raykiln", fmt::format("--array=0-{}", command_.shards - 1),
-                      log_option("%a.log"),
+                      log_option(folder_, "%a.log"),
                       render_.threads ? fmt::format("--cpus-per-task={}", *render_.threads) : "--exclusive"};
         return sbatch(options, shard_script());
     }
 
     [[nodiscard]] std::string submit_merge(const std::string& shards_job) const {
         return sbatch({"--job-name=raykiln-merge", "--dependency=afterok:" + shards_job,
-                       "--kill-on-invalid-dep=yes", log_option("merge.log")},
+                       "--kill-on-invalid-dep=yes", log_option(folder_, "merge.log")},
                       merge_script());
     }
 
@@ -94,11 +75,6 @@ private:
     /// The file of the shard that a shell variable numbers.
     [[nodiscard]] std::string part_of(std::string_view variable) const {
         return fmt::format("{}/\"${}\"{}", shell_words({folder_}), variable, part_suffix());
-    }
-
-    /// Slurm reads the whole path as a pattern.
-    [[nodiscard]] std::string log_option(std::string_view name_pattern) const {
-        return fmt::format("--output={}/{}", replaced(folder_, '%', "%%"), name_pattern);
     }
 
     static std::string program() { return fs::read_symlink("/proc/self/exe"); }
@@ -129,7 +105,7 @@ exit $status)",
             return render_.settings.isa;
         }
         const auto part = std::ranges::find_if(parts_, is_there);
-        return part != parts_.end() ? read_rendering(*part).settings.isa
+        return part != parts_.end() ? read_render_header(*part).rendering.settings.isa
                                     : std::string(accel::name(accel::best_isa()));
     }
 
@@ -147,23 +123,10 @@ exec {} "$@")",
 
     /// Returns the job's number. The user's options come last, so that they win.
     [[nodiscard]] std::string sbatch(const Words& options, const std::string& script) const {
-        Words words{"sbatch",    "--parsable",         "--nodes=1",       "--ntasks=1",
-                    "--requeue", "--open-mode=append", "--wrap=" + script};
+        Words words{"--nodes=1", "--ntasks=1", "--requeue", "--open-mode=append", "--wrap=" + script};
         words.insert(words.end(), options.begin(), options.end());
         words.insert(words.end(), command_.sbatch_options.begin(), command_.sbatch_options.end());
-        std::FILE* const pipe = popen(shell_words(words).c_str(), "r");
-        if (pipe == nullptr) {
-            throw Error("cannot start sbatch");
-        }
-        std::string reply;
-        for (int c = 0; (c = std::fgetc(pipe)) != EOF;) {
-            reply += static_cast<char>(c);
-        }
-        std::string job = reply.substr(0, reply.find_first_not_of("0123456789"));
-        if (pclose(pipe) != 0 || job.empty()) {
-            throw Error("Slurm's sbatch did not queue the job");
-        }
-        return job;
+        return run_sbatch(words);
     }
 
     const SubmitCommand& command_;
@@ -172,11 +135,9 @@ exec {} "$@")",
     std::vector<fs::path> parts_;
 };
 
-}  // namespace
-
-ExitCode run(const SubmitCommand& command, const Console& console) {
-    const RenderCommand& render = command.render;
-    if (!fs::is_regular_file(render.scene)) {
+/// Finds what faults it can before the jobs wait in a queue. It leaves the outputs for the merge to claim.
+void check_submission(const RenderCommand& render) {
+    if (!file_holding(render.scene)) {
         throw Error(render.scene.string() + ": there is no such file");
     }
     refuse_to_overwrite(render.scene, render.outputs);
@@ -187,6 +148,12 @@ ExitCode run(const SubmitCommand& command, const Console& console) {
     if (render.denoise) {
         check_denoiser();
     }
+}
+
+}  // namespace
+
+ExitCode run(const SubmitCommand& command, const Console& console) {
+    check_submission(command.render);
     const Submission submission(command);
     submission.prepare_folder();
     const std::string shards_job = submission.submit_shards();
@@ -199,10 +166,10 @@ ExitCode run(const SubmitCommand& command, const Console& console) {
                                 error.what(), shards_job));
     }
     console.out << merge_job << '\n';
-    if (!render.quiet) {
-        console.err << fmt::format(
-            "Queued {} shards as job {}, and their merge as job {}. Parts and logs go to {}\n",
-            command.shards, shards_job, merge_job, submission.folder().string());
+    if (!command.render.quiet) {
+        console.say(
+            fmt::format("Queued {} shards as job {}, and their merge as job {}. Parts and logs go to {}",
+                        command.shards, shards_job, merge_job, submission.folder().string()));
     }
     return ExitCode::done;
 }

@@ -126,11 +126,17 @@ public:
             result_.mean_b[c] = whole.channels[c].b / whole.pixels;
         }
         result_.rms_difference = std::sqrt(squared_differences_ / (color_channels * whole.pixels));
+        // The least of them would tell only of a lamp or a backdrop, which has no noise.
+        if (!noisy_sensitivities_.empty()) {
+            std::ranges::sort(noisy_sensitivities_);
+            result_.sensitivity = noisy_sensitivities_[noisy_sensitivities_.size() / 2];
+        }
         return std::move(result_);
     }
 
 private:
     static constexpr std::size_t color_channels = 3;
+    static constexpr std::size_t sixteenths_depth = 2;
 
     struct Visit {
         BlockSums all;
@@ -144,7 +150,9 @@ private:
         if (result_.worst.block.area() == 0 || severity(found) > severity(result_.worst)) {
             result_.worst = found;
         }
-        note_sensitivity(sums.all, limits_[depth]);
+        if (depth == sixteenths_depth || (depth < sixteenths_depth && block.area() == 1)) {
+            note_sensitivity(sums.all, limits_[depth]);
+        }
         if (sums.unmarked.pixels > 0) {
             const BlockDifference rest = sums.unmarked.pixels == sums.all.pixels
                                              ? found
@@ -227,11 +235,19 @@ private:
     }
 
     void note_sensitivity(const BlockSums& sums, double limit) {
+        double least_share = std::numeric_limits<double>::infinity();
+        bool has_noise = false;
         for (std::size_t c = 0; c < color_channels; ++c) {
             if (const ChannelSums& channel = sums.channels[c]; level_of(channel) > 0) {
-                const double least = rounding_of(channel, sums.pixels) + limit * std::sqrt(channel.variance);
-                result_.sensitivity = std::min(result_.sensitivity, least / level_of(channel));
+                const double noise = limit * std::sqrt(channel.variance);
+                least_share =
+                    std::min(least_share, (rounding_of(channel, sums.pixels) + noise) / level_of(channel));
+                has_noise = has_noise || noise > 0;
             }
+        }
+        result_.sensitivity = std::min(result_.sensitivity, least_share);
+        if (has_noise) {
+            noisy_sensitivities_.push_back(least_share);
         }
     }
 
@@ -249,6 +265,7 @@ private:
     CompareOptions options_;
     std::vector<double> limits_;
     double squared_differences_ = 0;
+    std::vector<double> noisy_sensitivities_;
     Comparison result_{.identical = true, .sensitivity = std::numeric_limits<double>::infinity()};
 };
 
@@ -307,8 +324,9 @@ std::string describe(const Comparison& comparison) {
         text += fmt::format("  {}\n", change_text(c, comparison.mean_a[c], comparison.mean_b[c]));
     }
     if (!comparison.differs() && std::isfinite(comparison.sensitivity)) {
-        text += fmt::format("A change of about {:.3g}% in overall brightness would show.\n",
-                            100 * comparison.sensitivity);
+        text += fmt::format(
+            "A change of about {:.3g}% in the brightness of a sixteenth of the image would show.\n",
+            100 * comparison.sensitivity);
     }
     return text;
 }

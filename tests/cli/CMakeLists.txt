@@ -7,11 +7,14 @@ raykiln_add_tests(cli
     convert_test.cpp
     diff_test.cpp
     info_test.cpp
+    manual_test.cpp
     merge_test.cpp
+    names_test.cpp
     process_test.cpp
     quake_test.cpp
     render_test.cpp
     resume_test.cpp
+    stored_checkpoints_test.cpp
     text_formats_test.cpp
   LIBRARIES raykiln_cli raykiln_samples nlohmann_json::nlohmann_json
 )

@@ -217,7 +217,7 @@ done
 for task in $tasks; do (cd / && SLURM_ARRAY_TASK_ID=$task sh -c "$script") || exit; done
 echo '7;cluster')");
     std::filesystem::permissions(folder / "sbatch", std::filesystem::perms::owner_all);
-    const std::string out = "it's $HOME; \"%j\".exr";
+    const std::string out = "it's $HOME; $(exit 1) `exit 1`\n\xE9\"%j\".exr";
     const std::string options = small_layered_image + "--spp 3 --eye -1,3,9 --transparent";
     const Outcome outcome =
         Process(with_options({"submit", sample_scene("materials"), "-o", out, "--shards", "2"}, options),
@@ -257,6 +257,17 @@ TEST_CASE("Running out of memory is a clear message", "[process]") {
     CHECK(outcome.code == 1);
     CHECK(mentions(outcome.err, "out of memory"));
     CHECK(earlier.is_untouched());
+}
+
+TEST_CASE("Threads that cannot start are a clear message", "[process]") {
+    const EarlierOutput earlier;
+    // The stacks alone would take 4 GB.
+    const Outcome outcome =
+        Process({sample_scene("box"), "-o", earlier.path, "--threads", "1024"}, "ulimit -v 1500000").finish();
+    CAPTURE(outcome.err);
+    CHECK(outcome.code == 1);
+    CHECK((mentions(outcome.err, "out of memory") && mentions(outcome.err, "fewer --threads")));
+    CHECK(file_contents(earlier.path) == "earlier");
 }
 
 }  // namespace

@@ -132,6 +132,22 @@ TEST_CASE("A warning is printed even when quiet, and stops a strict render", "[r
     CHECK(mentions(quiet.err, "render: warning: "));
 }
 
+TEST_CASE("A sample that is not finite fails a strict render, but only once the work is saved", "[render]") {
+    const TempFolder folder;
+    const Image bright{1, 1, 1, std::vector{1e30F}};
+    Scene scene{.textures = {ImageTexture{.image = std::make_shared<const Image>(bright)}}, .cameras = {{}}};
+    samples::put(scene, samples::quad(V3f(0), {2, 0, 0}, {0, 2, 0}), {.emission = {Rgb(1e30F), 0}});
+    const Arguments arguments{saved(scene, folder / "glare.bmt"), "-o", folder / "out.exr", "--size", "2x2"};
+    const Outcome strict = run(with_options(arguments, "--spp 3 --strict"));
+    CAPTURE(strict.err);
+    CHECK((strict.code == 1 && mentions(strict.err, "not finite")));
+    CHECK(read_rendering(folder / "out.exr").film.at(1, 1).count == 3);
+
+    CHECK(run(with_options(arguments, "--spp 3")).code == 0);
+    CHECK(run(with_options(arguments, "--spp 16000000 --strict --checkpoint 1e-3")).code == 1);
+    CHECK(read_rendering(folder / "out.exr").unfinished_at);
+}
+
 TEST_CASE("An output that cannot be written is reported before anything is read", "[render]") {
     const TempFolder folder;
     std::filesystem::create_directory(folder / "folder.exr");

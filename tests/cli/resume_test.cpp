@@ -164,23 +164,45 @@ TEST_CASE("A resume leaves alone a file that it cannot read", "[resume]") {
     }
 }
 
-// Neither file may change: they stand for those that users keep. If this fails, so do their checkpoints.
-TEST_CASE("A checkpoint of format 1 still resumes", "[resume]") {
+TEST_CASE("A change in a texture without a name is told so", "[resume]") {
     const TempFolder folder;
-    const std::string out = folder / "out.exr";
-    std::filesystem::copy_file(RAYKILN_SOURCE_DIR "/tests/data/checkpoint_1.exr", out);
-    const Rendering stored = read_rendering(out);
-    CHECK((stored.unfinished_at == 1U && stored.samples == 4 && stored.shard == Shard{1, 3}));
+    const auto wall = [&](std::uint8_t grey) {
+        const Image image{1, 1, 1, std::vector{grey}};
+        Scene scene{.textures = {ImageTexture{.image = std::make_shared<const Image>(image)}}};
+        samples::put(scene, samples::quad(V3f(0), {1, 0, 0}, {0, 1, 0}), {.base_color = {Rgb(1), 0}});
+        return saved(scene, folder / "wall.bmt");
+    };
+    render_small(folder / "out.exr", "--spp 1", wall(1));
+    CHECK(render_small(folder / "out.exr", "--resume", wall(2)).err.ends_with("in the unnamed textures\n"));
+}
 
-    const Outcome outcome =
-        run(with_options({RAYKILN_SOURCE_DIR "/tests/data/version_1.bmt", "-o", out},
-                         "--resume --size 24x16 --seed 7 --aov all --shard 1/3 --studio on"));
-    CAPTURE(outcome.err);
-    REQUIRE(outcome.code == 0);
-    const Rendering resumed = read_rendering(out);
-    CHECK(std::ranges::equal(stored.film.pixels(), resumed.film.pixels(),
-                             [](const FilmPixel& a, const FilmPixel& b) { return b.count == 4 * a.count; }));
-    CHECK(std::ranges::count(resumed.film.pixels(), 4.0F, &FilmPixel::count) == 128);
+TEST_CASE("Adaptive sampling until a time tells the samples that were taken", "[resume]") {
+    const TempFolder folder;
+    const Arguments arguments = with_options({saved({}, folder / "void.bmt"), "-o", folder / "out.exr"},
+                                             "--size 2x2 --noise 0.1 --resume");
+    const Outcome first = run(with_options(arguments, "--time 1000"));
+    const auto count =
+        std::to_string(static_cast<int>(read_rendering(folder / "out.exr").film.at(0, 0).count));
+    CHECK(mentions(first.err, count + " spp on average and " + count + " at most"));
+    CHECK(mentions(run(arguments).err, "at " + count + " spp"));
+}
+
+TEST_CASE("Two programs never write to one output", "[resume]") {
+    const TempFolder folder;
+    const std::string out = folder / "out.png";
+    const std::string other = folder / "other.exr";
+    std::filesystem::create_symlink("out.png.checkpoint.exr", folder / "link.exr");
+    write_file(folder / "link.exr", "");
+    {
+        const RenderFiles running({out});
+        CHECK(render_small(other, "--spp 1").code == 0);
+        for (const Outcome& outcome : {render_small(out, "--force"), render_small(folder / "link.exr", ""),
+                                       run({"develop", other, "-o", out}), run({"merge", other, "-o", out}),
+                                       run({"diff", other, other, "-o", out})}) {
+            CHECK((outcome.code == 1 && mentions(outcome.err, "another render is writing to it")));
+        }
+    }
+    CHECK(render_small(out, "--spp 1").code == 0);
 }
 
 }  // namespace

@@ -25,7 +25,7 @@ Rendering noisy_crop() {
         .film = Film({3, 5, 40, 150}),
         .settings =
             {.size = {100, 200},
-             .camera = {"a \"näme\"\n", {1, 2, 3}, {1, 2, -1}, {0, 2, 0}, 90, {}, 0.5F, 0.125F, 7, -1.5F},
+             .camera = {"a \"näme\"", {1, 2, 3}, {1, 2, -1}, {0, 2, 0}, 90, {}, 0.5F, 0.125F, 7, -1.5F},
              .seed = 4'000'000'001,
              .max_depth = 0,
              .clamp = 2.5F,
@@ -66,6 +66,17 @@ std::vector<int> developed(const std::array<float, 4>& color, const char* name, 
     std::vector<std::uint8_t> bytes(input->spec().image_bytes());
     REQUIRE(input->read_image(0, 0, 0, input->spec().nchannels, OIIO::TypeUInt8, bytes.data()));
     return {bytes.begin(), bytes.end()};
+}
+
+template <class Read>
+bool fails_with(const Read& read, const std::filesystem::path& path, std::string_view cause) {
+    try {
+        static_cast<void>(read(path));
+    } catch (const Error& error) {
+        UNSCOPED_INFO(error.what());
+        return std::string_view(error.what()).find(cause) != std::string_view::npos;
+    }
+    return false;
 }
 
 /// Makes writes past a size fail, as on a full disk.
@@ -178,6 +189,46 @@ TEST_CASE("An EXR that another tool saved again may be tiled, and merges unless 
     Warnings warnings;
     CHECK((merge_shards({folder / "zip.exr"}, warnings).film == original.film));
     CHECK_THROWS_AS(merge_shards({folder / "pxr24.exr"}, warnings), Error);
+
+    // An edit keeps every attribute.
+    spec.attribute("compression", "zip");
+    values.back() += 1;
+    const auto output = OIIO::ImageOutput::create("openexr");
+    REQUIRE((output->open((folder / "edited.exr").string(), spec) &&
+             output->write_image(OIIO::TypeFloat, values.data()) && output->close()));
+    CHECK(fails_with(read_rendering, folder / "edited.exr", "not those that were rendered"));
+    CHECK(read_any_image(folder / "edited.exr").kind == ImageKind::rendering);
+}
+
+TEST_CASE("An image past the limits is refused by its header", "[image]") {
+    const auto [last_pixel, cause] = GENERATE(table<V2i, std::string>({
+        {{32768, 0}, "32769x1 is over the limit of 32768 pixels a side"},
+        {{0, 999'999'999}, "over the limit of 32768 pixels a side"},
+        {{32767, 8192}, "32768x8193 is over the limit of 268435456 pixels"},
+        {{16383, 16383}, "damaged or truncated"},
+    }));
+    const TempFolder folder;
+    write_image(Rendering{Film({0, 0, 1, 1})}, folder / "a.exr");
+    std::string bytes = file_contents(folder / "a.exr");
+    for (const std::string name : {"dataWindow", "displayWindow"}) {
+        // After the name come its type, its size and the first pixel.
+        const std::size_t at = bytes.find(name) + name.size() + 1 + sizeof("box2i") + 4 + sizeof(V2i);
+        bytes.replace(at, sizeof(V2i), reinterpret_cast<const char*>(last_pixel.getValue()), sizeof(V2i));
+    }
+    write_file(folder / "a.exr", bytes + std::string(1 << 16, '\0'));
+    CAPTURE(cause);
+    CHECK(fails_with(read_rendering, folder / "a.exr", cause));
+    CHECK(fails_with(read_render_header, folder / "a.exr", cause));
+    CHECK(fails_with(read_any_image, folder / "a.exr", cause));
+}
+
+TEST_CASE("A rendering whose parts do not fit together is not written", "[image]") {
+    const TempFolder folder;
+    for (const Rendering& rendering : {Rendering{Film({})}, Rendering{Film({0, 0, 2, 2}), {.size = {1, 2}}},
+                                       Rendering{Film({0, 0, 1, 1}, {Aov::depth})},
+                                       Rendering{.film = Film({0, 0, 2, 2}), .denoised = {Rgb(0)}}}) {
+        CHECK_THROWS_AS(write_image(rendering, folder / "a.exr"), Error);
+    }
 }
 
 TEST_CASE("A foreign, cut or missing EXR file is an error", "[image]") {

@@ -122,7 +122,24 @@ TEST_CASE("A change far below a pixel's noise is found in a larger block", "[com
     const double standard_error = std::sqrt(2.0 / 3 / 256 / static_cast<double>(odd_window.area()));
     const double gap = comparison.mean_b[0] - comparison.mean_a[0];
     CHECK(comparison.worst.score == Approx(gap / standard_error).epsilon(0.03));
-    CHECK(comparison.sensitivity == Approx(comparison.worst.limit * standard_error).epsilon(0.03));
+}
+
+TEST_CASE("The sensitivity is what shows in a sixteenth, even beside a lamp without noise", "[compare]") {
+    Film a = noisy_film(even_noise, 1024, 0);
+    Film b = noisy_film(even_noise, 1024, 1);
+    a.at(37, 19) = b.at(37, 19) = {.mean = {50, 50, 50, 1}, .count = 1024};
+    const auto sensitivity = static_cast<float>(compare(a, b).sensitivity);
+    const auto shows = [&](float change) {
+        Film changed = b;
+        for (int y = 3; y < 7; ++y) {
+            for (int x = 5; x < 13; ++x) {
+                changed.at(x, y).mean[0] *= 1 + change;
+            }
+        }
+        return compare(a, changed).differs();
+    };
+    CHECK(shows(2 * sensitivity));
+    CHECK_FALSE(shows(sensitivity / 3));
 }
 
 TEST_CASE("One wrong pixel is found and named, in any channel", "[compare]") {

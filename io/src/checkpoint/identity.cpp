@@ -4,53 +4,101 @@
 
 #include <span>
 
-#include "image/exr_metadata.h"
+#include "checkpoint/stored_settings.h"
+#include "raykiln/scene/internal/aov_names.h"
+#include "report.h"
 
 namespace raykiln::io {
 namespace {
 
-std::vector<Setting> describe_film(const ExrHeader& header) {
+// Texts that differ whenever the values do.
+std::string setting_text(std::uint32_t value) { return fmt::to_string(value); }
+std::string setting_text(float value) { return fmt::to_string(value); }
+std::string setting_text(bool value) { return value ? "on" : "off"; }
+std::string setting_text(const std::string& value) { return quote(value); }
+std::string setting_text(const V3f& value) { return fmt::format("{},{},{}", value.x, value.y, value.z); }
+std::string setting_text(const AovSet& value) { return value.empty() ? "none" : to_string(value); }
+std::string setting_text(PixelFilter value) {
+    return std::string(stored_filter_names.at(static_cast<std::size_t>(value)));
+}
+template <class T>
+std::string setting_text(const std::optional<T>& value) {
+    return value ? setting_text(*value) : "none";
+}
+
+/// Names and values, in an order that is the same for every rendering.
+using SettingTexts = std::vector<std::pair<std::string_view, std::string>>;
+
+auto appender_to(SettingTexts& texts) {
+    return [&texts](std::string_view /*attribute*/, std::string_view name, const auto& value) {
+        texts.emplace_back(name, setting_text(value));
+    };
+}
+
+SettingTexts option_texts(const RenderHeader& header) {
+    SettingTexts texts;
+    for_each_option(header.rendering.settings, appender_to(texts));
+    return texts;
+}
+
+SettingTexts view_texts(const RenderHeader& header) {
     const V2i& size = header.rendering.settings.size;
-    const PixelWindow& window = header.window;
-    const bool is_whole = window == PixelWindow{0, 0, size.x, size.y};
-    std::vector<Setting> settings = describe_settings(header.rendering);
-    settings.insert(
-        settings.begin(),
-        {{"size", fmt::format("{}x{}", size.x, size.y)},
-         {"crop",
-          is_whole ? "none" : fmt::format("{},{},{},{}", window.x0, window.y0, window.x1, window.y1)}});
-    return settings;
+    const auto [x0, y0, x1, y1] = header.window;
+    const bool is_whole = header.window == PixelWindow{0, 0, size.x, size.y};
+    SettingTexts texts{{"size", fmt::format("{}x{}", size.x, size.y)},
+                       {"crop", is_whole ? "none" : fmt::format("{},{},{},{}", x0, y0, x1, y1)},
+                       {"studio lights", setting_text(origin_of(header).studio_lights)}};
+    for_each_camera_setting(header.rendering.settings.camera, appender_to(texts));
+    return texts;
+}
+
+void add_differences(const SettingTexts& a, const SettingTexts& b, Differences& found) {
+    for (std::size_t i = 0; i < a.size(); ++i) {
+        add_difference(a[i].first, a[i].second, b[i].second, found);
+    }
 }
 
 }  // namespace
 
-std::vector<std::string> differences(const ExrHeader& a, const ExrHeader& b) {
-    std::vector<std::string> found;
-    const std::vector<Setting> settings_a = describe_film(a);
-    const std::vector<Setting> settings_b = describe_film(b);
-    for (std::size_t i = 0; i < settings_a.size(); ++i) {
-        if (settings_a[i].value != settings_b[i].value) {
-            found.push_back(fmt::format("{} ({} against {})", settings_a[i].name, settings_a[i].value,
-                                        settings_b[i].value));
-        }
+void add_difference(std::string_view name, const std::string& a, const std::string& b, Differences& found) {
+    if (a != b) {
+        found.push_back(fmt::format("{} ({} against {})", name, a, b));
     }
-    const ContentHashes& content_a = a.rendering.content;
-    const ContentHashes& content_b = b.rendering.content;
-    if (content_a.empty() != content_b.empty()) {
-        found.emplace_back("the scene, of which one holds no hash");
-        return found;
+}
+
+void add_option_differences(const RenderHeader& a, const RenderHeader& b, Differences& found) {
+    add_differences(option_texts(a), option_texts(b), found);
+}
+
+void add_view_differences(const RenderHeader& a, const RenderHeader& b, Differences& found) {
+    add_differences(view_texts(a), view_texts(b), found);
+}
+
+void add_content_differences(const RenderHeader& a, const RenderHeader& b, Differences& found) {
+    const ContentHashes& of_a = origin_of(a).content;
+    const ContentHashes& of_b = origin_of(b).content;
+    if (of_a.whole == of_b.whole) {
+        return;
     }
-    for (const auto& [part, hash] : content_a) {
-        if (const auto other = content_b.find(part); other == content_b.end() || other->second != hash) {
+    const std::size_t found_before = found.size();
+    for (const auto& [part, hash] : of_a.parts) {
+        if (const auto other = of_b.parts.find(part); other == of_b.parts.end() || other->second != hash) {
             found.push_back(part);
         }
     }
-    for (const auto& [part, hash] : content_b) {
-        if (!content_a.contains(part)) {
+    for (const auto& [part, hash] : of_b.parts) {
+        if (!of_a.parts.contains(part)) {
             found.push_back(part);
         }
     }
-    return found;
+    if (found.size() == found_before) {
+        found.emplace_back("the scene");
+    }
+}
+
+const RenderOrigin& origin_of(const RenderHeader& header) {
+    static const RenderOrigin blank;
+    return header.rendering.origin ? *header.rendering.origin : blank;
 }
 
 std::string short_list(const std::vector<std::string>& items) {

@@ -5,24 +5,25 @@
 
 #include "checkpoint/identity.h"
 #include "raykiln/io/internal/checkpoint.h"
+#include "raykiln/io/internal/messages.h"
 
 namespace raykiln {
 namespace {
 
 struct ShardFile {
     std::filesystem::path path;
-    io::ExrHeader header;
+    RenderHeader header;
 };
 
-std::vector<std::string> shard_differences(const io::ExrHeader& a, const io::ExrHeader& b) {
-    std::vector<std::string> found = io::differences(a, b);
-    const auto compare = [&](std::string_view name, std::uint32_t of_a, std::uint32_t of_b) {
-        if (of_a != of_b) {
-            found.insert(found.begin(), fmt::format("{} ({} against {})", name, of_a, of_b));
-        }
-    };
-    compare("samples", a.rendering.samples, b.rendering.samples);
-    compare("the number of shards", a.rendering.shard.count, b.rendering.shard.count);
+io::Differences shard_differences(const RenderHeader& a, const RenderHeader& b) {
+    io::Differences found;
+    io::add_difference("the number of shards", fmt::to_string(a.rendering.shard.count),
+                       fmt::to_string(b.rendering.shard.count), found);
+    io::add_difference("samples", fmt::to_string(a.rendering.samples), fmt::to_string(b.rendering.samples),
+                       found);
+    io::add_option_differences(a, b, found);
+    io::add_view_differences(a, b, found);
+    io::add_content_differences(a, b, found);
     return found;
 }
 
@@ -74,7 +75,7 @@ std::vector<ShardFile> read_whole_set(const std::vector<std::filesystem::path>& 
     std::vector<std::string> faults;
     for (const std::filesystem::path& path : paths) {
         try {
-            files.push_back({path, io::read_exr_header(path)});
+            files.push_back({path, read_render_header(path)});
         } catch (const Error& error) {
             faults.emplace_back(error.what());
         }
@@ -85,9 +86,18 @@ std::vector<ShardFile> read_whole_set(const std::vector<std::filesystem::path>& 
         find_faults_of_set(files, faults);
     }
     if (!faults.empty()) {
-        throw Error(fmt::format("cannot merge:\n  {}", fmt::join(faults, "\n  ")));
+        throw DetailedError("cannot merge:", std::move(faults));
     }
     return files;
+}
+
+void warn_of_mixed_releases(const std::vector<ShardFile>& files, Warnings& warnings) {
+    const auto version = [](const ShardFile& file) { return io::origin_of(file.header).version; };
+    const auto [one, other] = std::ranges::minmax_element(files, {}, version);
+    if (version(*one) != version(*other)) {
+        warnings.add(fmt::format("{} was begun by raykiln {} and {} by {}, so their tiles may look different",
+                                 one->path.string(), version(*one), other->path.string(), version(*other)));
+    }
 }
 
 void copy_shard(const Rendering& part, Film& whole) {
@@ -107,13 +117,7 @@ Rendering merge_shards(const std::vector<std::filesystem::path>& paths, Warnings
     std::vector<ShardFile> files = read_whole_set(paths);
     // So that not even the sum of the times depends on the order.
     std::ranges::sort(files, {}, [](const ShardFile& file) { return file.header.rendering.shard.index; });
-    if (const auto other = std::ranges::find_if(
-            files,
-            [&](const ShardFile& file) { return file.header.software != files.front().header.software; });
-        other != files.end()) {
-        warnings.add(fmt::format("{} and {} were written by different versions, so their noise may differ",
-                                 files.front().path.string(), other->path.string()));
-    }
+    warn_of_mixed_releases(files, warnings);
     Rendering whole = files.front().header.rendering;
     whole.film = Film(files.front().header.window, whole.settings.aovs);
     whole.shard = {};

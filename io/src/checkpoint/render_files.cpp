@@ -4,10 +4,9 @@
 #include <optional>
 
 #include "checkpoint/identity.h"
-#include "image/exr_metadata.h"
+#include "image/image_format.h"
 #include "raykiln/io/internal/checkpoint.h"
 #include "report.h"
-#include "text.h"
 
 namespace raykiln {
 namespace {
@@ -21,13 +20,25 @@ std::filesystem::path checkpoint_beside(const std::filesystem::path& picture) {
     return picture.string() + ".checkpoint.exr";
 }
 
-void check_resumable(const io::ExrHeader& stored, const std::filesystem::path& path,
-                     const io::ExrHeader& wanted) {
-    std::vector<std::string> found = io::differences(stored, wanted);
-    const Shard& there = stored.rendering.shard;
-    if (const Shard& here = wanted.rendering.shard; there != here) {
-        found.insert(found.begin(), fmt::format("shard ({}/{} against {}/{})", there.index, there.count,
-                                                here.index, here.count));
+std::string shard_text(const Shard& shard) { return fmt::format("{}/{}", shard.index, shard.count); }
+
+/// Another release may read or frame the same file differently, which must not cost the user their work.
+bool is_same_source_in_another_release(const RenderOrigin& a, const RenderOrigin& b) {
+    return a.version != b.version && a.source && a.source == b.source;
+}
+
+void check_resumable(const RenderHeader& stored, const std::filesystem::path& path,
+                     const RenderHeader& wanted) {
+    if (!stored.rendering.origin) {
+        throw Error(path.string() + ": cannot resume, because the file does not say which scene it shows");
+    }
+    io::Differences found;
+    io::add_difference("shard", shard_text(stored.rendering.shard), shard_text(wanted.rendering.shard),
+                       found);
+    io::add_option_differences(stored, wanted, found);
+    if (!is_same_source_in_another_release(io::origin_of(stored), io::origin_of(wanted))) {
+        io::add_view_differences(stored, wanted, found);
+        io::add_content_differences(stored, wanted, found);
     }
     if (!found.empty()) {
         throw Error(fmt::format("{}: cannot resume, because the file differs from this render in {}",
@@ -35,40 +46,43 @@ void check_resumable(const io::ExrHeader& stored, const std::filesystem::path& p
     }
 }
 
-}  // namespace
-
-bool is_unfinished_render(const std::filesystem::path& path) {
-    std::error_code absent;
-    return std::filesystem::is_regular_file(path, absent) && io::is_unfinished_exr(path);
+void warn_of_changed_content(const RenderHeader& stored, const RenderHeader& wanted, io::Report report) {
+    io::Differences found;
+    io::add_content_differences(stored, wanted, found);
+    if (!found.empty()) {
+        report.warn(
+            fmt::format("begun by raykiln {} from the same scene file, but with a difference in {}, so "
+                        "old and new samples are mixed",
+                        io::origin_of(stored).version, io::short_list(found)));
+    }
 }
+
+}  // namespace
 
 RenderFiles::RenderFiles(std::vector<std::filesystem::path> outputs, float exposure_stops)
     : exposure_stops_(exposure_stops) {
+    const auto reserve = [&](const std::filesystem::path& path) {
+        check_image_output(path);
+        claims_.add(path);
+    };
     for (std::filesystem::path& output : outputs) {
-        check_image_output(output);
-        const bool is_exr = io::lower_case(output.extension().string()) == ".exr";
+        reserve(output);
+        const bool is_exr = io::image_format_of(output) == io::ImageFormat::exr;
         (is_exr ? checkpoints_ : pictures_).push_back(std::move(output));
     }
     if (checkpoints_.empty()) {
-        checkpoint_is_output_ = false;
-        checkpoints_.push_back(checkpoint_beside(pictures_.at(0)));
-        check_image_output(checkpoints_.front());
+        has_exr_output_ = false;
+        reserve(checkpoints_.emplace_back(checkpoint_beside(pictures_.at(0))));
     }
 }
 
-bool RenderFiles::resume(Rendering& rendering, Warnings& warnings) {
-    io::ExrHeader wanted{.rendering = {.film = Film({}),
-                                       .settings = rendering.settings,
-                                       .shard = rendering.shard,
-                                       .studio_lights = rendering.studio_lights,
-                                       .content = rendering.content},
-                         .window = rendering.film.window()};
-    std::optional<io::ExrHeader> furthest;
+std::optional<Rendering> RenderFiles::resume(RenderHeader wanted, Warnings& warnings) {
+    std::optional<RenderHeader> furthest;
     for (const std::filesystem::path& path : checkpoints_) {
         if (!holds_anything(path)) {
             continue;
         }
-        io::ExrHeader stored = io::read_exr_header(path);
+        RenderHeader stored = read_render_header(path);
         if (std::string& isa = wanted.rendering.settings.isa; isa.empty()) {
             isa = stored.rendering.settings.isa;
         }
@@ -78,26 +92,23 @@ bool RenderFiles::resume(Rendering& rendering, Warnings& warnings) {
             last_checkpoint_ = path;
         }
     }
-    if (furthest) {
-        // Another version samples the same picture, so its work is kept.
-        if (furthest->software != io::this_software) {
-            warnings.add(fmt::format("{}: written by {}, so the noise may differ from that of {} alone",
-                                     last_checkpoint_.string(), io::quote(furthest->software),
-                                     io::this_software));
-        }
-        rendering.film = Film({});  // Two films at once might not fit.
-        rendering = read_rendering(last_checkpoint_);
-    } else {
-        for (const std::filesystem::path& picture : pictures_) {
-            if (const std::filesystem::path other = checkpoint_beside(picture); is_unfinished_render(other)) {
-                warnings.add(
-                    fmt::format("{}: not resumed, because the checkpoint of these outputs is {}; "
-                                "rename it to that to go on from it",
-                                other.string(), checkpoints_.front().string()));
-            }
+    if (!furthest) {
+        warn_of_other_checkpoints(warnings);
+        return std::nullopt;
+    }
+    warn_of_changed_content(*furthest, wanted, {last_checkpoint_, warnings});
+    return read_rendering(last_checkpoint_);
+}
+
+void RenderFiles::warn_of_other_checkpoints(Warnings& warnings) const {
+    for (const std::filesystem::path& picture : pictures_) {
+        if (const std::filesystem::path other = checkpoint_beside(picture); is_unfinished_render(other)) {
+            warnings.add(
+                fmt::format("{}: not resumed, because the checkpoint of these outputs is {}; "
+                            "rename it to that to go on from it",
+                            other.string(), checkpoints_.front().string()));
         }
     }
-    return furthest.has_value();
 }
 
 void RenderFiles::save(const Rendering& rendering) { write_all(rendering, {}); }
@@ -124,7 +135,7 @@ void RenderFiles::write_all(const Rendering& rendering, const std::filesystem::p
             }
         }
     };
-    const bool keeps_checkpoint = checkpoint_is_output_ || rendering.unfinished_at;
+    const bool keeps_checkpoint = has_exr_output_ || rendering.unfinished_at;
     if (keeps_checkpoint) {
         write_checkpoints();
     }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "image/codec.h"
 #include "image/exr.h"
 #include "image/picture.h"
 #include "image/texture_files.h"
@@ -27,29 +28,33 @@ AnyImage picture_of(const std::vector<Value>& values, const V2i& size, std::size
     return image;
 }
 
-bool is_png(const std::filesystem::path& path) {
-    const std::unique_ptr<OIIO::ImageInput> input = OIIO::ImageInput::create("png");
-    return input && input->valid_file(path.string());
+AnyImage read_png(const std::filesystem::path& path, OIIO::ImageInput& input) {
+    Warnings unused;
+    io::Report report(path, unused);
+    if (OIIO::ImageSpec spec; !input.open(path.string(), spec)) {
+        report.fail("damaged or truncated: " + io::codec_failure(input.geterror()));
+    }
+    try {
+        io::check_image_size(input.spec());
+    } catch (const Error& error) {
+        report.fail(error.what());
+    }
+    const std::shared_ptr<const Image> image = io::read_required_image(report);
+    return std::visit(
+        [&](const auto& texels) {
+            return picture_of(texels, {image->width, image->height}, image->channels);
+        },
+        image->texels);
 }
 
 }  // namespace
 
 AnyImage read_any_image(const std::filesystem::path& path) {
-    if (is_png(path)) {
-        Warnings unused;
-        io::Report report(path, unused);
-        const std::shared_ptr<const Image> image = io::read_required_image(report);
-        return std::visit(
-            [&](const auto& texels) {
-                return picture_of(texels, {image->width, image->height}, image->channels);
-            },
-            image->texels);
-    }
-    try {
-        return io::read_any_exr(path);
-    } catch (const Error& error) {
-        throw Error(path.string() + ": " + error.what());
-    }
+    const std::unique_ptr<OIIO::ImageInput> png = OIIO::ImageInput::create("png");
+    std::error_code absent;
+    const bool is_png =
+        png && std::filesystem::is_regular_file(path, absent) && png->valid_file(path.string());
+    return is_png ? read_png(path, *png) : io::read_any_exr(path);
 }
 
 AnyImage as_picture(AnyImage image) {

@@ -3,15 +3,12 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cassert>
-#include <cerrno>
-#include <fstream>
-#include <system_error>
+#include <cmath>
 #include <type_traits>
 
-#include "image/encoder.h"
+#include "image/exr_channels.h"
 #include "image/exr_metadata.h"
-#include "raykiln/scene/diagnostics.h"
+#include "raykiln/io/internal/checkpoint.h"
 
 namespace raykiln::io {
 namespace {
@@ -19,19 +16,7 @@ namespace {
 /// The prefix of the film's mean in a file whose R, G and B are denoised.
 constexpr std::string_view noisy_layer = "noisy.";
 
-/// Rows that pass between a file and the film at once: several of OpenEXR's blocks, for its threads.
-constexpr int band_height = 64;
-
-/// A channel of the file, and where a rendering holds it.
-template <class MaybeConstFloat>
-struct ExrChannel {
-    std::string name;
-    MaybeConstFloat* first;
-    /// Floats from one pixel to the next.
-    std::size_t stride;
-};
-
-/// All channels, so that writing and reading cannot disagree.
+/// All channels, so that writing and reading cannot disagree. Colour and alpha come first.
 template <class MaybeConstRendering>
 auto channels_of(MaybeConstRendering& rendering) {
     using Value = std::conditional_t<std::is_const_v<MaybeConstRendering>, const float, float>;
@@ -60,147 +45,58 @@ auto channels_of(MaybeConstRendering& rendering) {
     return channels;
 }
 
-/// Calls `step(rows, the number of their first pixel)` from the top down, for as long as it returns true.
-template <class Step>
-bool for_each_band(const PixelWindow& window, int height, Step step) {
-    std::size_t first_pixel = 0;
-    for (PixelWindow rows = window; rows.y0 < window.y1; rows.y0 = rows.y1) {
-        rows.y1 = rows.y0 + std::min(height, window.y1 - rows.y0);
-        if (!step(rows, first_pixel)) {
-            return false;
-        }
-        first_pixel += rows.area();
+/// Tools that edit a file, or compress it again, keep its attributes.
+void check_pixels_are_intact(const Rendering& rendering, const OIIO::ImageSpec& spec) {
+    const std::optional<std::uint64_t> stored = load_pixel_hash(spec);
+    if (stored && *stored != hash_exr_channels(channels_of(rendering), rendering.film.window())) {
+        throw Error(
+            "its pixels are not those that were rendered: it is damaged, edited, or compressed with loss");
     }
-    return true;
-}
-
-constexpr std::uint64_t max_film_pixels = std::uint64_t{1} << 30;
-
-PixelWindow checked_data_window(const OIIO::ImageSpec& spec) {
-    const bool is_inside = spec.full_x == 0 && spec.full_y == 0 && spec.x >= 0 && spec.y >= 0 &&
-                           spec.width > 0 && spec.height > 0 &&
-                           spec.width <= std::int64_t{spec.full_width} - spec.x &&
-                           spec.height <= std::int64_t{spec.full_height} - spec.y;
-    if (!is_inside) {
-        throw Error("the data window is not inside the image");
-    }
-    if (spec.image_pixels() > max_film_pixels) {
-        throw Error(fmt::format("{} x {} is more than the limit of {} pixels", spec.width, spec.height,
-                                max_film_pixels));
-    }
-    return {spec.x, spec.y, spec.x + spec.width, spec.y + spec.height};
-}
-
-/// OpenImageIO crashes when it is asked for the scanlines of a tiled file.
-bool read_band(OIIO::ImageInput& input, const PixelWindow& rows, float* values) {
-    const int channels = input.spec().nchannels;
-    if (input.spec().tile_height > 0) {
-        return input.read_tiles(0, 0, rows.x0, rows.x1, rows.y0, rows.y1, 0, 1, 0, channels, OIIO::TypeFloat,
-                                values);
-    }
-    return input.read_scanlines(0, 0, rows.y0, rows.y1, 0, 0, channels, OIIO::TypeFloat, values);
-}
-
-void read_channels(OIIO::ImageInput& input, const PixelWindow& window,
-                   const std::vector<ExrChannel<float>>& channels) {
-    const OIIO::ImageSpec& spec = input.spec();
-    std::vector<std::size_t> places;
-    for (const ExrChannel<float>& channel : channels) {
-        const int place = spec.channelindex(channel.name);
-        if (place < 0) {
-            throw Error(fmt::format("the channel {} is missing", channel.name));
-        }
-        places.push_back(static_cast<std::size_t>(place));
-    }
-    const auto file_channels = static_cast<std::size_t>(spec.nchannels);
-    std::vector<float> band;
-    const int height = spec.tile_height > 0 ? spec.tile_height : band_height;
-    const bool is_whole =
-        for_each_band(window, height, [&](const PixelWindow& rows, std::size_t first_pixel) {
-            band.resize(rows.area() * file_channels);
-            if (!read_band(input, rows, band.data())) {
-                return false;
-            }
-            for (std::size_t i = 0; i < rows.area(); ++i) {
-                for (std::size_t c = 0; c < channels.size(); ++c) {
-                    channels[c].first[(first_pixel + i) * channels[c].stride] =
-                        band[i * file_channels + places[c]];
-                }
-            }
-            return true;
-        });
-    if (!is_whole) {
-        throw Error("damaged or truncated: " + input.geterror());
+    const auto has_count = [](const FilmPixel& pixel) {
+        return pixel.count >= 0 && pixel.count <= max_samples && pixel.count == std::floor(pixel.count);
+    };
+    if (!std::ranges::all_of(rendering.film.pixels(), has_count)) {
+        throw Error("the channel samples.count holds values that are no counts");
     }
 }
 
-void read_pixels(OIIO::ImageInput& input, Rendering& rendering) {
-    const OIIO::ImageSpec& spec = input.spec();
-    const PixelWindow window = checked_data_window(spec);
-    rendering.film = Film(window, rendering.settings.aovs);
-    if (spec.channelindex(std::string(noisy_layer) + 'R') >= 0) {
-        rendering.denoised.resize(window.area(), Rgb(0));
+Rendering read_film(ExrInput& input) {
+    Rendering rendering = load_metadata(input.spec());
+    rendering.film = Film(input.checked_window(), rendering.settings.aovs);
+    if (input.spec().channelindex(std::string(noisy_layer) + 'R') >= 0) {
+        rendering.denoised.resize(rendering.film.pixels().size(), Rgb(0));
     }
-    const std::vector<ExrChannel<float>> channels = channels_of(rendering);
-    for (const ExrChannel<float>& channel : channels) {
-        if (const int place = spec.channelindex(channel.name);
-            place >= 0 && spec.channelformat(place) != OIIO::TypeFloat) {
-            throw Error(fmt::format("the channel {} is not of 32-bit floats", channel.name));
-        }
-    }
-    read_channels(input, window, channels);
+    input.read(channels_of(rendering));
+    return rendering;
+}
+
+/// Tools that pick channels or narrow them keep the attributes, so those alone prove nothing.
+bool holds_film(const OIIO::ImageSpec& spec) {
+    const int moment = spec.channelindex("m2.R");
+    return has_metadata(spec) && moment >= 0 && spec.channelformat(moment) == OIIO::TypeFloat;
 }
 
 /// The colour of an image that holds no film, and its alpha if it has one.
-Rendering read_means(OIIO::ImageInput& input) {
+Rendering read_means(ExrInput& input) {
     const OIIO::ImageSpec& spec = input.spec();
-    Rendering image{.film = Film(checked_data_window(spec)),
+    Rendering image{.film = Film(input.checked_window()),
                     .settings = {.size = {spec.full_width, spec.full_height},
                                  .transparent = spec.channelindex("A") >= 0}};
     std::ranges::fill(image.film.pixels(), FilmPixel{.mean = {0, 0, 0, 1}});
     std::vector<ExrChannel<float>> channels = channels_of(image);
     channels.resize(image.settings.transparent ? 4 : 3);
-    read_channels(input, image.film.window(), channels);
+    input.read(channels);
     return image;
 }
 
-bool write_pixels(const std::vector<ExrChannel<const float>>& channels, const PixelWindow& window,
-                  OIIO::ImageOutput& output) {
-    std::vector<float> band;
-    return for_each_band(window, band_height, [&](const PixelWindow& rows, std::size_t first_pixel) {
-        band.resize(rows.area() * channels.size());
-        for (std::size_t i = 0; i < rows.area(); ++i) {
-            for (std::size_t c = 0; c < channels.size(); ++c) {
-                band[i * channels.size() + c] = channels[c].first[(first_pixel + i) * channels[c].stride];
-            }
-        }
-        return output.write_scanlines(rows.y0, rows.y1, 0, OIIO::TypeFloat, band.data());
-    });
-}
-
-std::unique_ptr<OIIO::ImageInput> open_exr(const std::filesystem::path& path) {
-    if (!std::ifstream(path)) {
-        throw Error("cannot read: " + std::generic_category().message(errno));
-    }
-    std::unique_ptr<OIIO::ImageInput> input = OIIO::ImageInput::create("openexr");
-    if (!input || !input->valid_file(path.string())) {
-        throw Error("not an OpenEXR file");
-    }
-    OIIO::ImageSpec spec;
-    if (!input->open(path.string(), spec)) {
-        throw Error("damaged or truncated: " + input->geterror());
-    }
-    if (spec.deep) {
-        throw Error("a deep image, which must be flattened first");
-    }
-    return input;
-}
-
-/// Tools that compress a file again keep its attributes, though the film is no longer exact.
-void check_lossless(const OIIO::ImageSpec& spec) {
-    const std::string method = spec.get_string_attribute("compression");
-    if (method == "pxr24" || method.starts_with("dwa")) {
-        throw Error(fmt::format("its samples were rounded by the lossy compression {}", method));
+/// Calls `read` on the open file, and puts the file's name before its errors.
+template <class Read>
+auto read_exr(const std::filesystem::path& path, const Read& read) {
+    try {
+        ExrInput input(path);
+        return read(input);
+    } catch (const Error& error) {
+        throw Error(path.string() + ": " + error.what());
     }
 }
 
@@ -208,63 +104,51 @@ void check_lossless(const OIIO::ImageSpec& spec) {
 
 void write_exr(const Rendering& rendering, const std::filesystem::path& path) {
     const PixelWindow& window = rendering.film.window();
-    assert(window.area() > 0 && rendering.film.aovs() == rendering.settings.aovs);
-    assert(rendering.denoised.empty() || rendering.denoised.size() == window.area());
-    const std::vector<ExrChannel<const float>> channels = channels_of(rendering);
-    OIIO::ImageSpec spec(window.width(), window.height(), static_cast<int>(channels.size()), OIIO::TypeFloat);
-    spec.x = window.x0;
-    spec.y = window.y0;
-    std::ranges::transform(channels, spec.channelnames.begin(), &ExrChannel<const float>::name);
+    const V2i& size = rendering.settings.size;
+    if (window.x0 < 0 || window.y0 < 0 || window.x1 > size.x || window.y1 > size.y ||
+        rendering.film.aovs() != rendering.settings.aovs) {
+        throw Error(path.string() +
+                    ": cannot write: the film does not fit the size and layers of the settings");
+    }
+    OIIO::ImageSpec spec;
     // Noise hardly packs, so higher levels only cost time. A checkpoint is soon replaced, so it packs least.
     spec.attribute("compression", rendering.unfinished_at ? "rle" : "zip:1");
     store_metadata(rendering, spec);
-    if (!rendering.denoised.empty()) {
-        spec.attribute("raykiln/denoised", 1);
-    }
-    encode_image(
-        "openexr", spec, [&](OIIO::ImageOutput& output) { return write_pixels(channels, window, output); },
-        path);
-}
-
-Rendering read_exr(const std::filesystem::path& path) {
-    const std::unique_ptr<OIIO::ImageInput> input = open_exr(path);
-    Rendering rendering = load_metadata(input->spec());
-    read_pixels(*input, rendering);
-    return rendering;
+    store_pixel_hash(hash_exr_channels(channels_of(rendering), window), spec);
+    write_exr_channels(channels_of(rendering), window, std::move(spec), path);
 }
 
 AnyImage read_any_exr(const std::filesystem::path& path) {
-    const std::unique_ptr<OIIO::ImageInput> input = open_exr(path);
-    // Tools that pick channels or narrow them keep the attributes, so those alone prove nothing.
-    const OIIO::ImageSpec& spec = input->spec();
-    const int moment = spec.channelindex("m2.R");
-    if (moment < 0 || spec.channelformat(moment) != OIIO::TypeFloat ||
-        spec.find_attribute("raykiln/formatVersion") == nullptr) {
-        return {read_means(*input), ImageKind::linear};
-    }
-    AnyImage image{load_metadata(spec)};
-    read_pixels(*input, image.rendering);
-    return image;
+    return read_exr(path, [](ExrInput& input) {
+        return holds_film(input.spec()) ? AnyImage{read_film(input), ImageKind::rendering}
+                                        : AnyImage{read_means(input), ImageKind::linear};
+    });
 }
 
-ExrHeader read_exr_header(const std::filesystem::path& path) {
-    try {
-        const OIIO::ImageSpec spec = open_exr(path)->spec();
-        ExrHeader header{load_metadata(spec), checked_data_window(spec),
-                         spec.get_string_attribute("software")};
-        check_lossless(spec);
-        return header;
-    } catch (const Error& error) {
-        throw Error(path.string() + ": " + error.what());
-    }
+}  // namespace raykiln::io
+
+namespace raykiln {
+
+Rendering read_rendering(const std::filesystem::path& path) {
+    return io::read_exr(path, [](io::ExrInput& input) {
+        Rendering rendering = io::read_film(input);
+        io::check_pixels_are_intact(rendering, input.spec());
+        return rendering;
+    });
 }
 
-bool is_unfinished_exr(const std::filesystem::path& path) {
+RenderHeader read_render_header(const std::filesystem::path& path) {
+    return io::read_exr(path, [](io::ExrInput& input) {
+        return RenderHeader{io::load_metadata(input.spec()), input.checked_window()};
+    });
+}
+
+bool is_unfinished_render(const std::filesystem::path& path) {
     try {
-        return is_unfinished(open_exr(path)->spec());
+        return io::is_unfinished(io::ExrInput(path).spec());
     } catch (const Error&) {
         return false;
     }
 }
 
-}  // namespace raykiln::io
+}  // namespace raykiln

@@ -4,32 +4,23 @@
 
 #include <OpenImageIO/imageio.h>
 
-#include <string>
-#include <string_view>
-#include <vector>
+#include <cstdint>
+#include <optional>
 
 #include "raykiln/io/image_file.h"
 
 namespace raykiln::io {
-
-/// What the `software` attribute holds in a new file.
-extern const std::string_view this_software;
 
 void store_metadata(const Rendering& rendering, OIIO::ImageSpec& spec);
 
 /// Everything but the pixels: the film is empty. Throws `Error`, without the file's name.
 [[nodiscard]] Rendering load_metadata(const OIIO::ImageSpec& spec);
 
-/// Holds for any version of the format.
+void store_pixel_hash(std::uint64_t hash, OIIO::ImageSpec& spec);
+[[nodiscard]] std::optional<std::uint64_t> load_pixel_hash(const OIIO::ImageSpec& spec);
+
+// These two hold for any version of the format.
+[[nodiscard]] bool has_metadata(const OIIO::ImageSpec& spec);
 [[nodiscard]] bool is_unfinished(const OIIO::ImageSpec& spec);
-
-struct Setting {
-    std::string name;
-    /// Differs whenever the setting does.
-    std::string value;
-};
-
-/// In words, the stored settings that decide pixels. The list has the same names for every rendering.
-[[nodiscard]] std::vector<Setting> describe_settings(const Rendering& rendering);
 
 }  // namespace raykiln::io

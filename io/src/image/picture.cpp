@@ -1,12 +1,13 @@
 #include "image/picture.h"
 
 #include <fmt/core.h>
+#include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
-#include "image/encoder.h"
+#include "image/codec.h"
 #include "raykiln/scene/diagnostics.h"
 #include "srgb.h"
 
@@ -51,9 +52,9 @@ OIIO::ImageSpec picture_spec(const Film& film, bool with_alpha) {
 std::vector<std::uint8_t> develop(const Rendering& rendering, float exposure_stops, bool with_alpha) {
     const std::span<const FilmPixel> pixels = rendering.film.pixels();
     const double gain = std::exp2(double{rendering.settings.camera.exposure_stops} + exposure_stops);
-    std::vector<std::uint8_t> bytes;
-    bytes.reserve(pixels.size() * (with_alpha ? 4 : 3));
-    for (std::size_t i = 0; i < pixels.size(); ++i) {
+    const std::size_t channels = with_alpha ? 4 : 3;
+    std::vector<std::uint8_t> bytes(pixels.size() * channels);
+    tbb::parallel_for(std::size_t{0}, pixels.size(), [&](std::size_t i) {
         const auto [red, green, blue, alpha] = pixels[i].mean;
         const Rgb shown = rendering.denoised.empty() ? Rgb(red, green, blue) : rendering.denoised[i];
         // The curve is not linear, so it takes the surface's own colour, not the one thinned by coverage.
@@ -61,13 +62,14 @@ std::vector<std::uint8_t> develop(const Rendering& rendering, float exposure_sto
         const V3d color = pbr_neutral(
             {displayable(scale * shown.x), displayable(scale * shown.y), displayable(scale * shown.z)});
         const double coverage = displayable(alpha);
+        std::uint8_t* const stored = &bytes[i * channels];
         for (int c = 0; c < 3; ++c) {
-            bytes.push_back(byte_of(encode_srgb(with_alpha ? color[c] : color[c] * coverage)));
+            stored[c] = byte_of(encode_srgb(with_alpha ? color[c] : color[c] * coverage));
         }
         if (with_alpha) {
-            bytes.push_back(byte_of(coverage));
+            stored[3] = byte_of(coverage);
         }
-    }
+    });
     return bytes;
 }
 

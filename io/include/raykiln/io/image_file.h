@@ -1,10 +1,11 @@
 #pragma once
 
+// Renders as EXR, PNG and JPEG files. docs/exr.md describes what they hold.
+
 #include <cstdint>
 #include <filesystem>
-#include <map>
+#include <memory>
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "raykiln/scene/diagnostics.h"
@@ -15,12 +16,12 @@
 
 namespace raykiln {
 
-/// A hash for each part of a scene, under a name for messages, such as "the geometry".
-using ContentHashes = std::map<std::string, std::uint64_t>;
+struct RenderOrigin;
 
 /// A film, and how it came about.
 struct Rendering {
     Film film;
+    /// The film's window lies inside their size, and it has their layers.
     RenderSettings settings{};
     /// The samples that were asked of each pixel.
     std::uint32_t samples = 0;
@@ -32,20 +33,21 @@ struct Rendering {
     std::optional<std::uint32_t> unfinished_at{};
     /// The pixels of other shards are all zeros.
     Shard shard{};
-    /// Whether studio lights were added to the scene that `content` describes.
-    bool studio_lights = false;
-    ContentHashes content{};
+    /// What `render --resume` recognises the scene by. It is opaque, and passes from `read_rendering` to
+    /// `write_image`. A file without it cannot be resumed.
+    std::shared_ptr<const RenderOrigin> origin{};
 };
 
 /// Throws `Error` unless `write_image` knows the extension and can create the file. Changes nothing.
 void check_image_output(const std::filesystem::path& path);
 
-/// Writes by extension. EXR is linear and holds the whole rendering. PNG and JPEG get the camera's exposure
-/// plus `exposure_stops`, and are tone-mapped to sRGB. An existing file is replaced only once the new one is
-/// whole.
+/// Writes by extension, in any letter case. EXR is linear and holds the whole rendering. PNG and JPEG get the
+/// camera's exposure plus `exposure_stops`, and are tone-mapped to sRGB. An existing file is replaced only
+/// once the new one is whole. Throws `Error`, also for a rendering whose parts do not fit together.
 void write_image(const Rendering& rendering, const std::filesystem::path& path, float exposure_stops = 0);
 
-/// Reads back, without loss, an EXR file that `write_image` wrote. Throws `Error` for any other file.
+/// Reads back an EXR file that `write_image` wrote, in this release or an earlier one, with the same bits in
+/// every pixel. Throws `Error` for any other file, and for one whose pixels have changed since.
 [[nodiscard]] Rendering read_rendering(const std::filesystem::path& path);
 
 /// Reads a latitude-longitude image, in any format that a texture may have. Throws `Error`.

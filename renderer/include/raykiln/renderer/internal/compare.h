@@ -46,7 +46,8 @@ struct Comparison {
     std::array<double, 4> mean_b{};
     /// Whether every pixel has the same colour and alpha, to the last bit.
     bool identical = false;
-    /// About the least change of overall brightness that would be found, as a share. Infinite for black.
+    /// The least change of brightness that would be found in a sixteenth of the image, as a share: the median
+    /// over those with noise. Infinite for black.
     double sensitivity = 0;
     /// The root mean square of the differences in red, green and blue, noise included.
     double rms_difference = 0;

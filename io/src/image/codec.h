@@ -1,9 +1,12 @@
 #pragma once
 
+// What the formats of renders share in their use of OpenImageIO.
+
 #include <OpenImageIO/imageio.h>
 
 #include <filesystem>
 #include <functional>
+#include <string>
 
 namespace raykiln::io {
 
@@ -14,5 +17,11 @@ void encode_image(const char* format, const OIIO::ImageSpec& spec, const void* p
 /// The same for pixels that `write` hands to the open encoder. It returns false if the encoder did.
 void encode_image(const char* format, const OIIO::ImageSpec& spec,
                   const std::function<bool(OIIO::ImageOutput&)>& write, const std::filesystem::path& path);
+
+/// Throws `Error`, without the file's name, for an image past the limits of a render.
+void check_image_size(const OIIO::ImageSpec& spec);
+
+/// OpenImageIO turns exceptions into messages. This passes one on, or throws `std::bad_alloc` again.
+[[nodiscard]] std::string codec_failure(std::string message);
 
 }  // namespace raykiln::io

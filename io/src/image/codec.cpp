@@ -1,14 +1,18 @@
-#include "image/encoder.h"
+#include "image/codec.h"
 
 #include <OpenImageIO/filesystem.h>
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cerrno>
+#include <new>
 #include <ostream>
 #include <system_error>
 
 #include "output_file.h"
 #include "raykiln/scene/diagnostics.h"
+#include "raykiln/scene/film.h"
+#include "raykiln/scene/internal/limits.h"
 
 namespace raykiln::io {
 namespace {
@@ -67,10 +71,30 @@ void encode_image(const char* format, const OIIO::ImageSpec& spec,
         const std::unique_ptr<OIIO::ImageOutput> output = OIIO::ImageOutput::create(format, &proxy);
         if (!output || !output->open(path.string(), spec) || !write(*output) || !output->close()) {
             throw Error(fmt::format("{}: cannot write: {}", path.string(),
-                                    output ? output->geterror() : OIIO::geterror()));
+                                    codec_failure(output ? output->geterror() : OIIO::geterror())));
         }
         proxy.throw_if_failed();
     });
+}
+
+void check_image_size(const OIIO::ImageSpec& spec) {
+    const int width = std::max(spec.width, spec.full_width);
+    const int height = std::max(spec.height, spec.full_height);
+    if (std::max(width, height) > max_image_side) {
+        throw Error(
+            fmt::format("{}x{} is over the limit of {} pixels a side", width, height, max_image_side));
+    }
+    if (spec.image_pixels() > max_film_pixels) {
+        throw Error(
+            fmt::format("{}x{} is over the limit of {} pixels", spec.width, spec.height, max_film_pixels));
+    }
+}
+
+std::string codec_failure(std::string message) {
+    if (message.find(std::bad_alloc().what()) != std::string::npos) {
+        throw std::bad_alloc();
+    }
+    return message;
 }
 
 }  // namespace raykiln::io

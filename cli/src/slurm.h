@@ -1,0 +1,23 @@
+#pragma once
+
+// Talking to Slurm, and to the shell that runs its jobs.
+
+#include <filesystem>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace raykiln::cli {
+
+using Words = std::vector<std::string>;
+
+/// Each word stays one word to a POSIX shell, whatever it holds.
+[[nodiscard]] std::string shell_words(const Words& words);
+
+/// The option that sends a job's messages to a folder. Only the name is one of Slurm's patterns.
+[[nodiscard]] std::string log_option(const std::filesystem::path& folder, std::string_view name_pattern);
+
+/// Returns the number of the job that it queued. Throws `Error`.
+[[nodiscard]] std::string run_sbatch(const Words& options);
+
+}  // namespace raykiln::cli

@@ -1,0 +1,172 @@
+#include "image/exr_attributes.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <charconv>
+#include <cmath>
+#include <limits>
+#include <sstream>
+
+#include "checkpoint/stored_settings.h"
+#include "raykiln/io/internal/messages.h"
+#include "raykiln/scene/internal/aov_names.h"
+
+namespace raykiln::io {
+namespace {
+
+constexpr std::size_t hash_digits = 16;
+
+std::string hash_text(std::uint64_t hash) { return fmt::format("{:0{}x}", hash, hash_digits); }
+
+bool parse_hash(std::string_view text, std::uint64_t& hash) {
+    const char* const end = text.data() + text.size();
+    return text.size() == hash_digits && std::from_chars(text.data(), end, hash, 16).ptr == end;
+}
+
+/// False unless the attribute holds just so many finite numbers of this type.
+template <class T>
+bool read_numbers(const OIIO::ParamValue& attribute, T* numbers, std::size_t count = 1) {
+    if (attribute.type().basetype != OIIO::BaseTypeFromC<T>::value ||
+        attribute.type().basevalues() != count) {
+        return false;
+    }
+    std::copy_n(static_cast<const T*>(attribute.data()), count, numbers);
+    return std::all_of(numbers, numbers + count, [](T number) { return std::isfinite(number); });
+}
+
+}  // namespace
+
+void AttributeWriter::operator()(const char* name, bool value) const { spec_.attribute(name, value ? 1 : 0); }
+
+void AttributeWriter::operator()(const char* name, float value) const { spec_.attribute(name, value); }
+
+void AttributeWriter::operator()(const char* name, double value) const {
+    spec_.attribute(name, OIIO::TypeDesc::DOUBLE, &value);
+}
+
+void AttributeWriter::operator()(const char* name, std::uint32_t value) const {
+    (*this)(name, static_cast<double>(value));
+}
+
+void AttributeWriter::operator()(const char* name, std::uint64_t value) const {
+    (*this)(name, hash_text(value));
+}
+
+void AttributeWriter::operator()(const char* name, const V3f& value) const {
+    spec_.attribute(name, OIIO::TypeVector, value.getValue());
+}
+
+void AttributeWriter::operator()(const char* name, const std::string& value) const {
+    if (!value.empty()) {
+        spec_.attribute(name, printable(value));
+    }
+}
+
+void AttributeWriter::operator()(const char* name, PixelFilter value) const {
+    (*this)(name, std::string(stored_filter_names.at(static_cast<std::size_t>(value))));
+}
+
+void AttributeWriter::operator()(const char* name, const AovSet& value) const {
+    (*this)(name, to_string(value));
+}
+
+void AttributeWriter::operator()(const char* name, const Shard& value) const {
+    if (value != Shard{}) {
+        const std::array pair{static_cast<int>(value.index), static_cast<int>(value.count)};
+        spec_.attribute(name, OIIO::TypeVector2i, pair.data());
+    }
+}
+
+void AttributeWriter::operator()(const char* name, const NamedHashes& value) const {
+    std::string lines;
+    for (const auto& [part, hash] : value) {
+        lines += fmt::format("{} {}\n", hash_text(hash), printable(part));
+    }
+    if (!lines.empty()) {
+        spec_.attribute(name, lines);
+    }
+}
+
+void AttributeReader::check(const char* name, bool is_valid) {
+    if (!is_valid) {
+        throw Error(fmt::format("the attribute {} is not valid", name));
+    }
+}
+
+bool AttributeReader::read(const OIIO::ParamValue& attribute, bool& value) {
+    int number = 0;
+    const bool is_valid = read_numbers(attribute, &number);
+    value = number != 0;
+    return is_valid;
+}
+
+bool AttributeReader::read(const OIIO::ParamValue& attribute, float& value) {
+    return read_numbers(attribute, &value);
+}
+
+bool AttributeReader::read(const OIIO::ParamValue& attribute, double& value) {
+    return read_numbers(attribute, &value);
+}
+
+bool AttributeReader::read(const OIIO::ParamValue& attribute, std::uint32_t& value) {
+    double number = 0;
+    if (!read(attribute, number) || number < 0 || number > std::numeric_limits<std::uint32_t>::max()) {
+        return false;
+    }
+    value = static_cast<std::uint32_t>(number);
+    return value == number;
+}
+
+bool AttributeReader::read(const OIIO::ParamValue& attribute, std::uint64_t& value) {
+    std::string text;
+    return read(attribute, text) && parse_hash(text, value);
+}
+
+bool AttributeReader::read(const OIIO::ParamValue& attribute, V3f& value) {
+    return read_numbers(attribute, value.getValue(), 3);
+}
+
+bool AttributeReader::read(const OIIO::ParamValue& attribute, std::string& value) {
+    if (attribute.type() != OIIO::TypeString) {
+        return false;
+    }
+    value = attribute.get_string();
+    return true;
+}
+
+bool AttributeReader::read(const OIIO::ParamValue& attribute, PixelFilter& value) {
+    std::string text;
+    read(attribute, text);
+    const auto* const found = std::ranges::find(stored_filter_names, text);
+    value = static_cast<PixelFilter>(found - stored_filter_names.begin());
+    return found != stored_filter_names.end();
+}
+
+bool AttributeReader::read(const OIIO::ParamValue& attribute, AovSet& value) {
+    std::string list;
+    const std::optional<AovSet> aovs = read(attribute, list) ? parse_aovs(list) : std::nullopt;
+    value = aovs.value_or(AovSet());
+    return aovs.has_value();
+}
+
+bool AttributeReader::read(const OIIO::ParamValue& attribute, Shard& value) {
+    std::array<int, 2> pair{};
+    const bool is_pair = read_numbers(attribute, pair.data(), pair.size());
+    value = {static_cast<std::uint32_t>(pair[0]), static_cast<std::uint32_t>(pair[1])};
+    return is_pair && value.index < value.count && value.count <= max_shards;
+}
+
+bool AttributeReader::read(const OIIO::ParamValue& attribute, NamedHashes& value) {
+    std::string text;
+    bool is_valid = read(attribute, text);
+    std::istringstream lines(text);
+    for (std::string line; is_valid && std::getline(lines, line);) {
+        is_valid = line.size() > hash_digits &&
+                   parse_hash(line.substr(0, hash_digits), value[line.substr(hash_digits + 1)]);
+    }
+    return is_valid;
+}
+
+}  // namespace raykiln::io

@@ -1,0 +1,86 @@
+#pragma once
+
+// How each type of value is stored as an EXR attribute.
+
+#include <OpenImageIO/imageio.h>
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+
+#include "raykiln/scene/settings.h"
+#include "raykiln/scene/shard.h"
+
+namespace raykiln::io {
+
+using NamedHashes = std::map<std::string, std::uint64_t>;
+
+/// Empty values are left out.
+class AttributeWriter {
+public:
+    explicit AttributeWriter(OIIO::ImageSpec& spec) : spec_(spec) {}
+
+    void operator()(const char* name, bool value) const;
+    void operator()(const char* name, float value) const;
+    void operator()(const char* name, double value) const;
+    /// As a double, because OpenEXR has no unsigned attribute.
+    void operator()(const char* name, std::uint32_t value) const;
+    /// A hash, in hexadecimal.
+    void operator()(const char* name, std::uint64_t value) const;
+    void operator()(const char* name, const V3f& value) const;
+    void operator()(const char* name, const std::string& value) const;
+    void operator()(const char* name, PixelFilter value) const;
+    void operator()(const char* name, const AovSet& value) const;
+    void operator()(const char* name, const Shard& value) const;
+    /// A line for each: the hash, a space and the name.
+    void operator()(const char* name, const NamedHashes& value) const;
+
+    template <class T>
+    void operator()(const char* name, const std::optional<T>& value) const {
+        if (value) {
+            (*this)(name, *value);
+        }
+    }
+
+private:
+    OIIO::ImageSpec& spec_;
+};
+
+class AttributeReader {
+public:
+    explicit AttributeReader(const OIIO::ImageSpec& spec) : spec_(spec) {}
+
+    /// An absent attribute leaves the value as it is. Throws `Error` for one that is not valid.
+    template <class T>
+    void operator()(const char* name, T& value) const {
+        if (const OIIO::ParamValue* attribute = spec_.find_attribute(name)) {
+            check(name, read(*attribute, value));
+        }
+    }
+
+    /// Throws `Error` that names the attribute, unless it is valid.
+    static void check(const char* name, bool is_valid);
+
+private:
+    static bool read(const OIIO::ParamValue& attribute, bool& value);
+    static bool read(const OIIO::ParamValue& attribute, float& value);
+    static bool read(const OIIO::ParamValue& attribute, double& value);
+    static bool read(const OIIO::ParamValue& attribute, std::uint32_t& value);
+    static bool read(const OIIO::ParamValue& attribute, std::uint64_t& value);
+    static bool read(const OIIO::ParamValue& attribute, V3f& value);
+    static bool read(const OIIO::ParamValue& attribute, std::string& value);
+    static bool read(const OIIO::ParamValue& attribute, PixelFilter& value);
+    static bool read(const OIIO::ParamValue& attribute, AovSet& value);
+    static bool read(const OIIO::ParamValue& attribute, Shard& value);
+    static bool read(const OIIO::ParamValue& attribute, NamedHashes& value);
+
+    template <class T>
+    static bool read(const OIIO::ParamValue& attribute, std::optional<T>& value) {
+        return read(attribute, value.emplace());
+    }
+
+    const OIIO::ImageSpec& spec_;
+};
+
+}  // namespace raykiln::io
