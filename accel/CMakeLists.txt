@@ -22,9 +22,11 @@ raykiln_add_layer(accel
   src/statistics.cpp
   src/trace/exact_triangle.cpp
   src/trace/kernels.cpp
+  src/trace/precise_boxes.cpp
   src/trace/query.cpp
   src/trace/results.cpp
   src/trace/settle.cpp
+  src/tree.cpp
 )
 raykiln_simd_sources(src/trace/kernels.cpp)
 target_link_libraries(raykiln_accel PRIVATE TBB::tbb hwy::hwy)

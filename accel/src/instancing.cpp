@@ -12,10 +12,12 @@
 namespace raykiln::accel {
 namespace {
 
-using vec::Affine;
-
 /// Leaves the other half of the block numbers to the nodes above them.
 constexpr std::size_t max_placements = max_blocks / 2;
+
+/// Nesting multiplies, so a few hundred bytes of arguments could ask for any amount of time and memory. A
+/// caller who needs more can list the placements.
+constexpr std::size_t max_nested_placements = std::size_t{1} << 20;
 
 /// Keeps a transformed ray's direction, and the squares that the kernels take of it, well inside float range.
 constexpr double max_scale = 0x1p31;
@@ -56,9 +58,9 @@ PlacedMesh place(const Geometry& mesh, const Affine& m, std::uint32_t mask, std:
 }
 
 /// Bounds the root's children one by one, which is much tighter under rotation than the mesh's own box.
-InstanceBounds world_bounds(const PlacedMesh& placed, std::size_t index) {
+Box3d world_bounds(const PlacedMesh& placed, std::size_t index) {
     constexpr double infinity = std::numeric_limits<double>::infinity();
-    InstanceBounds bounds{{infinity, infinity, infinity}, {-infinity, -infinity, -infinity}};
+    Box3d bounds{{infinity, infinity, infinity}, {-infinity, -infinity, -infinity}};
     const Tree& tree = placed.mesh->tree;
     const auto& rows = tree.blocks[block_of(tree.root)].node.bounds;
     const Affine& m = placed.world_from_object;
@@ -84,17 +86,24 @@ InstanceBounds world_bounds(const PlacedMesh& placed, std::size_t index) {
     return bounds;
 }
 
+void require_at_most(std::size_t limit, std::size_t placements, const std::string& placed_by) {
+    if (placements > limit) {
+        throw std::invalid_argument("the " + placed_by + " place " + std::to_string(placements) +
+                                    " meshes; the limit is " + std::to_string(limit));
+    }
+}
+
 std::size_t count_placements(std::span<const GeometryInstance> instances) {
-    std::size_t count = 0;
+    std::size_t direct = 0;
+    std::size_t nested = 0;
     for (const GeometryInstance& item : instances) {
         const Geometry& geometry = **item.geometry;
-        count += geometry.instanced ? geometry.instance_count : 1;
+        direct += geometry.instanced ? 0 : 1;
+        nested += geometry.instance_count;
     }
-    if (count > max_placements) {
-        throw std::invalid_argument("the instances place " + std::to_string(count) +
-                                    " meshes; the limit is " + std::to_string(max_placements));
-    }
-    return count;
+    require_at_most(max_nested_placements, nested, "nested instances");
+    require_at_most(max_placements, direct + nested, "instances");
+    return direct + nested;
 }
 
 /// Calls `visit(placed mesh, index of its instance)` in the order of the placements' numbers.
@@ -137,7 +146,7 @@ Geometry place_instances(std::span<const GeometryInstance> instances) {
     top.instance_count = count_placements(instances);
     top.meshes = distinct_meshes(instances);
 
-    std::vector<InstanceBounds> bounds;
+    std::vector<Box3d> bounds;
     bounds.reserve(top.instance_count);
     for_each_placement(instances, [&](const PlacedMesh& placed, std::size_t i) {
         bounds.push_back(world_bounds(placed, i));

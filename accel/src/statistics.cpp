@@ -28,7 +28,7 @@ Statistics own_statistics(const Geometry& geometry) {
 }
 
 /// Half the surface area of the bounds of a tree that is not empty, after a transform.
-double root_area(const Tree& tree, const vec::Affine& m = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}) {
+double root_area(const Tree& tree, const Affine& m = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}) {
     const auto& rows = tree.blocks[block_of(tree.root)].node.bounds;
     const auto side = [&](std::size_t axis) {
         return vec::times(m[axis],

@@ -8,10 +8,9 @@
 
 #include "huge_array.h"
 #include "raykiln/accel/ray.h"
+#include "vec3d.h"
 
 namespace raykiln::accel {
-
-using Vec3d = std::array<double, 3>;
 
 inline constexpr std::size_t node_width = 8;
 inline constexpr std::size_t leaf_width = 4;
@@ -33,6 +32,9 @@ enum class Kind : std::uint32_t {
 using Ref = std::uint32_t;
 
 inline constexpr std::size_t max_blocks = std::size_t{1} << 27;
+
+/// Throws `std::invalid_argument` for more than `max_blocks`.
+void require_room_for_blocks(std::size_t count);
 
 constexpr Ref make_ref(std::size_t block, Kind kind) {
     return static_cast<Ref>(block * 32) + static_cast<Ref>(kind);
@@ -79,11 +81,11 @@ struct Geometry;
 }
 using detail::Geometry;
 
-/// One placement of a mesh. Matrices are 3 x 4, stored by columns.
+/// One placement of a mesh.
 struct PlacedMesh {
-    /// Into the space of the mesh's tree, that is, relative to its centre. Padded to whole vectors.
-    std::array<std::array<double, 4>, 4> tree_from_world;
-    std::array<Vec3d, 4> world_from_object;
+    /// Into the space of the mesh's tree, that is, relative to its centre.
+    Affine tree_from_world;
+    Affine world_from_object;
     const Geometry* mesh;
     std::uint32_t mask;
     bool mirrored;
@@ -95,6 +97,11 @@ union alignas(256) Block {
     PlacedMesh instance;
 };
 static_assert(sizeof(Block) == 256);
+
+/// Within the first cache line of the block referred to, and for a node at its start.
+inline const char* address_of(const Block* blocks, Ref ref) {
+    return reinterpret_cast<const char*>(blocks) + std::size_t{8} * ref;
+}
 
 struct Tree {
     /// Leaves, or instances in the order of their numbers; then nodes.

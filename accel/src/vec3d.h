@@ -7,12 +7,20 @@
 
 #include "raykiln/accel/ray.h"
 
-namespace raykiln::accel::vec {
+namespace raykiln::accel {
 
 using Vec3d = std::array<double, 3>;
 
 /// A 3 x 4 matrix by columns.
 using Affine = std::array<Vec3d, 4>;
+
+/// Empty when `lower` is above `upper`.
+struct Box3d {
+    Vec3d lower;
+    Vec3d upper;
+};
+
+namespace vec {
 
 inline Vec3d widen(const Vec3& v) { return {v[0], v[1], v[2]}; }
 inline Vec3d plus(const Vec3d& a, const Vec3d& b) { return {a[0] + b[0], a[1] + b[1], a[2] + b[2]}; }
@@ -36,4 +44,5 @@ inline Vec3d map_vector(const Affine& m, const Vec3d& v) {
 
 inline Vec3d map_point(const Affine& m, const Vec3d& p) { return plus(map_vector(m, p), m[3]); }
 
-}  // namespace raykiln::accel::vec
+}  // namespace vec
+}  // namespace raykiln::accel

@@ -2,6 +2,7 @@
 
 #include <tbb/global_control.h>
 #include <tbb/task_arena.h>
+#include <tbb/task_group.h>
 
 #include <algorithm>
 #include <limits>
@@ -20,7 +21,7 @@ constexpr double no_bound = std::numeric_limits<double>::infinity();
 /// Walks a tree, checks each node against the documented layout, and notes where each primitive is found.
 struct Survey {
     /// For each face or instance: what all the boxes on the way to one of its leaves have in common.
-    std::vector<std::vector<InstanceBounds>> regions;
+    std::vector<std::vector<Box3d>> regions;
     std::size_t nodes = 0;
     std::size_t leaves = 0;
     std::size_t depth = 0;
@@ -58,8 +59,7 @@ struct Survey {
         }
     }
 
-    void visit(const Tree& tree, Ref ref, const InstanceBounds& region, std::size_t level,
-               std::size_t waiting) {
+    void visit(const Tree& tree, Ref ref, const Box3d& region, std::size_t level, std::size_t waiting) {
         if (kind_of(ref) != Kind::node) {
             note_leaf(tree, ref, region);
             stack_size = std::max(stack_size, waiting + 1);
@@ -71,7 +71,7 @@ struct Survey {
         check_orders(node);
         const auto used = std::ranges::count_if(node.bounds[0], [](float x) { return x != no_bound; });
         for (std::size_t child = 0; child < node_width; ++child) {
-            InstanceBounds inner{};
+            Box3d inner{};
             for (std::size_t axis = 0; axis < 3; ++axis) {
                 inner.lower[axis] = std::max<double>(region.lower[axis], node.bounds[2 * axis][child]);
                 inner.upper[axis] = std::min<double>(region.upper[axis], node.bounds[2 * axis + 1][child]);
@@ -84,7 +84,7 @@ struct Survey {
         }
     }
 
-    void note_leaf(const Tree& tree, Ref ref, const InstanceBounds& region) {
+    void note_leaf(const Tree& tree, Ref ref, const Box3d& region) {
         ++leaves;
         if (kind_of(ref) == Kind::instance) {
             regions.at(block_of(ref)).push_back(region);
@@ -99,7 +99,7 @@ struct Survey {
 
     /// Whether a point, relative to the tree's centre, is reached by way of the primitive.
     [[nodiscard]] bool covers(std::size_t primitive, const Vec3d& p) const {
-        return std::ranges::any_of(regions[primitive], [&](const InstanceBounds& r) {
+        return std::ranges::any_of(regions[primitive], [&](const Box3d& r) {
             return r.lower[0] < p[0] && p[0] < r.upper[0] && r.lower[1] < p[1] && p[1] < r.upper[1] &&
                    r.lower[2] < p[2] && p[2] < r.upper[2];
         });
@@ -254,9 +254,20 @@ TEST_CASE("A tree is the same on any number of threads", "[build]") {
     }
 }
 
+TEST_CASE("A build is whole even if the loop around it is cancelled, as by an exception", "[build]") {
+    const Shape shape = mostly_small(40'000);
+    Tree tree;
+    tbb::task_group callers;
+    callers.run_and_wait([&] {
+        callers.cancel();
+        tree = build_mesh_tree({shape.positions, shape.indices, {}}, BuildQuality::fast);
+    });
+    CHECK(same_bytes(tree.blocks, build_on_threads(shape, BuildQuality::fast, 1).blocks));
+}
+
 TEST_CASE("Each instance that is not empty has one box, which covers it", "[build]") {
     Random random(3);
-    std::vector<InstanceBounds> instances(GENERATE(0, 1, 2, 9, 5000));
+    std::vector<Box3d> instances(GENERATE(0, 1, 2, 9, 5000));
     for (std::size_t i = 0; i < instances.size(); ++i) {
         const Vector p = Vector{1e6, 0, 0} + 50 * random.in_cube();
         const double size = i % 7 == 1 ? -1 : random.between(0, 5);

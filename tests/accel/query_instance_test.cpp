@@ -98,4 +98,18 @@ TEST_CASE("Instances nest a thousand deep", "[query]") {
     CHECK(bvh.intersect({.origin = {0.75F, 0.25F, 0}, .direction = {0, 0, 1}}).t == Approx(1000));
 }
 
+TEST_CASE("Nesting that multiplies past the limit is refused", "[query]") {
+    const Bvh row(std::vector<Instance>(1024, {make_world(grid(1, 0)).bvh}));
+    CHECK_THROWS_WITH(Bvh(std::vector<Instance>(1025, {row})),
+                      "the nested instances place 1049600 meshes; the limit is 1048576");
+}
+
+TEST_CASE("Of many coincident instances the first is hit", "[query]") {
+    const Bvh pile(std::vector<Instance>(3000, {make_world(grid(1, 0)).bvh}));
+    const std::vector<Ray> rays(8, ray_towards({0, 0, 10}, {0.75, 0.25, 0}));
+    cast_everywhere(pile, rays, {}, [&](const std::vector<Hit>& hits) {
+        require_of_each(rays, hits, [&](std::size_t i) { return hits[i].instance == 0; });
+    });
+}
+
 }  // namespace raykiln::accel::test

@@ -3,6 +3,7 @@
 #include <limits>
 
 #include "harness.h"
+#include "trace/precise_boxes.h"
 
 namespace raykiln::accel::test {
 namespace {
@@ -105,7 +106,7 @@ TEST_CASE("A scene may have any size", "[query]") {
 }
 
 TEST_CASE("Rays from very far away agree with brute force", "[query]") {
-    const double distance = GENERATE(1e3, 1e5, 1e7);
+    const double distance = GENERATE(10, 1e3, 1e5, 1e7);
     CAPTURE(distance);
     Random random(9);
     in_every_setting(soup(200, random), [&](const World& world) {
@@ -115,6 +116,59 @@ TEST_CASE("Rays from very far away agree with brute force", "[query]") {
             ray = ray_towards(target - distance * unit(widened(ray.direction)), target);
         }
         check_against_oracle(world, rays, 0.05);
+    });
+}
+
+TEST_CASE("Rays along an axis, from so far that floats see one box, find their face", "[query]") {
+    const float distance = GENERATE(0x1p24F, 0x1p40F, 0x1p55F);
+    CAPTURE(distance);
+    constexpr std::uint32_t cells = 12;
+    std::vector<Ray> rays;
+    std::vector<std::uint32_t> faces;
+    for (std::uint32_t cell = 0; cell < cells * cells; cell += 13) {
+        const std::uint32_t row = cell / cells;
+        // Slanted by a few cells over the whole way, which rounds nothing.
+        const Vec3 origin{static_cast<float>(cell % cells) - 3.25F, static_cast<float>(row) + 2.25F,
+                          distance};
+        rays.push_back({.origin = origin, .direction = {4 / distance, -2 / distance, -1}});
+        faces.push_back(2 * cell);
+    }
+    require_faces(grid(cells, 0), rays, faces);
+}
+
+TEST_CASE("Double precision tells boxes apart from a billion times their size", "[query]") {
+    Node row{};
+    for (std::size_t child = 0; child < node_width; ++child) {
+        row.bounds[0][child] = static_cast<float>(child);
+        row.bounds[1][child] = static_cast<float>(child) + 0.75F;
+        row.bounds[3][child] = row.bounds[5][child] = 1;
+    }
+    constexpr float far = 0x1p30F;
+    for (std::size_t child = 0; child < node_width; ++child) {
+        const float x = static_cast<float>(child) + 0.5F;
+        const Ray ray{.origin = {x, far, -far}, .direction = {0, -1, 1}};
+        CHECK(PreciseLine(ray, Tree{}).children_met(row) == 1U << child);
+        CHECK(PreciseLine({.origin = {x, far, 2 - far}, .direction = {0, 1, 1}}, Tree{}).children_met(row) ==
+              0);
+    }
+}
+
+TEST_CASE("Rays whose components differ by any factor agree with brute force", "[query]") {
+    using Limits = std::numeric_limits<float>;
+    constexpr std::array sizes{0.0F, Limits::denorm_min(), Limits::min(), 1e-20F, 1e-7F, 1.0F, 1e20F, 1e30F};
+    Random random(33);
+    in_every_setting(sphere({}, 1, 6), [&](const World& world) {
+        const Vector inside = 0.5 * (world.faces.front().at(0.3, 0.3) + world.faces.back().at(0.3, 0.3));
+        std::vector<Ray> rays(budget(2000));
+        for (Ray& ray : rays) {
+            ray.origin = rounded(inside + 0.1 * random.in_cube());
+            for (float& component : ray.direction) {
+                component = random.one_of(sizes) * static_cast<float>(random.between(-2, 2));
+            }
+            // Keeps the distance within the range of floats.
+            ray.direction[random.below(3)] += 1e-25F;
+        }
+        check_against_oracle(world, rays, 0.9);
     });
 }
 

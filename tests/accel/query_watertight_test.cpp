@@ -111,6 +111,28 @@ TEST_CASE("Rays within rounding of edges and vertices cross once, and agree with
     });
 }
 
+TEST_CASE("Rays from afar at the edges and vertices of a sheet cross it once", "[query][watertight]") {
+    const double distance = GENERATE(30, 1e3, 1e5);
+    CAPTURE(distance);
+    constexpr std::uint32_t cells = 16;
+    Random random(32);
+    in_every_setting(all_filtered(grid(cells, 0)), [&](const World& world) {
+        const PlacedFace& middle = world.faces[cells * cells + cells];
+        std::vector<Ray> rays;
+        Vector origin;
+        for (std::size_t i = 0; i < budget(1000); ++i) {
+            if (i % bundle_size == 0) {
+                origin =
+                    middle.at(0, 0) + distance * cells * (unit(middle.normal()) + 0.4 * random.in_cube());
+            }
+            const std::array along{0.0, 1.0, random.between(-2, 2)};
+            rays.push_back(ray_towards(origin, middle.at(0, random.one_of(along))));
+        }
+        require_one_crossing(world.bvh, rays);
+        check_against_oracle(world, rays, 0);
+    });
+}
+
 TEST_CASE("A shared edge or vertex belongs to exactly one face", "[query][watertight]") {
     const std::uint32_t cells = GENERATE(1, 6);
     in_exact_settings(

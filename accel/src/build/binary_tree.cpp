@@ -149,7 +149,7 @@ BinaryTree build_binary_tree(const MeshView& mesh, const Vec3& centre, BuildQual
     return tree;
 }
 
-BinaryTree build_binary_tree(std::span<const InstanceBounds> instances, const Vec3& centre) {
+BinaryTree build_binary_tree(std::span<const Box3d> instances, const Vec3& centre) {
     return build_over(make_references(instances, centre), 0, nullptr);
 }
 

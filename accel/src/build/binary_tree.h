@@ -8,6 +8,7 @@
 #include <span>
 
 #include "build/references.h"
+#include "tree.h"
 
 namespace raykiln::accel::build {
 
@@ -66,6 +67,6 @@ struct BinaryTree {
 [[nodiscard]] BinaryTree build_binary_tree(const MeshView& mesh, const Vec3& centre, BuildQuality quality);
 
 /// Each leaf holds one instance.
-[[nodiscard]] BinaryTree build_binary_tree(std::span<const InstanceBounds> instances, const Vec3& centre);
+[[nodiscard]] BinaryTree build_binary_tree(std::span<const Box3d> instances, const Vec3& centre);
 
 }  // namespace raykiln::accel::build

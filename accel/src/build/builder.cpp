@@ -1,8 +1,6 @@
 #include "build/builder.h"
 
 #include <algorithm>
-#include <stdexcept>
-#include <string>
 
 #include "build/binary_tree.h"
 #include "build/collapse.h"
@@ -89,10 +87,7 @@ void write_tree(BinaryTree& binary, std::size_t leaf_blocks, Tree& tree, const W
         tree.leaves = binary.root->leaves;
         tree.nodes = binary.root->is_leaf() ? 1 : binary.root->inner.wide_nodes;
     }
-    if (leaf_blocks + tree.nodes > max_blocks) {
-        throw std::invalid_argument(std::to_string(tree.primitives) +
-                                    " primitives are more than a tree can hold");
-    }
+    require_room_for_blocks(leaf_blocks + tree.nodes);
     tree.blocks = HugeArray<Block>(leaf_blocks + tree.nodes);
     tree.root = make_ref(leaf_blocks, Kind::node);
     const Summary summary = write_subtree(top, {leaf_blocks, leaf_blocks + 1, 0}, binary, tree, write_leaf);
@@ -125,7 +120,7 @@ Tree build_mesh_tree(const MeshView& mesh, BuildQuality quality) {
     return tree;
 }
 
-Tree build_instance_tree(std::span<const InstanceBounds> instances) {
+Tree build_instance_tree(std::span<const Box3d> instances) {
     build::BinaryTree binary = build::build_binary_tree(instances, build::choose_centre(instances));
     Tree tree;
     build::write_tree(binary, instances.size(), tree,

@@ -11,14 +11,8 @@ namespace raykiln::accel {
 /// number of threads and on any processor.
 [[nodiscard]] Tree build_mesh_tree(const MeshView& mesh, BuildQuality quality);
 
-/// Empty when `lower` is above `upper`.
-struct InstanceBounds {
-    Vec3d lower;
-    Vec3d upper;
-};
-
 /// Builds over instances, each a child of kind `instance`; empty ones are left out. Block `i` is reserved for
-/// instance `i`, and the caller fills it.
-[[nodiscard]] Tree build_instance_tree(std::span<const InstanceBounds> instances);
+/// instance `i`, and the caller fills it. No box may reach far past `max_coordinate`.
+[[nodiscard]] Tree build_instance_tree(std::span<const Box3d> instances);
 
 }  // namespace raykiln::accel

@@ -1,6 +1,6 @@
 #include "build/clip.h"
 
-#include "build/triangle.h"
+#include "triangle.h"
 
 namespace raykiln::accel::build {
 namespace {
@@ -8,10 +8,6 @@ namespace {
 /// A corner is rounded once on its way to build space, and a crossing six times more, each time by at most
 /// 2^-53 of twice the largest corner. This is several times their sum.
 constexpr float crossing_error = 0x1p-46F;
-
-Float4 round_to_float4(const Vec3d& v) {
-    return Float4{static_cast<float>(v[0]), static_cast<float>(v[1]), static_cast<float>(v[2]), 0};
-}
 
 Vec3d crossing(const Vec3d& a, const Vec3d& b, int axis, double plane) {
     const double t = (plane - a[axis]) / (b[axis] - a[axis]);

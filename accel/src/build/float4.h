@@ -8,7 +8,7 @@
 #include <cmath>
 #include <cstdint>
 
-#include "raykiln/accel/ray.h"
+#include "vec3d.h"
 
 namespace raykiln::accel::build {
 
@@ -18,6 +18,9 @@ using Int4 = std::int32_t __attribute__((vector_size(16)));
 
 constexpr Float4 splat(float x) { return Float4{x, x, x, x}; }
 inline Float4 to_float4(const Vec3& v) { return Float4{v[0], v[1], v[2], 0}; }
+inline Float4 round_to_float4(const Vec3d& v) {
+    return Float4{static_cast<float>(v[0]), static_cast<float>(v[1]), static_cast<float>(v[2]), 0};
+}
 inline Float4 to_float4(Int4 v) { return __builtin_convertvector(v, Float4); }
 inline Int4 truncate(Float4 v) { return __builtin_convertvector(v, Int4); }
 

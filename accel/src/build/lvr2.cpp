@@ -5,7 +5,7 @@
 
 #include "build/binary_tree.h"
 #include "build/parallel.h"
-#include "build/triangle.h"
+#include "triangle.h"
 
 namespace raykiln::accel {
 namespace build {

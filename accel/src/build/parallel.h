@@ -1,9 +1,13 @@
 #pragma once
 
 // Loops that go to TBB only when there is enough work, so that a tiny mesh costs no tasks.
+//
+// Each has an isolated context. TBB would otherwise cancel it when a loop around it throws, be that ours or
+// the caller's, and it would return as if it had done its work.
 
 #include <tbb/parallel_for.h>
 #include <tbb/parallel_invoke.h>
+#include <tbb/task_group.h>
 
 #include <algorithm>
 #include <cstddef>
@@ -22,12 +26,24 @@ constexpr std::size_t chunk_count(std::size_t size) { return (size + chunk_size 
 template <class Body>
 void for_each_index(std::size_t count, bool in_parallel, const Body& body) {
     if (in_parallel) {
-        tbb::parallel_for(std::size_t{0}, count, body);
+        tbb::task_group_context context(tbb::task_group_context::isolated);
+        tbb::parallel_for(std::size_t{0}, count, body, context);
         return;
     }
     for (std::size_t i = 0; i < count; ++i) {
         body(i);
     }
+}
+
+template <class First, class Second>
+void invoke_both(bool in_parallel, const First& first, const Second& second) {
+    if (in_parallel) {
+        tbb::task_group_context context(tbb::task_group_context::isolated);
+        tbb::parallel_invoke(first, second, context);
+        return;
+    }
+    first();
+    second();
 }
 
 /// Calls `body(chunk, begin, end)` for the chunks of `[0, size)`.
@@ -48,20 +64,11 @@ auto reduce_chunks(std::size_t size, const Body& body, std::size_t begin = 0) ->
     const std::size_t half = chunk_count(size) / 2 * chunk_size;
     std::optional<decltype(body(size, size))> first;
     std::optional<decltype(body(size, size))> second;
-    tbb::parallel_invoke([&] { first = reduce_chunks(half, body, begin); },
-                         [&] { second = reduce_chunks(size - half, body, begin + half); });
+    invoke_both(
+        true, [&] { first = reduce_chunks(half, body, begin); },
+        [&] { second = reduce_chunks(size - half, body, begin + half); });
     first->extend(*second);
     return *first;
-}
-
-template <class First, class Second>
-void invoke_both(bool in_parallel, const First& first, const Second& second) {
-    if (in_parallel) {
-        tbb::parallel_invoke(first, second);
-        return;
-    }
-    first();
-    second();
 }
 
 }  // namespace raykiln::accel::build

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "build/parallel.h"
-#include "build/triangle.h"
+#include "triangle.h"
 
 namespace raykiln::accel::build {
 namespace {

@@ -3,12 +3,11 @@
 #include <algorithm>
 #include <cmath>
 #include <optional>
-#include <stdexcept>
-#include <string>
 #include <vector>
 
 #include "build/parallel.h"
-#include "build/triangle.h"
+#include "tree.h"
+#include "triangle.h"
 
 namespace raykiln::accel::build {
 namespace {
@@ -24,24 +23,10 @@ std::optional<Box> face_box(const MeshView& mesh, std::size_t face, const Vec3& 
     return round_outwards({box.lower - to_float4(centre), box.upper - to_float4(centre)});
 }
 
-std::optional<Box> instance_box(std::span<const InstanceBounds> instances, std::size_t i,
-                                const Vec3& centre) {
-    constexpr double limit = 0x1p120;  // Leaves room for the centre and for padding below the largest float.
-    const auto& [lower, upper] = instances[i];
-    if (lower[0] > upper[0] || lower[1] > upper[1] || lower[2] > upper[2]) {
-        return std::nullopt;
-    }
-    Box box{};
-    for (std::size_t axis = 0; axis < 3; ++axis) {
-        if (!(lower[axis] >= -limit && upper[axis] <= limit)) {
-            throw std::invalid_argument("instance " + std::to_string(i) +
-                                        " reaches beyond the limit of 2^120");
-        }
-        box.lower[axis] = static_cast<float>(lower[axis] - centre[axis]);
-        box.upper[axis] = static_cast<float>(upper[axis] - centre[axis]);
-    }
-    box.lower[3] = box.upper[3] = 0;
-    return round_outwards(box);
+std::optional<Box> instance_box(const Box3d& bounds, const Vec3& centre) {
+    const auto relative = [&](const Vec3d& p) { return round_to_float4(vec::minus(p, vec::widen(centre))); };
+    const Box box{relative(bounds.lower), relative(bounds.upper)};
+    return box.empty() ? std::nullopt : std::optional(round_outwards(box));
 }
 
 template <class Value>
@@ -99,10 +84,7 @@ Box scale_outwards(const Box& box, float scale) {
 template <class BoxOf>
 References gather_references(std::size_t count, const Vec3& centre, std::size_t spare_room,
                              const BoxOf& box_of) {
-    constexpr std::size_t max_primitives = max_blocks * leaf_width;
-    if (count > max_primitives) {
-        throw std::invalid_argument(std::to_string(count) + " primitives are more than a tree can hold");
-    }
+    require_room_for_blocks(count / leaf_width);
     References result;
     result.centre = centre;
     result.items = HugeArray<Reference>(count + spare_room);
@@ -153,8 +135,8 @@ Vec3 choose_centre(const MeshView& mesh) {
     return centre_of(mesh.face_count(), [&](std::size_t face) { return face_box(mesh, face, {}); });
 }
 
-Vec3 choose_centre(std::span<const InstanceBounds> instances) {
-    return centre_of(instances.size(), [&](std::size_t i) { return instance_box(instances, i, {}); });
+Vec3 choose_centre(std::span<const Box3d> instances) {
+    return centre_of(instances.size(), [&](std::size_t i) { return instance_box(instances[i], {}); });
 }
 
 References make_references(const MeshView& mesh, const Vec3& centre, std::size_t spare_room) {
@@ -162,9 +144,9 @@ References make_references(const MeshView& mesh, const Vec3& centre, std::size_t
                              [&](std::size_t face) { return face_box(mesh, face, centre); });
 }
 
-References make_references(std::span<const InstanceBounds> instances, const Vec3& centre) {
+References make_references(std::span<const Box3d> instances, const Vec3& centre) {
     return gather_references(instances.size(), centre, 0,
-                             [&](std::size_t i) { return instance_box(instances, i, centre); });
+                             [&](std::size_t i) { return instance_box(instances[i], centre); });
 }
 
 }  // namespace raykiln::accel::build

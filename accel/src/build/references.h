@@ -8,8 +8,9 @@
 #include <span>
 
 #include "build/box.h"
-#include "build/builder.h"
 #include "huge_array.h"
+#include "mesh_view.h"
+#include "vec3d.h"
 
 namespace raykiln::accel::build {
 
@@ -31,6 +32,15 @@ private:
     Box box_;
 };
 
+/// The exact box of a face, in the mesh's own space.
+inline Box corner_box(const MeshView& mesh, std::size_t face) {
+    Box box;
+    for (std::size_t i = 0; i < 3; ++i) {
+        box.extend(to_float4(mesh.corner(face, i)));
+    }
+    return box;
+}
+
 /// Boxes in build space: coordinates relative to `centre`, times `scale`. The scale is a power of two, chosen
 /// so that sums of areas neither overflow nor vanish in single precision, however large or small the scene.
 struct References {
@@ -47,10 +57,10 @@ struct References {
 
 /// A point in the midst of the geometry if that lies far from the origin, and otherwise zero.
 [[nodiscard]] Vec3 choose_centre(const MeshView& mesh);
-[[nodiscard]] Vec3 choose_centre(std::span<const InstanceBounds> instances);
+[[nodiscard]] Vec3 choose_centre(std::span<const Box3d> instances);
 
 /// Leaves out what no ray can hit.
 [[nodiscard]] References make_references(const MeshView& mesh, const Vec3& centre, std::size_t spare_room);
-[[nodiscard]] References make_references(std::span<const InstanceBounds> instances, const Vec3& centre);
+[[nodiscard]] References make_references(std::span<const Box3d> instances, const Vec3& centre);
 
 }  // namespace raykiln::accel::build

@@ -107,17 +107,16 @@ public:
             last = hn::IfThenElse(part_mask(chosen, part), hn::Max(last, reach(t, part)), last);
         }
         depth_cull_ = hn::GetLane(hn::MaxOfLanes(d, last)) - start_;
-        return std::bit_cast<std::int32_t>(depth_cull_) + exit_slack_ulps;
+        return entry_limit(depth_cull_);
     }
 
     /// The depths at which the beam enters and leaves each child of a node.
     [[nodiscard]] HWY_INLINE ChildSpans spans(const Node& node) const {
-        return child_spans(node, near_rows_, {entry_inverse_, entry_bias_, 0},
+        return child_spans(node, octant_.near_rows, {entry_inverse_, entry_bias_, 0},
                            {exit_inverse_, exit_bias_, depth_cull_});
     }
 
-    [[nodiscard]] std::int32_t order_shift() const { return order_shift_; }
-    [[nodiscard]] const std::array<std::uint32_t, 3>& near_rows() const { return near_rows_; }
+    [[nodiscard]] const Octant& octant() const { return octant_; }
 
 private:
     /// Sixteen roundings, which covers those of the rays themselves and all that are made here.
@@ -131,23 +130,21 @@ private:
 
     /// Takes the octant of one ray, and returns all rays in it.
     HWY_INLINE RaySet choose_octant(const PacketRays& rays, std::size_t leader) {
+        octant_ =
+            octant_of({rays.direction[0][leader], rays.direction[1][leader], rays.direction[2][leader]});
         RaySet strays = 0;
-        order_shift_ = 0;
         HWY_UNROLL(3)
         for (std::uint32_t k = 0; k < 3; ++k) {
             const RaySet falling = rays_where([&](std::size_t part) {
                 return hn::RebindMask(Wide(), as_ints(rays.direction[k].load(part)) < hn::Zero(Ints<Wide>()));
             });
-            const std::uint32_t negative = std::bit_cast<std::uint32_t>(rays.direction[k][leader]) >> 31;
-            strays |= falling ^ (0 - RaySet{negative});
-            near_rows_[k] = (2 * k + negative) * row_bytes;
-            order_shift_ |= static_cast<std::int32_t>(4 * negative << k);
+            strays |= falling ^ (0 - RaySet{is_negative(k)});
         }
         return ~strays;
     }
 
     [[nodiscard]] HWY_INLINE bool is_negative(std::size_t axis) const {
-        return (near_rows_[axis] & row_bytes) != 0;
+        return (octant_.near_rows[axis] & row_bytes) != 0;
     }
 
     HWY_INLINE void set_axis(std::size_t axis, Side entry, Side exit) {
@@ -166,8 +163,7 @@ private:
     Vec3 entry_bias_;
     Vec3 exit_inverse_;
     Vec3 exit_bias_;
-    std::array<std::uint32_t, 3> near_rows_;
-    std::int32_t order_shift_;
+    Octant octant_;
     float depth_cull_;
     // Along the major axis, with the sign that makes the rays go forward, and rounded outwards.
     float start_;

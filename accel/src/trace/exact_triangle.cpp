@@ -7,8 +7,6 @@
 namespace raykiln::accel {
 namespace {
 
-using vec::Vec3d;
-
 /// Eight roundings of 2^-53 bound the error of a triple product of differences, relative to the sum of its
 /// terms' magnitudes. Well above that, the value is also precise enough to weigh a corner with.
 constexpr double trusted_share = 0x1p-36;
@@ -81,8 +79,8 @@ double tie_break(const Line& line, const Vec3d& a, const Vec3d& b) {
     return 0;
 }
 
-double distance_to(const Line& line, const std::array<Vec3d, 3>& corners) {
-    const Vec3d normal = vec::cross(vec::minus(corners[1], corners[0]), vec::minus(corners[2], corners[0]));
+double distance_to(const Line& line, const Triangle& corners) {
+    const Vec3d normal = area_normal(corners);
     const double t = vec::dot(normal, vec::minus(corners[0], line.origin)) / vec::dot(normal, line.direction);
     // For a line that all but lies in the plane the quotient is arbitrary, so keep it within the triangle.
     const auto along = [&](const Vec3d& corner) {
@@ -96,7 +94,7 @@ double distance_to(const Line& line, const std::array<Vec3d, 3>& corners) {
 }  // namespace
 
 std::optional<ExactCrossing> cross_exactly(const Vec3d& origin, const Vec3d& direction,
-                                           const std::array<Vec3d, 3>& corners) {
+                                           const Triangle& corners) {
     const Line line{origin, direction};
     Vec3d weights{};
     bool from_front = false;

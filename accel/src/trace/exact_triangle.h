@@ -1,9 +1,8 @@
 #pragma once
 
-#include <array>
 #include <optional>
 
-#include "vec3d.h"
+#include "triangle.h"
 
 namespace raykiln::accel {
 
@@ -18,8 +17,7 @@ struct ExactCrossing {
 /// Where a line crosses a triangle. Whether it does is decided without any rounding error. A line through an
 /// edge or a corner counts as moved aside by the same infinitesimal step for every triangle, so that it
 /// crosses exactly one of those that meet there (Edelsbrunner and Muecke 1990, "Simulation of simplicity").
-[[nodiscard]] std::optional<ExactCrossing> cross_exactly(const vec::Vec3d& origin,
-                                                         const vec::Vec3d& direction,
-                                                         const std::array<vec::Vec3d, 3>& corners);
+[[nodiscard]] std::optional<ExactCrossing> cross_exactly(const Vec3d& origin, const Vec3d& direction,
+                                                         const Triangle& corners);
 
 }  // namespace raykiln::accel

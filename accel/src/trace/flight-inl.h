@@ -180,7 +180,7 @@ private:
         }
     }
 
-    HWY_NOINLINE void step_instances(Queue entering, Queue leaving) {
+    HWY_NOINLINE HWY_FLATTEN void step_instances(Queue entering, Queue leaving) {
         Router router(*this);
         fill_up(entering);
         for (std::size_t i = 0; i < entering.size(); i += 4) {

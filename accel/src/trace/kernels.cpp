@@ -20,15 +20,9 @@ namespace raykiln::accel::HWY_NAMESPACE {
 /// Below this many rays, too few are in flight to pay for the queues.
 constexpr std::size_t smallest_batch = 4;
 
+/// Not inlined, so that a single ray does not pay for the large frame.
 template <Goal goal, bool instanced>
-void trace_singly(const Query& query) {
-    for (std::size_t i = 0; i < query.rays.size(); ++i) {
-        trace_single<goal, instanced>(query, i);
-    }
-}
-
-template <Goal goal, bool instanced>
-void trace_batch(const Query& query) {
+HWY_NOINLINE void trace_batch(const Query& query) {
     const std::size_t count = query.rays.size();
     Flight<goal, instanced> flight(query);
     if (query.options.coherent) {
@@ -43,27 +37,29 @@ void trace_batch(const Query& query) {
     flight.finish();
 }
 
-template <Goal goal, bool instanced>
-void trace_as(const Query& query) {
+template <Goal goal>
+void trace_for(const Query& query) {
     // Emulated vectors are very slow to compile, and only the oldest processors need them.
     if constexpr (HWY_TARGET != HWY_EMU128) {
         if (query.rays.size() >= smallest_batch) {
             const bool packets_win = goal == Goal::nearest && query.options.coherent;
-            is_tiny(query.geometry) && !packets_win ? trace_tiny<goal>(query)
-                                                    : trace_batch<goal, instanced>(query);
+            if (query.geometry.instanced) {
+                trace_batch<goal, true>(query);
+            } else if (is_tiny(query.geometry) && !packets_win) {
+                trace_tiny<goal>(query);
+            } else {
+                trace_batch<goal, false>(query);
+            }
             return;
         }
     }
-    trace_singly<goal, instanced>(query);
+    for (std::size_t i = 0; i < query.rays.size(); ++i) {
+        trace_single<goal>(query, i);
+    }
 }
 
 void trace_on_target(const Query& query) {
-    if (query.hits != nullptr) {
-        query.geometry.instanced ? trace_as<Goal::nearest, true>(query)
-                                 : trace_as<Goal::nearest, false>(query);
-    } else {
-        query.geometry.instanced ? trace_as<Goal::any, true>(query) : trace_as<Goal::any, false>(query);
-    }
+    query.hits != nullptr ? trace_for<Goal::nearest>(query) : trace_for<Goal::any>(query);
 }
 
 }  // namespace raykiln::accel::HWY_NAMESPACE

@@ -11,6 +11,7 @@
 #include "trace/beam-inl.h"
 #include "trace/packet_hits-inl.h"
 #include "trace/packet_sieve-inl.h"
+#include "trace/placed_ray-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::accel::HWY_NAMESPACE {
@@ -69,7 +70,8 @@ public:
         const Level& level = *level_;
         const auto sides = [&](std::uint32_t flip) {
             const auto side = [&](std::size_t k) {
-                return hn::Set(d, *reinterpret_cast<const float*>(box_ + (level.beam.near_rows()[k] ^ flip)));
+                return hn::Set(
+                    d, *reinterpret_cast<const float*>(box_ + (level.beam.octant().near_rows[k] ^ flip)));
             };
             return Vec3x<Wide>{side(0), side(1), side(2)};
         };
@@ -101,9 +103,9 @@ public:
         }
         const Beam& beam = level_->beam;
         const ChildSpans spans = beam.spans(node);
-        top_ = goal == Goal::nearest
-                   ? push_ordered(top_, distance_step_, entries.data(), spans, node, beam.order_shift())
-                   : push_unordered(top_, entries.data(), spans);
+        top_ = goal == Goal::nearest ? push_ordered(top_, distance_step_, entries.data(), spans, node,
+                                                    beam.octant().order_shift)
+                                     : push_unordered(top_, entries.data(), spans);
     }
 
     /// Returns the rays that meet the leaf's box.
@@ -146,26 +148,21 @@ public:
         }
     }
 
-    HWY_NOINLINE void enter_instance() {
+    HWY_NOINLINE HWY_FLATTEN void enter_instance() {
         work_ += 16;
         instance_ = static_cast<std::uint32_t>(block_of(current_));
         const PlacedMesh& placed = query_->geometry.instance(instance_);
-        std::array<Quad, packet_size> origins{};
-        std::array<Quad, packet_size> directions{};
+        const Ray* rays = &query_->rays[hits_.first()];
         inner_.tree = &placed.mesh->tree;
         inner_.waiting = 0;
         for_each_bit(in_box_, [&](std::size_t i) {
-            const Ray& ray = query_->rays[hits_.first() + i];
-            transform_ray(placed, ray, hits_.t_scale[i], origins[i], directions[i]);
-            inner_.waiting |= RaySet{(ray.mask & placed.mask) != 0 ? 1U : 0U} << i;
+            inner_.waiting |= RaySet{(rays[i].mask & placed.mask) != 0 ? 1U : 0U} << i;
         });
         for (std::size_t part = 0; part < packet_parts; ++part) {
-            const Wide d;
-            const auto o = load_transposed(d, [&](std::size_t i) { return &origins[part * part_size + i]; });
-            const auto r =
-                load_transposed(d, [&](std::size_t i) { return &directions[part * part_size + i]; });
-            inner_.rays.store(
-                part, aim(d, {o[0], o[1], o[2]}, {r[0], r[1], r[2]}, hn::Set(d, inner_.tree->radius)));
+            const auto ray = [&](std::size_t lane) {
+                return &rays[std::min(part * part_size + lane, hits_.count() - 1)];
+            };
+            inner_.rays.store(part, aim_at_instance(Wide(), ray, hits_.t_scale.load(part), placed));
         }
         // Depths differ from tree to tree, so a window of markers hides the outer ones from `drop_beyond`.
         std::fill_n(top_, cull_window, make_ref(0, Kind::instance_exit));
@@ -242,23 +239,16 @@ private:
         const Wide d;
         const PacketRays& rays = level_->rays;
         const Leaf& tested = leaf();
-        const Vec3x<Wide> origin = rays.origin.load(part);
-        const Vec3x<Wide> direction = rays.direction.load(part);
         const auto pick = [&](std::size_t k, std::size_t plane) {
             return pick_from_quad(d, &tested.rows[k][leaf_width * plane], triangles);
         };
         const Vec3x<Wide> normal{pick(0, 0), pick(1, 0), pick(2, 0)};
-        PlaneTerms<Wide> planes;
-        HWY_UNROLL(4)
-        for (std::size_t plane = 0; plane < 4; ++plane) {
-            const Vec3x<Wide> v{pick(0, plane), pick(1, plane), pick(2, plane)};
-            planes.gap[plane] = plane_gap(v, pick(3, plane), origin);
-            planes.rate[plane] = dot(v, direction);
-        }
-        const Crossing<Wide> crossing =
-            test_triangles<goal>(d, planes,
-                                 {rays.origin_error.load(part), rays.length.load(part),
-                                  hits_.t_min.load(part), hits_.t_max.load(part), hits_.t.load(part)});
+        const PlaneTerms<Wide> planes =
+            plane_terms<Wide>(pick, rays.anchor.load(part), rays.direction.load(part));
+        const Crossing<Wide> crossing = test_triangles<goal>(
+            d, planes,
+            {rays.anchor_error.load(part), rays.length.load(part), hits_.t_min.load(part),
+             hits_.t_max.load(part), hits_.t.load(part), rays.t_anchor.load(part)});
         const auto records =
             triangles + hn::Set(Words(), static_cast<std::uint32_t>(block_of(current_) * leaf_width));
 

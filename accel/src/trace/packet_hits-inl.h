@@ -62,6 +62,7 @@ public:
     }
 
     [[nodiscard]] std::size_t first() const { return first_; }
+    [[nodiscard]] std::size_t count() const { return count_; }
     /// The rays whose answer may still change.
     [[nodiscard]] RaySet pending() const { return pending_; }
 

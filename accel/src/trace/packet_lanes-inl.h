@@ -72,7 +72,9 @@ struct PacketRays {
     PacketVec3 direction;
     PacketVec3 inverse;
     PacketVec3 bias;
-    PacketLanes<float> origin_error;
+    PacketVec3 anchor;
+    PacketLanes<float> t_anchor;
+    PacketLanes<float> anchor_error;
     PacketLanes<float> length;
 
     HWY_INLINE void store(std::size_t part, const TreeRays<Wide>& rays) {
@@ -80,7 +82,9 @@ struct PacketRays {
         direction.store(part, rays.direction);
         inverse.store(part, rays.inverse);
         bias.store(part, rays.bias);
-        origin_error.store(part, rays.origin_error);
+        anchor.store(part, rays.anchor);
+        t_anchor.store(part, rays.t_anchor);
+        anchor_error.store(part, rays.anchor_error);
         length.store(part, rays.length);
     }
 };

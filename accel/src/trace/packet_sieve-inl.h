@@ -38,14 +38,14 @@ public:
             };
             const Vec3x<Wide> offset{from_point(0), from_point(1), from_point(2)};
             moment_.store(part, cross(rays.direction.load(part), offset));
-            const auto spread = hn::Abs(offset[0]) + hn::Abs(offset[1]) + hn::Abs(offset[2]);
-            return Vec4<Wide>{hn::Neg(spread), hn::Neg(rays.length.load(part)), hn::Zero(d), hn::Zero(d)};
+            const auto distance = hn::Abs(offset[0]) + hn::Abs(offset[1]) + hn::Abs(offset[2]);
+            return Vec4<Wide>{hn::Neg(distance), hn::Neg(rays.length.load(part)), hn::Zero(d), hn::Zero(d)};
         });
-        const float spread = -extent[0];
+        const float farthest = -extent[0];
         const float longest = -extent[1];
-        shared_origin_ = spread == 0;
+        shared_origin_ = farthest == 0;
         // The bound of `test_triangles`, with room for the longer chain of operations and for the moments.
-        const float offsets = std::abs(point_[0]) + std::abs(point_[1]) + std::abs(point_[2]) + 2 * spread;
+        const float offsets = std::abs(point_[0]) + std::abs(point_[1]) + std::abs(point_[2]) + 2 * farthest;
         margin_per_gap_ = 24 * roundoff * longest;
         margin_ = offsets * margin_per_gap_ + error_floor * longest;
     }
@@ -65,7 +65,7 @@ private:
     template <bool shared_origin>
     HWY_INLINE void find_coefficients(const Leaf& leaf) {
         const Wide d;
-        const Vec3x<Wide> point{hn::Set(d, point_[0]), hn::Set(d, point_[1]), hn::Set(d, point_[2])};
+        const Vec3x<Wide> point = spread(d, point_);
         const auto repeated = [&](std::size_t k) { return hn::LoadDup128(d, leaf.rows[k].data()); };
         const Vec3x<Wide> n{repeated(0), repeated(1), repeated(2)};
         const auto gap_n = plane_gap(n, repeated(3), point);

@@ -1,4 +1,4 @@
-// The state of one ray on its way through a tree, and how it begins and ends.
+// The state of a ray in flight, on its way through a tree, and how it begins and ends.
 
 #if defined(RAYKILN_TRACE_RAY_STATE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef RAYKILN_TRACE_RAY_STATE_INL_H
@@ -8,6 +8,7 @@
 #endif
 
 #include "trace/results.h"
+#include "trace/single-inl.h"
 #include "trace/stack-inl.h"
 #include "trace/triangle-inl.h"
 
@@ -21,10 +22,7 @@ struct Slabs {
     Vec3 bias;
     /// No box that begins later can hold a nearer hit.
     float t_cull;
-    /// The byte offsets in a node of the rows that the ray meets first.
-    std::array<std::uint32_t, 3> near_rows;
-    /// Four times the octant.
-    std::int32_t order_shift;
+    Octant octant;
 };
 
 struct alignas(64) RayState {
@@ -33,18 +31,21 @@ struct alignas(64) RayState {
     /// Of the tree that the ray is in.
     const Block* blocks;
 
-    Vec3 origin;
+    Vec3 anchor;
     /// What the ray does next.
     Ref current;
     Vec3 direction;
-    float t_scale;
-    float origin_error;
+    float t_anchor;
+    float anchor_error;
     float length;
     float t_min;
     float t_max;
     Nearest nearest;
 
     std::uint32_t instance;
+    /// How many triangles the float test has left undecided.
+    std::uint32_t close_calls;
+    float t_scale;
     std::size_t ray_index;
     std::uint32_t* bottom;
     /// For the way back from an instance.
@@ -54,7 +55,7 @@ struct alignas(64) RayState {
 /// Writes each lane's ray to `state(lane)`, ready to step into `root`.
 template <class D, class State>
 HWY_INLINE void store_rays(D d, const TreeRays<D>& rays, hn::Vec<D> t_min, hn::Vec<D> t_max,
-                           hn::Vec<D> t_nearest, hn::Vec<D> t_scale, const State& state) {
+                           hn::Vec<D> t_nearest, const State& state) {
     const Ints<D> ints;
     const auto if_negative = [&](std::size_t k, std::int32_t value) {
         return hn::BroadcastSignBit(as_ints(rays.direction[k])) & hn::Set(ints, value);
@@ -69,11 +70,10 @@ HWY_INLINE void store_rays(D d, const TreeRays<D>& rays, hn::Vec<D> t_min, hn::V
     };
     store(rays.inverse, t_min, [](RayState* s) { return &s->slabs.inverse; });
     store(rays.bias, t_nearest * hn::Set(d, cull_slack), [](RayState* s) { return &s->slabs.bias; });
-    store({near_row(0), near_row(1), near_row(2)}, order_shift,
-          [](RayState* s) { return &s->slabs.near_rows; });
-    store(rays.origin, hn::Zero(d), [](RayState* s) { return &s->origin; });
-    store(rays.direction, t_scale, [](RayState* s) { return &s->direction; });
-    store({rays.origin_error, rays.length, t_min}, t_max, [](RayState* s) { return &s->origin_error; });
+    store({near_row(0), near_row(1), near_row(2)}, order_shift, [](RayState* s) { return &s->slabs.octant; });
+    store(rays.anchor, hn::Zero(d), [](RayState* s) { return &s->anchor; });
+    store(rays.direction, rays.t_anchor, [](RayState* s) { return &s->direction; });
+    store({rays.anchor_error, rays.length, t_min}, t_max, [](RayState* s) { return &s->anchor_error; });
 }
 
 /// Starts `count` rays in the first of a full vector of `states`. One that can hit nothing is finished at
@@ -83,13 +83,17 @@ HWY_INLINE void start_rays(D d, const Query& query, std::size_t first, std::size
                            RayState* const* states) {
     const Tree& tree = query.geometry.tree;
     const WorldRays<D> world = load_rays(d, query, first, count);
-    store_rays(d, aim_at_top(d, tree, world), world.t_min, world.t_max, world.t_max, world.t_scale,
+    store_rays(d, aim_at_top(d, tree, world), world.t_min, world.t_max, world.t_max,
                [&](std::size_t i) { return states[i]; });
+    std::array<float, lanes<D>> t_scales;
+    hn::StoreU(world.t_scale, d, t_scales.data());
     for (std::size_t i = 0; i < count; ++i) {
         RayState& ray = *states[i];
         ray.top = ray.bottom;
         ray.current = (world.live >> i & 1) != 0 ? tree.root : make_ref(0, Kind::finished);
         ray.nearest = {ray.t_max, 0, 0, no_id, 0};
+        ray.close_calls = 0;
+        ray.t_scale = t_scales[i];
         ray.ray_index = first + i;
         if constexpr (instanced) {
             ray.blocks = tree.blocks.data();
@@ -98,9 +102,12 @@ HWY_INLINE void start_rays(D d, const Query& query, std::size_t first, std::size
     }
 }
 
+/// A ray that seems far has been cut short, and starts again in the one kernel that has precise boxes.
 template <Goal goal, bool instanced>
 HWY_INLINE void write_result(const Query& query, const RayState& ray) {
-    if constexpr (goal == Goal::nearest) {
+    if (HWY_UNLIKELY(seems_far(ray.close_calls))) {
+        trace_single<goal>(query, ray.ray_index);
+    } else if constexpr (goal == Goal::nearest) {
         write_hit<instanced>(query.geometry, ray.nearest, ray.t_scale, query.hits[ray.ray_index]);
     } else {
         query.blocked[ray.ray_index] = ray.nearest.record != no_id ? 1 : 0;

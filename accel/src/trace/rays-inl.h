@@ -25,6 +25,12 @@ inline constexpr float error_floor = 0x1p-80F;
 template <class D>
 using Vec3x = std::array<hn::Vec<D>, 3>;
 
+/// Puts one point in every lane.
+template <class D>
+HWY_INLINE Vec3x<D> spread(D d, const Vec3& v) {
+    return {hn::Set(d, v[0]), hn::Set(d, v[1]), hn::Set(d, v[2])};
+}
+
 template <class V>
 HWY_INLINE V dot(const std::array<V, 3>& a, const std::array<V, 3>& b) {
     return hn::MulAdd(a[0], b[0], hn::MulAdd(a[1], b[1], a[2] * b[2]));
@@ -41,6 +47,12 @@ HWY_INLINE std::array<V, 3> cross(const std::array<V, 3>& a, const std::array<V,
             hn::NegMulAdd(a[1], b[0], a[0] * b[1])};
 }
 
+/// Negates the exponent.
+template <class V>
+HWY_INLINE V reciprocal_of_power_of_two(V v) {
+    return as_floats(hn::Set(Ints<hn::DFromV<V>>(), 0x7F000000) - as_ints(v));
+}
+
 /// The caller's rays, with each direction scaled to about unit length. The factor is a power of two, so
 /// nothing is rounded.
 template <class D>
@@ -55,6 +67,36 @@ struct WorldRays {
     unsigned live;
 };
 
+/// Takes the first and second quads of the rays from `first` on. `live` has a bit for each that has a mask.
+template <class D>
+HWY_INLINE WorldRays<D> prepare_rays(D d, const Query& query, std::size_t first, const Vec4<D>& starts,
+                                     const Vec4<D>& ends, unsigned live) {
+    const auto& [ox, oy, oz, t_min] = starts;
+    const auto& [rx, ry, rz, t_max] = ends;
+
+    // One cheap test clears ordinary rays. Sums keep a NaN, where a maximum might drop it.
+    const auto reach = hn::Abs(rx) + hn::Abs(ry) + hn::Abs(rz);
+    const auto sound_origin = hn::Abs(ox) + hn::Abs(oy) + hn::Abs(oz) <= hn::Set(d, max_coordinate);
+    const auto sound_direction =
+        hn::And(reach > hn::Zero(d), reach <= hn::Set(d, std::numeric_limits<float>::max()));
+    const auto sound_range = hn::And(t_min >= hn::Zero(d), t_min < t_max);
+    const unsigned ordinary = bits_of(d, hn::And(hn::And(sound_origin, sound_direction), sound_range));
+    for_each_bit(live & ~ordinary,
+                 [&](std::size_t i) { live ^= (can_hit(query, first + i) ? 0U : 1U) << i; });
+
+    const Ints<D> ints;
+    const auto exponent = as_floats(as_ints(reach) & hn::Set(ints, 0x7F800000));
+    const auto t_scale = hn::Min(hn::Max(exponent, hn::Set(d, 0x1p-126F)), hn::Set(d, 0x1p126F));
+    const auto shrink = reciprocal_of_power_of_two(t_scale);
+    // Distances are compared as integers, for which -0 is no use.
+    return {{ox, oy, oz},
+            {rx * shrink, ry * shrink, rz * shrink},
+            hn::Abs(t_min) * t_scale,
+            t_max * t_scale,
+            t_scale,
+            live};
+}
+
 /// Loads `count` rays. The other lanes repeat the ray before them, and are not live.
 template <class D>
 HWY_INLINE WorldRays<D> load_rays(D d, const Query& query, std::size_t first, std::size_t count) {
@@ -66,36 +108,24 @@ HWY_INLINE WorldRays<D> load_rays(D d, const Query& query, std::size_t first, st
         }
         rays = reinterpret_cast<const Ray*>(padded.data());
     }
-    const auto [ox, oy, oz, t_min] = load_transposed(d, [&](std::size_t i) { return &rays[i].origin; });
-    const auto [rx, ry, rz, t_max] = load_transposed(d, [&](std::size_t i) { return &rays[i].direction; });
-
-    // One cheap test clears ordinary rays. Sums keep a NaN, where a maximum might drop it.
-    const auto reach = hn::Abs(rx) + hn::Abs(ry) + hn::Abs(rz);
-    const auto sound_origin = hn::Abs(ox) + hn::Abs(oy) + hn::Abs(oz) <= hn::Set(d, max_coordinate);
-    const auto sound_direction =
-        hn::And(reach > hn::Zero(d), reach <= hn::Set(d, std::numeric_limits<float>::max()));
-    const auto sound_range = hn::And(t_min >= hn::Zero(d), t_min < t_max);
-    const unsigned ordinary = bits_of(d, hn::And(hn::And(sound_origin, sound_direction), sound_range));
     unsigned live = 0;
     HWY_UNROLL(16)
     for (std::size_t i = lanes<D>; i > 0; --i) {
         live = 2 * live + (rays[i - 1].mask != 0 ? 1 : 0);
     }
     live &= (1U << count) - 1;
-    for_each_bit(live & ~ordinary,
-                 [&](std::size_t i) { live ^= (can_hit(query, first + i) ? 0U : 1U) << i; });
+    return prepare_rays(d, query, first, load_transposed(d, [&](std::size_t i) { return &rays[i].origin; }),
+                        load_transposed(d, [&](std::size_t i) { return &rays[i].direction; }), live);
+}
 
-    const Ints<D> ints;
-    const auto exponent = as_floats(as_ints(reach) & hn::Set(ints, 0x7F800000));
-    const auto t_scale = hn::Min(hn::Max(exponent, hn::Set(d, 0x1p-126F)), hn::Set(d, 0x1p126F));
-    const auto shrink = as_floats(hn::Set(ints, 0x7F000000) - as_ints(t_scale));  // Negates the exponent.
-    // Distances are compared as integers, for which -0 is no use.
-    return {{ox, oy, oz},
-            {rx * shrink, ry * shrink, rz * shrink},
-            hn::Abs(t_min) * t_scale,
-            t_max * t_scale,
-            t_scale,
-            live};
+/// The same for one ray, in every lane.
+template <class D>
+HWY_INLINE WorldRays<D> load_one_ray(D d, const Query& query, std::size_t index) {
+    const Ray& ray = query.rays[index];
+    const auto [ox, oy, oz] = spread(d, ray.origin);
+    const auto [rx, ry, rz] = spread(d, ray.direction);
+    return prepare_rays(d, query, index, {ox, oy, oz, hn::Set(d, ray.t_min)},
+                        {rx, ry, rz, hn::Set(d, ray.t_max)}, ray.mask != 0 ? 1 : 0);
 }
 
 /// Fetches some of a batch's rays or hits ahead of their turn.
@@ -114,20 +144,27 @@ struct TreeRays {
     /// A ray reaches the plane at `x` on an axis when `t = x * inverse + bias`.
     Vec3x<D> inverse;
     Vec3x<D> bias;
-    /// The part of a plane distance's rounding error that comes from the origin; see `test_triangles`.
-    hn::Vec<D> origin_error;
+    /// The point of the ray at `t_anchor`, from which triangles are measured. It is the origin, or nearer to
+    /// them.
+    Vec3x<D> anchor;
+    hn::Vec<D> t_anchor;
+    /// The part of a plane distance's rounding error that comes from the anchor; see `test_triangles`.
+    hn::Vec<D> anchor_error;
     /// Of the direction.
     hn::Vec<D> length;
 };
 
-/// `origin` is relative to the centre of a tree with that `radius`.
+/// The points are relative to the centre of a tree with that `radius`.
 template <class D>
-HWY_INLINE TreeRays<D> aim(D d, const Vec3x<D>& origin, const Vec3x<D>& direction, hn::Vec<D> radius) {
-    const auto distance = hn::Sqrt(dot(origin, origin));
+HWY_INLINE TreeRays<D> aim(D d, const Vec3x<D>& origin, const Vec3x<D>& direction, const Vec3x<D>& anchor,
+                           hn::Vec<D> t_anchor, hn::Vec<D> radius) {
+    const auto distance = hn::Sqrt(dot(anchor, anchor));
     TreeRays<D> rays{origin,
                      {},
                      {},
                      {},
+                     anchor,
+                     t_anchor,
                      hn::MulAdd(distance, hn::Set(d, 9 * roundoff), hn::Set(d, error_floor)),
                      hn::Sqrt(dot(direction, direction))};
     HWY_UNROLL(3)
@@ -146,26 +183,8 @@ HWY_INLINE TreeRays<D> aim(D d, const Vec3x<D>& origin, const Vec3x<D>& directio
 template <class D>
 HWY_INLINE TreeRays<D> aim_at_top(D d, const Tree& tree, const WorldRays<D>& rays) {
     const auto relative = [&](std::size_t k) { return rays.origin[k] - hn::Set(d, tree.centre[k]); };
-    return aim(d, {relative(0), relative(1), relative(2)}, rays.direction, hn::Set(d, tree.radius));
-}
-
-/// A ray's origin and scaled direction in the space of a placed mesh's tree. Working in double precision
-/// leaves each with one rounding, which is all that the error bounds allow for.
-HWY_INLINE void transform_ray(const PlacedMesh& placed, const Ray& ray, float t_scale, Quad& origin,
-                              Quad& direction) {
-    const hn::CappedTag<double, 4> d;
-    const hn::Rebind<float, decltype(d)> floats;
-    for (std::size_t row = 0; row < 4; row += hn::MaxLanes(d)) {
-        const auto column = [&](std::size_t c) { return hn::LoadU(d, &placed.tree_from_world[c][row]); };
-        const auto times = [&](const Vec3& v, auto sum) {
-            return hn::MulAdd(
-                column(0), hn::Set(d, v[0]),
-                hn::MulAdd(column(1), hn::Set(d, v[1]), hn::MulAdd(column(2), hn::Set(d, v[2]), sum)));
-        };
-        hn::StoreU(hn::DemoteTo(floats, times(ray.origin, column(3))), floats, &origin[row]);
-        hn::StoreU(hn::DemoteTo(floats, times(ray.direction, hn::Zero(d)) * hn::Set(d, 1.0 / t_scale)),
-                   floats, &direction[row]);
-    }
+    const Vec3x<D> origin{relative(0), relative(1), relative(2)};
+    return aim(d, origin, rays.direction, origin, hn::Zero(d), hn::Set(d, tree.radius));
 }
 
 }  // namespace raykiln::accel::HWY_NAMESPACE

@@ -15,9 +15,7 @@ namespace {
 /// that touch are as watertight as one mesh.
 bool confirm(const Query& query, std::uint32_t face, Candidate& candidate) {
     const Geometry& top = query.geometry;
-    const MeshView& mesh = mesh_of(top, candidate.hit.instance).mesh;
-    std::array<Vec3d, 3> corners{vec::widen(mesh.corner(face, 0)), vec::widen(mesh.corner(face, 1)),
-                                 vec::widen(mesh.corner(face, 2))};
+    Triangle corners = triangle_of(mesh_of(top, candidate.hit.instance).mesh, face);
     bool mirrored = false;
     if (top.instanced) {
         const PlacedMesh& placed = top.instance(candidate.hit.instance);

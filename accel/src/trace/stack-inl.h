@@ -8,6 +8,7 @@
 #define RAYKILN_TRACE_STACK_INL_H
 #endif
 
+#include <algorithm>
 #include <memory>
 
 #include "trace/query.h"
@@ -35,6 +36,11 @@ struct ChildSpans {
 /// traversal").
 inline constexpr std::int32_t exit_slack_ulps = 16;
 
+/// As bits, the first entry distance that is of no use to a ray that ends at `t_cull`.
+HWY_INLINE std::int32_t entry_limit(float t_cull) {
+    return std::bit_cast<std::int32_t>(t_cull) + exit_slack_ulps;
+}
+
 template <class V>
 HWY_INLINE V latest_entry(V x, V y, V z, V t_min) {
     return hn::Max(hn::Max(x, y), hn::Max(z, t_min));
@@ -46,6 +52,20 @@ HWY_INLINE V earliest_exit(V x, V y, V z, V t_cull) {
 }
 
 inline constexpr std::uint32_t row_bytes = sizeof(Node::bounds[0]);
+
+/// What the signs of a direction decide.
+struct Octant {
+    /// The byte offsets in a node of the rows that are met first.
+    std::array<std::uint32_t, 3> near_rows;
+    /// Four times the octant's number.
+    std::int32_t order_shift;
+};
+
+HWY_INLINE Octant octant_of(const Vec3& direction) {
+    const auto falls = [&](std::size_t k) { return std::bit_cast<std::uint32_t>(direction[k]) >> 31; };
+    return {{falls(0) * row_bytes, (2 + falls(1)) * row_bytes, (4 + falls(2)) * row_bytes},
+            static_cast<std::int32_t>(4 * falls(0) + 8 * falls(1) + 16 * falls(2))};
+}
 
 /// One end of a span: the plane at `x` on an axis is reached at `x * inverse + bias`.
 struct SpanEnd {
@@ -81,6 +101,15 @@ HWY_INLINE unsigned children_met(const ChildSpans& spans) {
         met |= bits_of(Ints<NodeLanes>(), spans.entry[part] < spans.exit[part]) << part * lanes<NodeLanes>;
     }
     return met;
+}
+
+/// Rules out the children that have no bit in `kept`.
+HWY_INLINE void keep_only(ChildSpans& spans, unsigned kept) {
+    constexpr std::size_t width = lanes<NodeLanes>;
+    for (std::size_t part = 0; part < node_parts; ++part) {
+        const auto mask = mask_of(Ints<NodeLanes>(), (kept >> part * width) % (1U << width));
+        spans.exit[part] = hn::IfThenElseZero(mask, spans.exit[part]);
+    }
 }
 
 /// How many entries from the top `drop_beyond` looks at.

@@ -1,4 +1,4 @@
-// The steps of traversal. Each deals with the `current` reference of its rays and leaves what follows on
+// The steps of rays in flight. Each deals with the `current` reference of its rays and leaves what follows on
 // their stacks. Only the rare call of `settle` branches on the data.
 
 #if defined(RAYKILN_TRACE_STEPS_INL_H) == defined(HWY_TARGET_TOGGLE)
@@ -19,19 +19,19 @@ public:
     Steps(const Query& query, const Stacks& stacks)
         : query_(query), blocks_(query.geometry.tree.blocks.data()), distance_step_(stacks.distance_step()) {}
 
-    /// An address within the first cache line of the block that a ray refers to.
     HWY_INLINE const char* address(const RayState& ray, Ref ref) const {
-        return reinterpret_cast<const char*>(instanced ? ray.blocks : blocks_) + std::size_t{8} * ref;
+        return address_of(instanced ? ray.blocks : blocks_, ref);
     }
 
     HWY_INLINE std::uint32_t* node(const RayState& ray) const {
         const auto& node = *reinterpret_cast<const Node*>(address(ray, ray.current));
         const Slabs& slabs = ray.slabs;
-        const ChildSpans spans = child_spans(node, slabs.near_rows, {slabs.inverse, slabs.bias, slabs.t_min},
-                                             {slabs.inverse, slabs.bias, slabs.t_cull});
+        const ChildSpans spans =
+            child_spans(node, slabs.octant.near_rows, {slabs.inverse, slabs.bias, slabs.t_min},
+                        {slabs.inverse, slabs.bias, slabs.t_cull});
         if constexpr (goal == Goal::nearest) {
             return push_ordered(ray.top, distance_step_, node.children.data(), spans, node,
-                                slabs.order_shift);
+                                slabs.octant.order_shift);
         } else {
             return push_unordered(ray.top, node.children.data(), spans);
         }
@@ -41,13 +41,17 @@ public:
     /// are real, and the others repeat one of them. `after_leaf` must follow for each.
     template <Kind kind, class D>
     HWY_INLINE void leaves(D d, RayState* const* rays, std::size_t count) const {
-        const auto terms = load_quads(d, [&](std::size_t q) { return &rays[q]->origin_error; });
+        const auto terms = load_quads(d, [&](std::size_t q) { return &rays[q]->anchor_error; });
         auto nearest = load_quads(d, [&](std::size_t q) { return &rays[q]->nearest; });
         const auto t_max = hn::Broadcast<3>(terms);
         const auto t_nearest = goal == Goal::nearest ? hn::Broadcast<0>(nearest) : t_max;
-        const Crossing<D> crossing = test_triangles<goal>(
-            d, plane_terms<kind>(d, rays),
-            {hn::Broadcast<0>(terms), hn::Broadcast<1>(terms), hn::Broadcast<2>(terms), t_max, t_nearest});
+        const auto t_anchor =
+            instanced ? hn::Broadcast<3>(load_quads(d, [&](std::size_t q) { return &rays[q]->direction; }))
+                      : hn::Zero(d);
+        const Crossing<D> crossing =
+            test_triangles<goal>(d, leaf_terms<kind>(d, rays),
+                                 {hn::Broadcast<0>(terms), hn::Broadcast<1>(terms), hn::Broadcast<2>(terms),
+                                  t_max, t_nearest, t_anchor});
 
         const unsigned possible = bits_of(d, crossing.possible);
         if constexpr (kind == Kind::guarded_leaf) {
@@ -92,8 +96,7 @@ public:
     HWY_INLINE std::uint32_t* after_leaf(RayState& ray) const {
         if constexpr (goal == Goal::nearest) {
             ray.slabs.t_cull = ray.nearest.t * cull_slack;
-            return drop_beyond(ray.top, distance_step_,
-                               std::bit_cast<std::int32_t>(ray.slabs.t_cull) + exit_slack_ulps);
+            return drop_beyond(ray.top, distance_step_, entry_limit(ray.slabs.t_cull));
         } else {
             const std::ptrdiff_t missed = static_cast<std::int32_t>(ray.nearest.record) >> 31;
             return ray.bottom + ((ray.top - ray.bottom) & missed);
@@ -103,29 +106,25 @@ public:
     /// Takes four rays into their instances. Repeats are allowed, as in `leaves`.
     HWY_INLINE void enter_instances(RayState* const* rays, std::size_t count) const {
         const Narrow d;
-        std::array<Quad, 4> origins;
-        std::array<Quad, 4> directions;
-        Quad radii;
+        std::array<const PlacedMesh*, 4> entered;
+        Quad t_scales;
         for (std::size_t i = 0; i < 4; ++i) {
             RayState& ray = *rays[i];
-            const PlacedMesh& placed = blocks_[block_of(ray.current)].instance;
-            transform_ray(placed, query_.rays[ray.ray_index], ray.t_scale, origins[i], directions[i]);
-            radii[i] = placed.mesh->tree.radius;
             ray.instance = static_cast<std::uint32_t>(block_of(ray.current));
+            entered[i] = &blocks_[ray.instance].instance;
+            t_scales[i] = ray.t_scale;
         }
-        const auto o = load_transposed(d, [&](std::size_t i) { return &origins[i]; });
-        const auto r = load_transposed(d, [&](std::size_t i) { return &directions[i]; });
-        const auto terms = load_transposed(d, [&](std::size_t i) { return &rays[i]->origin_error; });
-        store_rays(d, aim(d, {o[0], o[1], o[2]}, {r[0], r[1], r[2]}, hn::LoadU(d, radii.data())), terms[2],
-                   terms[3], load_transposed(d, [&](std::size_t i) { return &rays[i]->nearest; })[0],
-                   load_transposed(d, [&](std::size_t i) { return &rays[i]->direction; })[3],
-                   [&](std::size_t i) { return rays[i]; });
+        const auto callers_ray = [&](std::size_t i) { return &query_.rays[rays[i]->ray_index]; };
+        const auto terms = load_transposed(d, [&](std::size_t i) { return &rays[i]->anchor_error; });
+        const auto nearest = load_transposed(d, [&](std::size_t i) { return &rays[i]->nearest; });
+        store_rays(d, aim_at_instance(d, callers_ray, hn::LoadU(d, t_scales.data()), entered), terms[2],
+                   terms[3], nearest[0], [&](std::size_t i) { return rays[i]; });
         for (std::size_t i = 0; i < count; ++i) {
             RayState& ray = *rays[i];
-            const PlacedMesh& placed = blocks_[ray.instance].instance;
+            const PlacedMesh& placed = *entered[i];
             ray.blocks = placed.mesh->tree.blocks.data();
             push(ray, make_ref(0, Kind::instance_exit));
-            if ((placed.mask & query_.rays[ray.ray_index].mask) != 0) {
+            if ((placed.mask & callers_ray(i)->mask) != 0) {
                 push(ray, placed.mesh->tree.root);
             }
         }
@@ -145,7 +144,7 @@ private:
 
     /// Works on the sixteen planes of one leaf at a time, then regroups by plane.
     template <Kind kind, class D>
-    HWY_INLINE PlaneTerms<D> plane_terms(D d, RayState* const* rays) const {
+    HWY_INLINE PlaneTerms<D> leaf_terms(D d, RayState* const* rays) const {
         constexpr std::size_t parts = 4 / quads<D>;
         PlaneTerms<D> terms;
         HWY_UNROLL(4)
@@ -154,12 +153,9 @@ private:
             const auto& leaf =
                 *reinterpret_cast<const Leaf*>(address(ray, ray.current) - 8 * static_cast<Ref>(kind));
             const auto row = [&](std::size_t k) { return hn::Load(d, &leaf.rows[k][i % parts * lanes<D>]); };
-            const auto spread = [&](const Vec3& v) {
-                return Vec3x<D>{hn::Set(d, v[0]), hn::Set(d, v[1]), hn::Set(d, v[2])};
-            };
             const Vec3x<D> vectors{row(0), row(1), row(2)};
-            terms.gap[i] = plane_gap(vectors, row(3), spread(ray.origin));
-            terms.rate[i] = dot(vectors, spread(ray.direction));
+            terms.gap[i] = plane_gap(vectors, row(3), spread(d, ray.anchor));
+            terms.rate[i] = dot(vectors, spread(d, ray.direction));
         }
         return {transpose_quads(d, terms.gap), transpose_quads(d, terms.rate)};
     }
@@ -170,7 +166,7 @@ private:
                                               RayState* const* rays) {
         const Ints<D> ints;
         const auto leaf =
-            as_ints(hn::Broadcast<3>(load_quads(d, [&](std::size_t q) { return &rays[q]->origin; })));
+            as_ints(hn::Broadcast<3>(load_quads(d, [&](std::size_t q) { return &rays[q]->anchor; })));
         const hn::RebindToUnsigned<D> words;
         const auto first_record = hn::BitCast(ints, hn::ShiftRight<3>(hn::BitCast(words, leaf)));
         const auto record = as_floats(first_record + (hn::Iota(ints, 0) & hn::Set(ints, 3)));
@@ -196,6 +192,8 @@ private:
                     query_,
                     spilled.candidate(lane, ray.ray_index, ray.t_scale, record, instanced ? ray.instance : 0),
                     ray.nearest);
+                ray.close_calls += spilled.is_certain(lane) ? 0 : 1;
+                ray.top = seems_far(ray.close_calls) ? ray.bottom : ray.top;
             }
         });
     }

@@ -14,9 +14,9 @@
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::accel::HWY_NAMESPACE {
 
-/// The wider the vectors, the more triangles can be tested in the time of a walk.
+/// For a mesh. The wider the vectors, the more triangles can be tested in the time of a walk.
 inline bool is_tiny(const Geometry& geometry) {
-    return !geometry.instanced && geometry.mesh.visibility.empty() && geometry.tree.leaves > 0 &&
+    return geometry.mesh.visibility.empty() && geometry.tree.leaves > 0 &&
            geometry.tree.leaves <= lanes<Wide> * 3 / 4;
 }
 
@@ -46,13 +46,15 @@ HWY_INLINE TinyHits test_every_triangle(const Tree& tree, const WorldRays<Wide>&
                 return hn::Set(d, leaf.rows[k][leaf_width * plane + record % leaf_width]);
             };
             const Vec3x<Wide> v{row(0), row(1), row(2)};
-            planes.gap[plane] = plane_gap(v, row(3), rays.origin);
+            planes.gap[plane] = plane_gap(v, row(3), rays.anchor);
             planes.rate[plane] = dot(v, rays.direction);
         };
-        const TriangleRays<Wide> ranges{rays.origin_error, rays.length, world.t_min, world.t_max, nearest.t};
+        const TriangleRays<Wide> ranges{rays.anchor_error, rays.length, world.t_min,
+                                        world.t_max,       nearest.t,   rays.t_anchor};
         set_plane(0);
         // Few shadow rays reach the planes of the walls around them.
-        if (goal == Goal::any && hn::AllTrue(d, misses_plane(d, planes.gap[0], planes.rate[0], ranges))) {
+        if (goal == Goal::any &&
+            hn::AllTrue(d, cross_plane(d, planes.gap[0], planes.rate[0], ranges).out_of_range)) {
             continue;
         }
         set_plane(1);
@@ -116,10 +118,10 @@ HWY_NOINLINE void trace_tiny(const Query& query) {
             doubtful &= ~blocked;
         }
         for_each_bit(doubtful | ~world.live % (1U << lanes<Wide>),
-                     [&](std::size_t i) { trace_single<goal, false>(query, first + i); });
+                     [&](std::size_t i) { trace_single<goal>(query, first + i); });
     }
     for (; first < query.rays.size(); ++first) {
-        trace_single<goal, false>(query, first);
+        trace_single<goal>(query, first);
     }
 }
 

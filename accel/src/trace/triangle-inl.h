@@ -24,7 +24,7 @@ inline constexpr float cull_slack = 1 + 1.25F * distance_tolerance;
 /// Distances along rays flatter than this are left to double precision.
 inline constexpr float least_cosine = 1.0F / 64;
 
-/// For the four planes `v . p = d` of a record and a ray `o + t r`.
+/// For the four planes `v . p = d` of a record and a ray `o + (t - t_anchor) r`, where `o` is its anchor.
 template <class D>
 struct PlaneTerms {
     /// `d - v . o`
@@ -38,6 +38,20 @@ HWY_INLINE V plane_gap(const std::array<V, 3>& v, V d, const std::array<V, 3>& o
     return hn::NegMulAdd(v[0], origin[0], hn::NegMulAdd(v[1], origin[1], hn::NegMulAdd(v[2], origin[2], d)));
 }
 
+/// `element(row, plane)` gives those elements of a `Leaf` for the triangle of each lane.
+template <class D, class Element>
+HWY_INLINE PlaneTerms<D> plane_terms(const Element& element, const Vec3x<D>& origin,
+                                     const Vec3x<D>& direction) {
+    PlaneTerms<D> planes;
+    HWY_UNROLL(4)
+    for (std::size_t plane = 0; plane < 4; ++plane) {
+        const Vec3x<D> v{element(0, plane), element(1, plane), element(2, plane)};
+        planes.gap[plane] = plane_gap(v, element(3, plane), origin);
+        planes.rate[plane] = dot(v, direction);
+    }
+    return planes;
+}
+
 /// Positive if three values have one sign, and then the least magnitude. A NaN in all three stays.
 template <class V>
 HWY_INLINE V least_on_one_side(const std::array<V, 3>& v) {
@@ -46,11 +60,12 @@ HWY_INLINE V least_on_one_side(const std::array<V, 3>& v) {
 
 template <class D>
 struct TriangleRays {
-    hn::Vec<D> origin_error;
+    hn::Vec<D> anchor_error;
     hn::Vec<D> length;
     hn::Vec<D> t_min;
     hn::Vec<D> t_max;
     hn::Vec<D> t_nearest;
+    hn::Vec<D> t_anchor;
 };
 
 template <class D>
@@ -71,36 +86,46 @@ struct Crossing {
     }
 };
 
-/// The rays that `test_triangles` would rule out by the triangle's plane alone.
+/// The 12 u in the bounds of `test_triangles`.
+inline constexpr float plane_error = 12 * roundoff;
+
+/// Where rays meet the plane of a triangle.
 template <class D>
-HWY_INLINE hn::Mask<D> misses_plane(D d, hn::Vec<D> gap, hn::Vec<D> rate, const TriangleRays<D>& rays) {
-    const auto t = gap / rate;
-    return hn::Max(rays.t_min - t, t - rays.t_nearest) * hn::Abs(rate) >
-           hn::MulAdd(rays.length * hn::Set(d, 12 * roundoff), hn::Abs(t), rays.origin_error);
+struct PlaneCrossing {
+    hn::Vec<D> t;
+    /// The error bound of `t`, times the slope. Distances are compared in that form: when the slope is zero,
+    /// infinities and NaNs then prove nothing either way.
+    hn::Vec<D> margin;
+    /// Certainly before the ray's start, or behind the nearest hit.
+    hn::Mask<D> out_of_range;
+};
+
+template <class D>
+HWY_INLINE PlaneCrossing<D> cross_plane(D d, hn::Vec<D> gap, hn::Vec<D> rate, const TriangleRays<D>& rays) {
+    const auto from_anchor = gap / rate;
+    const auto t = rays.t_anchor + from_anchor;
+    const auto margin = hn::MulAdd(rays.length * hn::Set(d, plane_error),
+                                   rays.t_anchor + hn::Abs(from_anchor), rays.anchor_error);
+    return {t, margin, hn::Max(rays.t_min - t, t - rays.t_nearest) * hn::Abs(rate) > margin};
 }
 
 /// With u the roundoff, and counting the rounding of the record and of the ray itself, a gap is off by at
 /// most u (6 |o| + 4 |gap|) and a rate by 5 u |r|. An edge's weight, `gap_n rate_e - gap_e rate_n`, is
-/// therefore off by less than |r| (9 u |o| + 12 u (|gap_n| + |gap_e|)), and `t = gap_n / rate_n` by less than
-/// (9 u |o| + 12 u |r| |t|) / |rate_n|. Both bounds are local: nothing else in the scene loosens them.
+/// therefore off by less than |r| (9 u |o| + 12 u (|gap_n| + |gap_e|)), and `s = gap_n / rate_n` by less than
+/// (9 u |o| + 12 u |r| |s|) / |rate_n|. Both bounds are local: nothing else in the scene loosens them.
 template <Goal goal, class D>
 HWY_INLINE Crossing<D> test_triangles(D d, const PlaneTerms<D>& planes, const TriangleRays<D>& rays) {
     const auto& gap = planes.gap;
     const auto& rate = planes.rate;
-    const auto relative_error = hn::Set(d, 12 * roundoff);
 
     const auto weight = [&](std::size_t e) { return hn::NegMulAdd(gap[e], rate[0], gap[0] * rate[e]); };
     const Vec3x<D> weights{weight(1), weight(2), weight(3)};
     const auto inside = least_on_one_side(weights);
     const auto gaps = hn::Abs(gap[0]) + hn::Max(hn::Max(hn::Abs(gap[1]), hn::Abs(gap[2])), hn::Abs(gap[3]));
-    const auto margin = rays.length * hn::MulAdd(gaps, relative_error, rays.origin_error);
+    const auto margin = rays.length * hn::MulAdd(gaps, hn::Set(d, plane_error), rays.anchor_error);
 
-    // Distances are compared times the slope. When that is zero, infinities and NaNs prove nothing either
-    // way.
-    const auto t = gap[0] / rate[0];
+    const auto [t, t_margin, out_of_range] = cross_plane(d, gap[0], rate[0], rays);
     const auto slope = hn::Abs(rate[0]);
-    const auto t_margin = hn::MulAdd(rays.length * relative_error, hn::Abs(t), rays.origin_error);
-    const auto out_of_range = misses_plane(d, gap[0], rate[0], rays);
     auto room = hn::Min(t - rays.t_min, rays.t_max - t);
     auto certain = inside > margin;
     if constexpr (goal == Goal::nearest) {
@@ -124,12 +149,15 @@ public:
         hn::StoreU(v, D(), v_.data());
     }
 
+    [[nodiscard]] bool is_certain(std::size_t lane) const { return (certain_ >> lane & 1) != 0; }
+
+    [[nodiscard]] Nearest hit(std::size_t lane, std::uint32_t record, std::uint32_t instance) const {
+        return {t_[lane], u_[lane], v_[lane], record, instance};
+    }
+
     [[nodiscard]] Candidate candidate(std::size_t lane, std::size_t ray_index, float t_scale,
                                       std::uint32_t record, std::uint32_t instance) const {
-        return {ray_index,
-                t_scale,
-                {t_[lane], u_[lane], v_[lane], record, instance},
-                (certain_ >> lane & 1) != 0,
+        return {ray_index, t_scale, hit(lane, record, instance), is_certain(lane),
                 (from_front_ >> lane & 1) != 0};
     }
 
