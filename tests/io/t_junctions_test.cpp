@@ -141,7 +141,7 @@ TEST_CASE("Many polygons are closed, and endless overlaps are given up", "[t_jun
     for (int i = 0; i < 5000; ++i) {
         overlapping.add({{1.0 * i, 0, 0}, {i + 5000.0, 0, 0}, {0, 1e4, 0}});
     }
-    CHECK(overlapping.close(0, warnings) < 1'000'000);
+    CHECK(overlapping.close(0, warnings) <= 4 * overlapping.positions.size());
     CHECK(warnings.lines().size() == 1);
 }
 

@@ -123,6 +123,21 @@ TEST_CASE("Polygons with the most corners are tiled", "[triangulate]") {
     check_tiling(outline);
 }
 
+TEST_CASE("A polygon whose ears would take quadratic time to find is given up", "[triangulate]") {
+    // A comb along the diagonal, whose teeth lean so far that each runs close to the roots of all the others.
+    constexpr int teeth = 20'000;
+    std::vector<V3f> comb{{0, -1, 0}, {teeth, teeth - 2, 0}};
+    for (int i = teeth; i > 0; --i) {
+        const auto x = static_cast<float>(i);
+        comb.insert(comb.end(), {{x, x, 0}, {x - teeth, x - teeth + 0.25F, 0}});
+    }
+    Warnings warnings;
+    CHECK(filled(comb, warnings).triangles.size() == comb.size() - 2);
+    CHECK(warnings.lines() ==
+          std::vector<std::string>{
+              "polygon: a polygon has too many long, thin spikes, so its filling may be wrong"});
+}
+
 TEST_CASE("A polygon that crosses itself gets a warning", "[triangulate]") {
     Warnings warnings;
     CHECK(filled({{0, 0, 0}, {1, 1, 0}, {1, 0, 0}, {0, 1, 0}}, warnings).triangles.size() == 2);

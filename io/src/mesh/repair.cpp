@@ -9,11 +9,10 @@ std::size_t drop_faces_out_of_range(Mesh& mesh) {
     if (std::all_of(mesh.positions.begin(), mesh.positions.end(), is_within_range<float>)) {
         return 0;
     }
-    const auto is_usable = [&](std::uint32_t vertex) { return is_within_range(mesh.positions[vertex]); };
     const std::size_t count = mesh.triangles.size();
     std::size_t kept = 0;
     for (std::size_t face = 0; face < count; ++face) {
-        if (std::all_of(mesh.triangles[face].begin(), mesh.triangles[face].end(), is_usable)) {
+        if (are_within_range(mesh.positions, mesh.triangles[face])) {
             mesh.triangles[kept] = mesh.triangles[face];
             mesh.materials[kept++] = mesh.materials[face];
         }

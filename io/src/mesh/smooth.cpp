@@ -31,7 +31,8 @@ void smooth_normals(Mesh& mesh, std::vector<SmoothVertex> vertices, double creas
         return;
     }
     constexpr std::size_t most_compared = 256;  // Each with each, so a larger fan is only taken whole.
-    const double least_cosine = crease_degrees < 180 ? std::cos(crease_degrees * std::numbers::pi / 180) : -2;
+    const bool has_creases = crease_degrees < 180;
+    const double least_cosine = has_creases ? std::cos(crease_degrees * std::numbers::pi / 180) : -2;
     const std::vector<V3f> sums = sums_of_face_normals(mesh);
     mesh.normals.resize(mesh.positions.size(), V3f(0, 1, 0));
     std::stable_sort(vertices.begin(), vertices.end(),
@@ -48,7 +49,7 @@ void smooth_normals(Mesh& mesh, std::vector<SmoothVertex> vertices, double creas
             const V3f own = sums[member.vertex].normalized();
             const auto joins = [&](const V3f& sum) { return sum.normalized().dot(own) >= least_cosine; };
             V3f normal(0);
-            if (fan.size() > most_compared) {
+            if (!has_creases || fan.size() > most_compared) {
                 normal = joins(whole) ? whole : own;
             } else {
                 for (const SmoothVertex& other : fan) {

@@ -1,15 +1,54 @@
 #include "mesh/triangulate.h"
 
 #include <algorithm>
-#include <functional>
-#include <queue>
-#include <tuple>
+#include <array>
+#include <utility>
 
-#include "mesh/point_tree.h"
+#include "mesh/corner_ring.h"
+#include "mesh/kd_tree.h"
 #include "mesh/repair.h"
 
 namespace raykiln::io {
 namespace {
+
+using Imath::V2d;
+
+/// Positive when `c` is to the left of the line from `a` to `b`. For points that came from floats of similar
+/// magnitude nothing is rounded before the subtraction, so the sign is exact.
+double turn(const V2d& a, const V2d& b, const V2d& c) { return (b - a).cross(c - a); }
+
+/// A counter-clockwise triangle with its edges, but without its corners.
+class Ear {
+public:
+    explicit Ear(const std::array<V2d, 3>& corners) : corners_(corners) {
+        for (const V2d& corner : corners) {
+            bounds_.extendBy(corner);
+        }
+    }
+
+    [[nodiscard]] bool contains(const V2d& point) const { return may_meet(Imath::Box2d(point)); }
+
+    /// Exact for a box that is one point.
+    [[nodiscard]] bool may_meet(const Imath::Box2d& box) const {
+        if (!bounds_.intersects(box) ||
+            (box.min == box.max && std::find(corners_.begin(), corners_.end(), box.min) != corners_.end())) {
+            return false;
+        }
+        for (std::size_t i = 0; i < 3; ++i) {
+            const V2d& a = corners_[i];
+            const V2d& b = corners_[(i + 1) % 3];
+            const V2d innermost{b.y > a.y ? box.min.x : box.max.x, b.x > a.x ? box.max.y : box.min.y};
+            if (turn(a, b, innermost) < 0) {
+                return false;
+            }
+        }
+        return true;
+    }
+
+private:
+    std::array<V2d, 3> corners_;
+    Imath::Box2d bounds_;
+};
 
 /// The corners as seen along the axis nearest to the polygon's normal, from the side where they run
 /// counter-clockwise. Dropping a coordinate rounds nothing.
@@ -41,105 +80,81 @@ std::vector<V2d> project_polygon(const Mesh& mesh, std::span<const std::uint32_t
 /// which keeps triangles compact and the searches small.
 class EarClipper {
 public:
-    EarClipper(std::span<const V2d> points, std::span<const std::uint32_t> vertices,
+    EarClipper(std::vector<V2d> points, std::span<const std::uint32_t> vertices,
                std::vector<Triangle>& output)
-        : output_(output), remaining_(points.size()) {
-        const auto count = static_cast<std::uint32_t>(points.size());
-        std::vector<PointTree::Point> not_convex;
-        ring_.reserve(count);
-        for (std::uint32_t i = 0; i < count; ++i) {
-            const Corner& corner =
-                ring_.emplace_back(Corner{points[i], vertices[i], (i + count - 1) % count, (i + 1) % count});
-            if (turn(points[corner.previous], points[i], points[corner.next]) <= 0) {
-                not_convex.push_back({points[i], i});
+        : points_(std::move(points)), ring_(vertices, output) {
+        std::vector<KdTree<V2d>::Node> not_convex;
+        for (std::uint32_t i = 0; i < points_.size(); ++i) {
+            if (const auto [a, b, c] = ring_.around(i, points_); turn(a, b, c) <= 0) {
+                not_convex.push_back({b, i});
             }
         }
         // If any corner lies in a would-be ear, then one of these does.
-        obstacles_ = PointTree(std::move(not_convex));
+        obstacles_ = KdTree<V2d>(std::move(not_convex));
     }
 
-    /// Returns false if the polygon turned out to cross itself.
-    bool run() {
+    void run(Report& report) {
         // Where a polygon touches itself, a cut can free a corner far away, which only a new round finds.
         constexpr int max_rounds = 16;
-        for (int round = 0; round < max_rounds && remaining_ > 2; ++round) {
-            for (std::uint32_t i = 0; i < ring_.size(); ++i) {
+        for (int round = 0; round < max_rounds && ring_.remaining() > 2 && !is_exhausted(); ++round) {
+            for (std::uint32_t i = 0; i < points_.size(); ++i) {
                 enqueue(i);
             }
             clip_queued_ears();
         }
-        const bool is_simple = remaining_ == 2;
-        for (std::uint32_t i = 0; remaining_ > 2; ++i) {
-            if (!ring_[i].clipped) {
-                clip(i);
+        if (ring_.remaining() > 2) {
+            report.warn(is_exhausted()
+                            ? "a polygon has too many long, thin spikes, so its filling may be wrong"
+                            : "a polygon crosses itself, so its filling may be wrong");
+        }
+        for (std::uint32_t i = 0; ring_.remaining() > 2; ++i) {
+            if (!ring_.is_cut(i)) {
+                ring_.cut(i);
             }
         }
-        return is_simple;
     }
 
 private:
-    struct Corner {
-        V2d point;
-        std::uint32_t vertex = 0;
-        std::uint32_t previous = 0;
-        std::uint32_t next = 0;
-        bool clipped = false;
-    };
+    /// A star of 65,535 random spikes takes about STAR.
+    static constexpr std::size_t most_steps_per_corner = 1024;
 
-    /// The squared length of a cut, the corner that it removes, and that corner's neighbours at the time.
-    using Cut = std::tuple<double, std::uint32_t, std::uint32_t, std::uint32_t>;
-
-    [[nodiscard]] PointTree::Corners triangle_at(const Corner& corner) const {
-        return {ring_[corner.previous].point, corner.point, ring_[corner.next].point};
+    [[nodiscard]] bool is_exhausted() const {
+        return obstacles_.steps() > most_steps_per_corner * points_.size();
     }
 
     void enqueue(std::uint32_t i) {
-        const Corner& corner = ring_[i];
-        if (corner.clipped) {
+        if (ring_.is_cut(i)) {
             return;
         }
-        const auto [a, b, c] = triangle_at(corner);
+        const auto [a, b, c] = ring_.around(i, points_);
         const double bend = turn(a, b, c);
         if (bend > 0) {
-            cuts_.emplace((c - a).length2(), i, corner.previous, corner.next);
+            ring_.enqueue(i, (c - a).length2());
         } else if (bend == 0 && (a - b).dot(c - b) >= 0) {
             // A repeated corner or the tip of a spike, which would mislead its neighbours: it goes first.
-            cuts_.emplace(-1, i, corner.previous, corner.next);
+            ring_.enqueue(i, -1);
         }
     }
 
-    [[nodiscard]] bool is_blocked(const Corner& corner) const {
-        return obstacles_.any_in(triangle_at(corner), [&](std::uint32_t i) { return !ring_[i].clipped; });
+    /// A triangle without area is never blocked.
+    bool is_blocked(const std::array<V2d, 3>& triangle) {
+        return turn(triangle[0], triangle[1], triangle[2]) > 0 &&
+               obstacles_.any_in(Ear(triangle), [&](std::uint32_t i) { return !ring_.is_cut(i); });
     }
 
     void clip_queued_ears() {
-        while (!cuts_.empty() && remaining_ > 2) {
-            const auto [length, i, previous, next] = cuts_.top();
-            cuts_.pop();
-            const Corner& corner = ring_[i];
-            const bool is_current = !corner.clipped && corner.previous == previous && corner.next == next;
-            if (is_current && (length < 0 || !is_blocked(corner))) {
-                clip(i);
-                enqueue(previous);
-                enqueue(next);
+        for (auto i = ring_.take_cheapest(); i && !is_exhausted(); i = ring_.take_cheapest()) {
+            if (!is_blocked(ring_.around(*i, points_))) {
+                ring_.cut(*i);
+                enqueue(ring_.previous(*i));
+                enqueue(ring_.next(*i));
             }
         }
     }
 
-    void clip(std::uint32_t i) {
-        Corner& corner = ring_[i];
-        output_.push_back({ring_[corner.previous].vertex, corner.vertex, ring_[corner.next].vertex});
-        ring_[corner.previous].next = corner.next;
-        ring_[corner.next].previous = corner.previous;
-        corner.clipped = true;
-        --remaining_;
-    }
-
-    std::vector<Triangle>& output_;
-    std::vector<Corner> ring_;
-    std::size_t remaining_;
-    PointTree obstacles_;
-    std::priority_queue<Cut, std::vector<Cut>, std::greater<>> cuts_;
+    std::vector<V2d> points_;
+    CornerRing ring_;
+    KdTree<V2d> obstacles_;
 };
 
 /// Whether the diagonal from the first corner lies inside.
@@ -153,17 +168,16 @@ bool splits_at_first_corner(const Mesh& mesh, std::span<const std::uint32_t> qua
 }  // namespace
 
 void add_polygon(Mesh& mesh, std::span<const std::uint32_t> corners, std::uint32_t material, Report& report) {
-    const auto is_usable = [&](std::uint32_t vertex) { return is_within_range(mesh.positions[vertex]); };
     if (corners.size() < 3) {
         report.warn("dropped a face with fewer than three corners");
-    } else if (!std::all_of(corners.begin(), corners.end(), is_usable)) {
+    } else if (!are_within_range(mesh.positions, corners)) {
         report.warn(dropped_face_warning);
     } else if (corners.size() == 3 || (corners.size() == 4 && splits_at_first_corner(mesh, corners))) {
         for (std::size_t i = 2; i < corners.size(); ++i) {
             mesh.triangles.push_back({corners[0], corners[i - 1], corners[i]});
         }
-    } else if (!EarClipper(project_polygon(mesh, corners), corners, mesh.triangles).run()) {
-        report.warn("a polygon crosses itself, so its filling may be wrong");
+    } else {
+        EarClipper(project_polygon(mesh, corners), corners, mesh.triangles).run(report);
     }
     mesh.materials.resize(mesh.triangles.size(), material);
 }

@@ -13,7 +13,7 @@ namespace raykiln::io {
 /// with its neighbours, so that no crack opens towards the next polygon.
 ///
 /// A polygon with fewer than three corners or a corner out of range is dropped, and one that crosses itself
-/// is filled somehow; each with a warning.
+/// or would take quadratic time is filled somehow; each with a warning.
 void add_polygon(Mesh& mesh, std::span<const std::uint32_t> corners, std::uint32_t material, Report& report);
 
 }  // namespace raykiln::io
