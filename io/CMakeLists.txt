@@ -66,31 +66,35 @@ raykiln_add_layer(io
   src/ply/header.cpp
   src/ply/reader.cpp
   src/ply/subset.cpp
-  src/quake/albedo.cpp
-  src/quake/atlas.cpp
-  src/quake/baked_light.cpp
-  src/quake/calibration.cpp
-  src/quake/cameras.cpp
-  src/quake/entities.cpp
-  src/quake/exposure.cpp
-  src/quake/game_files.cpp
-  src/quake/light_entities.cpp
-  src/quake/lightmaps.cpp
-  src/quake/lumps.cpp
-  src/quake/materials.cpp
-  src/quake/meshes.cpp
-  src/quake/pak.cpp
-  src/quake/palette.cpp
-  src/quake/parts.cpp
-  src/quake/probe.cpp
+  src/quake/drawing/atlas.cpp
+  src/quake/drawing/cameras.cpp
+  src/quake/drawing/exposure.cpp
+  src/quake/drawing/materials.cpp
+  src/quake/drawing/meshes.cpp
+  src/quake/drawing/sky.cpp
+  src/quake/files/bytes.cpp
+  src/quake/files/game_files.cpp
+  src/quake/files/pak.cpp
+  src/quake/files/palette.cpp
+  src/quake/lights/albedo.cpp
+  src/quake/lights/calibration.cpp
+  src/quake/lights/light_entities.cpp
+  src/quake/lights/rig.cpp
+  src/quake/lights/survey.cpp
+  src/quake/lights/texture_lights.cpp
+  src/quake/map/baked_light.cpp
+  src/quake/map/entities.cpp
+  src/quake/map/parts.cpp
+  src/quake/map/probe.cpp
+  src/quake/map/skins.cpp
+  src/quake/parse/entity_text.cpp
+  src/quake/parse/lightmaps.cpp
+  src/quake/parse/lumps.cpp
+  src/quake/parse/miptex.cpp
+  src/quake/parse/textures.cpp
+  src/quake/parse/wads.cpp
+  src/quake/parse/world.cpp
   src/quake/reader.cpp
-  src/quake/rig.cpp
-  src/quake/skins.cpp
-  src/quake/sky.cpp
-  src/quake/survey.cpp
-  src/quake/texture_lights.cpp
-  src/quake/textures.cpp
-  src/quake/world.cpp
   src/report.cpp
   src/scene_file.cpp
   src/viewbsp/document.cpp

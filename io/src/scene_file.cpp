@@ -19,7 +19,7 @@
 #include "obj/reader.h"
 #include "output_file.h"
 #include "ply/reader.h"
-#include "quake/game_files.h"
+#include "quake/files/game_files.h"
 #include "quake/reader.h"
 #include "raykiln/scene/internal/check.h"
 #include "report.h"

@@ -2,14 +2,15 @@
 
 #include <fmt/core.h>
 
-#include "quake/calibration.h"
-#include "quake/cameras.h"
-#include "quake/exposure.h"
-#include "quake/light_entities.h"
-#include "quake/meshes.h"
-#include "quake/palette.h"
-#include "quake/sky.h"
-#include "quake/world.h"
+#include "quake/drawing/cameras.h"
+#include "quake/drawing/exposure.h"
+#include "quake/drawing/meshes.h"
+#include "quake/drawing/sky.h"
+#include "quake/files/palette.h"
+#include "quake/lights/calibration.h"
+#include "quake/lights/light_entities.h"
+#include "quake/map/faces.h"
+#include "quake/parse/world.h"
 
 namespace raykiln::io::quake {
 namespace {
@@ -25,7 +26,7 @@ bool is_traced_by_default(const BspWorld& world, const Entities& entities) {
         return true;
     }
     return std::any_of(entities.all().begin(), entities.all().end(), [](const Entity& entity) {
-        return entity.classname().starts_with("light") || entity.classname() == "info_texlights";
+        return entity.is_light() || entity.classname() == "info_texlights";
     });
 }
 

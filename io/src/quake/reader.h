@@ -1,5 +1,12 @@
 #pragma once
 
+// From bytes to a scene, by folder:
+//   files    finds what lies around a map: PAKs and the palette
+//   parse    turns lumps, WADs and .lit files into a `BspWorld`
+//   map      answers questions about that world: entities, placed models, colours, lines of sight
+//   lights   turns the light entities into lights, and fits them to the lightmaps
+//   drawing  makes the meshes, materials, sky and cameras
+
 #include <string_view>
 
 #include "raykiln/io/scene_file.h"

@@ -1,0 +1,12 @@
+#pragma once
+
+#include "quake/drawing/materials.h"
+
+namespace raykiln::io::quake {
+
+/// The drawn faces of a part, in world coordinates and without cracks. With an atlas, they get second texture
+/// coordinates for it.
+[[nodiscard]] Mesh make_mesh(const BspWorld& world, const Part& part, Materials& materials,
+                             const LightmapAtlas* atlas, Report& report);
+
+}  // namespace raykiln::io::quake

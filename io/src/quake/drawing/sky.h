@@ -1,0 +1,19 @@
+#pragma once
+
+#include "quake/files/game_files.h"
+#include "quake/map/entities.h"
+#include "quake/map/skins.h"
+#include "raykiln/scene/light.h"
+
+namespace raykiln::io::quake {
+
+/// What the camera sees through sky faces: the sky box that the map names, or else the two layers of Quake's
+/// sky `texture`, or else a plain colour.
+[[nodiscard]] EnvironmentLight make_backdrop(const BspWorld& world, std::uint32_t texture,
+                                             const Entity& worldspawn, const GameFiles& files,
+                                             Report& report);
+
+/// The mean, for a backdrop from `make_backdrop`.
+[[nodiscard]] Rgb color_above_horizon(const EnvironmentLight& backdrop);
+
+}  // namespace raykiln::io::quake

@@ -1,0 +1,72 @@
+#include "quake/files/pak.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "quake/files/bytes.h"
+#include "text.h"
+
+namespace raykiln::io::quake {
+namespace {
+
+constexpr std::size_t pak_header_size = 12;
+constexpr std::size_t pak_name_size = 56;
+
+std::string pak_key(std::string name) {
+    std::replace(name.begin(), name.end(), '\\', '/');
+    return lower_case(std::move(name));
+}
+
+PakEntry read_pak_range(ByteReader& reader, std::uint64_t file_size, const std::string& subject) {
+    const std::size_t place = reader.offset();
+    const PakEntry range{reader.read<std::uint32_t>(), reader.read<std::uint32_t>()};
+    if (std::uint64_t{range.offset} + range.size > file_size) {
+        throw FormatError(place, "truncated: " + subject + " lies beyond the end of the archive");
+    }
+    return range;
+}
+
+PakEntry locate_directory(std::string_view header, std::uint64_t file_size) {
+    if (!is_pak(header)) {
+        throw FormatError(0, "not a PAK archive");
+    }
+    ByteReader reader = little_endian(header);
+    reader.take(4);
+    return read_pak_range(reader, file_size, "the directory");
+}
+
+PakDirectory parse_directory(std::string_view bytes, std::size_t offset, std::uint64_t file_size) {
+    ByteReader reader(bytes, std::endian::little, offset);
+    reader.expect("an entry of the directory");
+    PakDirectory directory;
+    while (reader.remaining() > 0) {
+        const std::string name(until_nul(reader.take(pak_name_size)));
+        directory.try_emplace(pak_key(name), read_pak_range(reader, file_size, quote(name)));
+    }
+    return directory;
+}
+
+}  // namespace
+
+bool is_pak(std::string_view bytes) { return bytes.starts_with("PACK"); }
+
+PakDirectory parse_pak(std::string_view bytes) {
+    const PakEntry range = locate_directory(bytes, bytes.size());
+    return parse_directory(bytes.substr(range.offset, range.size), range.offset, bytes.size());
+}
+
+PakFile::PakFile(std::filesystem::path path) : path_(std::move(path)) {
+    const std::uint64_t size = size_of_file(path_);
+    const PakEntry range = locate_directory(read_range(path_, 0, pak_header_size), size);
+    directory_ = parse_directory(read_range(path_, range.offset, range.size), range.offset, size);
+}
+
+std::optional<std::string> PakFile::read(const std::string& name) const {
+    const auto found = directory_.find(pak_key(name));
+    if (found == directory_.end()) {
+        return std::nullopt;
+    }
+    return read_range(path_, found->second.offset, found->second.size);
+}
+
+}  // namespace raykiln::io::quake

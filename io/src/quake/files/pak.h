@@ -1,0 +1,39 @@
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+
+namespace raykiln::io::quake {
+
+struct PakEntry {
+    std::uint32_t offset = 0;
+    std::uint32_t size = 0;
+};
+
+/// By name in lower case, with forward slashes.
+using PakDirectory = std::map<std::string, PakEntry>;
+
+[[nodiscard]] bool is_pak(std::string_view bytes);
+
+/// Throws `FormatError`.
+[[nodiscard]] PakDirectory parse_pak(std::string_view bytes);
+
+/// A PAK archive on disk, of which only what is asked for is read.
+class PakFile {
+public:
+    /// Throws `FormatError`.
+    explicit PakFile(std::filesystem::path path);
+
+    /// In any letter case.
+    [[nodiscard]] std::optional<std::string> read(const std::string& name) const;
+
+private:
+    std::filesystem::path path_;
+    PakDirectory directory_;
+};
+
+}  // namespace raykiln::io::quake

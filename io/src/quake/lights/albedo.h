@@ -1,0 +1,23 @@
+#pragma once
+
+#include "quake/map/parts.h"
+#include "quake/map/skins.h"
+
+namespace raykiln::io::quake {
+
+/// The games' textures were painted as finished pictures. As reflectances they are as dark as coal, and would
+/// bounce no light. So tracing multiplies them by a gain and divides the lights by it, which leaves direct
+/// light as it was.
+class Albedo {
+public:
+    /// Chooses the greatest gain at which few of the map's texels have to be held back.
+    Albedo(const BspWorld& world, std::span<const Part> parts, Skins& skins);
+
+    [[nodiscard]] float gain() const { return gain_; }
+    [[nodiscard]] Rgb operator()(const Ink& ink) const;
+
+private:
+    float gain_ = 1;
+};
+
+}  // namespace raykiln::io::quake

@@ -1,0 +1,175 @@
+#include "quake/lights/rig.h"
+
+#include <Imath/ImathBoxAlgo.h>
+#include <fmt/core.h>
+
+#include "quake/lights/light_entities.h"
+#include "quake/lights/texture_lights.h"
+#include "quake/map/faces.h"
+#include "quake/map/probe.h"
+#include "text.h"
+
+namespace raykiln::io::quake {
+namespace {
+
+constexpr std::size_t max_map_lights = 65536;
+
+/// Enough for the most lights in a tree as deep as a compiler's.
+constexpr std::uint64_t most_placing_work = 50'000'000;
+
+/// The compiler copies a `_surface` light about this far apart.
+constexpr double surface_light_spacing = 128;
+
+/// Null for daylight.
+template <class AnyLight>
+auto* position_of(AnyLight& light) {
+    auto* point = std::get_if<PointLight>(&light);
+    auto* spot = std::get_if<SpotLight>(&light);
+    return point != nullptr ? &point->position : spot != nullptr ? &spot->position : nullptr;
+}
+
+/// Editors snap lights onto walls, which they would only graze from there. Like the compilers, this moves
+/// them off a little.
+V3f clear_of_walls(Probe& probe, const V3f& position) {
+    constexpr float step = 2;
+    V3f result = position;
+    for (int axis = 0; axis < 3; ++axis) {
+        // Slightly oblique, so that the probes of a light on one wall do not lie in that wall.
+        for (const float lean : {0.01F, -0.01F}) {
+            V3f offset(0);
+            offset[axis] = step / 2;
+            const bool above = probe.is_solid(position + offset + V3f(lean));
+            if (above != probe.is_solid(position - offset + V3f(lean))) {
+                result[axis] += above ? -step : step;
+                break;
+            }
+        }
+    }
+    return probe.is_solid(result) ? position : result;
+}
+
+struct SurfaceLight {
+    Light light;
+    float offset;
+    bool follows_normal;
+};
+
+/// By the name of a texture, in lower case.
+using SurfaceLights = std::multimap<std::string, SurfaceLight>;
+
+void copy_over_face(const BspWorld& world, const Part& part, const BspFace& face, const SurfaceLight& pattern,
+                    std::vector<Light>& lights) {
+    const V3f normal = part.normal_of(world, face);
+    const double count = std::round(area_of(world, face) / (surface_light_spacing * surface_light_spacing));
+    const auto copies = static_cast<std::size_t>(std::clamp(count, 1.0, 1024.0));
+    for (std::size_t i = 0; i < copies; ++i) {
+        const V3f point = copies == 1 ? middle_of(world, face) : point_on_face(world, face, even_point(i));
+        Light light = pattern.light;
+        if (const auto* bulb = std::get_if<PointLight>(&pattern.light);
+            bulb != nullptr && pattern.follows_normal) {
+            light = SpotLight{bulb->intensity, {}, normal, 20, 20, bulb->falloff};
+        }
+        if (auto* spot = std::get_if<SpotLight>(&light); spot != nullptr && pattern.follows_normal) {
+            spot->direction = normal;
+        }
+        *position_of(light) = point * part.world_from_model + normal * pattern.offset;
+        lights.push_back(light);
+    }
+}
+
+void add_surface_lights(const BspWorld& world, std::span<const Part> parts, const SurfaceLights& patterns,
+                        std::vector<Light>& lights) {
+    for_each_face(world, parts, [&](const Part& part, std::uint32_t index) {
+        const BspFace& face = world.faces[index];
+        if (patterns.empty() || face.texture == bsp_none || normal_of(world, face) == V3f(0)) {
+            return;
+        }
+        auto [pattern, end] = patterns.equal_range(lower_case(world.textures[face.texture].name));
+        for (; pattern != end && lights.size() <= max_map_lights; ++pattern) {
+            copy_over_face(world, part, face, pattern->second, lights);
+        }
+    });
+}
+
+void add_daylight(const BspWorld& world, const Daylight& daylight, Rig& rig) {
+    if (first_sky_texture(world) == bsp_none) {
+        return;
+    }
+    if (peak_of(daylight.dome) > 0) {
+        rig.lights.emplace(rig.lights.begin(), AmbientLight{daylight.dome});
+    }
+    rig.lights.insert(rig.lights.begin(), daylight.suns.begin(), daylight.suns.end());
+}
+
+}  // namespace
+
+Rig make_rig(const BspWorld& world, const Entities& entities, std::span<const Part> parts,
+             const BakedLight& baked, const GameFiles& files, Report& report) {
+    const bool is_quake = world.game == BspGame::quake;
+    Rig rig;
+    Daylight daylight = is_quake ? worldspawn_daylight(entities.worldspawn()) : Daylight{};
+    const QuakeScales scales{.world_size = bounds_of_corners(world).size().length(),
+                             .distance = entities.worldspawn().number("_dist")};
+    SurfaceLights patterns;
+    Probe probe(world);
+    for (const Entity& entity : entities.all()) {
+        if (!entity.is_light() || entity.classname() == "light_surface" || entity.starts_off() ||
+            entity.number("_nostaticlight") != 0) {
+            continue;
+        }
+        std::optional<Light> light = is_quake ? quake_light(entity, entities, scales, daylight, report)
+                                              : half_life_light(entity, entities, daylight);
+        if (light && entity.has("_surface")) {
+            patterns.emplace(lower_case(std::string(entity.text("_surface"))),
+                             SurfaceLight{*light, entity.number("_surface_offset", 2),
+                                          entity.number("_surface_spotlight") != 0});
+        } else if (light && rig.lights.size() <= max_map_lights) {
+            if (probe.work() < most_placing_work) {
+                *position_of(*light) = clear_of_walls(probe, entity.origin());
+            } else {
+                report.warn("lump nodes: the tree is too deep to move a light clear of the walls");
+            }
+            rig.lights.push_back(*light);
+        }
+    }
+    add_surface_lights(world, parts, patterns, rig.lights);
+    if (is_quake) {
+        rig.least_level = worldspawn_least_level(entities.worldspawn());
+    } else {
+        rig.texture_lights = find_texture_lights(world, entities, baked, files);
+    }
+    add_daylight(world, daylight, rig);
+    if (rig.lights.size() > max_map_lights) {
+        report.warn(fmt::format("dropped the lights beyond the limit of {}", max_map_lights));
+        rig.lights.resize(max_map_lights);
+    }
+    return rig;
+}
+
+void unshadow_light_fittings(const BspWorld& world, const Rig& rig, std::span<Part> parts, Report& report) {
+    std::vector<V3f> positions;
+    for (const Light& light : rig.lights) {
+        if (const V3f* position = position_of(light)) {
+            positions.push_back(*position);
+        }
+    }
+    const auto by_x = [](const V3f& a, const V3f& b) { return a.x < b.x; };
+    std::sort(positions.begin(), positions.end(), by_x);
+    Probe probe(world);
+    std::uint64_t pairs = 0;
+    for (Part& part : parts.subspan(1)) {
+        const M44f model_from_world = part.world_from_model.inverse();
+        const Box3f reach = Imath::transform(world.models[part.model].bounds, part.world_from_model);
+        for (auto light = std::lower_bound(positions.begin(), positions.end(), reach.min, by_x);
+             part.casts_shadow && light != positions.end() && light->x <= reach.max.x; ++light) {
+            if (++pairs + probe.work() > most_placing_work) {
+                report.warn("there are too many lights near brush models to find all that lie inside one");
+                return;
+            }
+            part.casts_shadow =
+                !(reach.intersects(*light) && probe.is_solid(*light * model_from_world, part.model));
+        }
+    }
+}
+
+}  // namespace raykiln::io::quake

@@ -1,0 +1,67 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <functional>
+#include <memory>
+#include <vector>
+
+#include "raykiln/scene/bsp.h"
+#include "raykiln/scene/texture.h"
+#include "srgb.h"
+
+namespace raykiln::io::quake {
+
+[[nodiscard]] inline float brightness_of(const Rgb& color) { return (color.x + color.y + color.z) / 3; }
+
+[[nodiscard]] inline float peak_of(const Rgb& color) { return std::max({color.x, color.y, color.z}); }
+
+/// A colour of a palette, as one texture uses it.
+struct Ink {
+    Rgb color{0};
+    /// Its share of the texels, holes aside.
+    float share = 0;
+    /// Whether it ignores lighting.
+    bool glows = false;
+};
+
+/// What becomes of each colour of a texture.
+using Tint = std::function<Rgb(const Ink&)>;
+
+/// The colours of a texture, which must outlive this. One without texels is plain grey.
+class Skin {
+public:
+    Skin(const BspWorld& world, std::uint32_t texture);
+
+    [[nodiscard]] bool has_texels() const { return texture_ != nullptr; }
+    [[nodiscard]] bool has_holes() const { return has_holes_; }
+    [[nodiscard]] bool glows() const { return glows_; }
+    [[nodiscard]] const std::array<Ink, 256>& inks() const { return inks_; }
+    [[nodiscard]] const Rgb& mean() const { return mean_; }
+    [[nodiscard]] Rgb mean(const Tint& tint) const;
+
+    /// sRGB-encoded. Holes have no alpha and the mean colour, so that filtering brings out no fringe.
+    [[nodiscard]] std::shared_ptr<const Image> image(const Tint& tint) const;
+
+private:
+    const BspTexture* texture_ = nullptr;
+    std::array<Ink, 256> inks_{};
+    Rgb mean_{0};
+    bool has_holes_ = false;
+    bool glows_ = false;
+};
+
+/// The skins of a world's textures, each made when it is first asked for.
+class Skins {
+public:
+    explicit Skins(const BspWorld& world) : world_(world), skins_(world.textures.size() + 1) {}
+
+    /// `texture` may be `bsp_none`.
+    [[nodiscard]] const Skin& operator[](std::uint32_t texture);
+
+private:
+    const BspWorld& world_;
+    std::vector<std::unique_ptr<const Skin>> skins_;
+};
+
+}  // namespace raykiln::io::quake
