@@ -214,6 +214,17 @@ TEST_CASE("A picture adds its camera's exposure to --exposure, also when convert
     CHECK(file_contents(folder / "merged.png") == picture("plain.bmt", "--exposure 3"));
 }
 
+TEST_CASE("Names that are not UTF-8 stay text in JSON", "[quake]") {
+    const TempFolder folder;
+    write_file(folder / "map.bsp", compile({.textures = {{.name = "caf\xE9", .external = true}},
+                                            .entities = "{'classname' 'info_player_\xE9\\\n'}"}));
+    const auto info = nlohmann::json::parse(run({"info", folder / "map.bsp", "--json"}).out);
+    CHECK(info["cameras"][0]["name"] == "info_player_\uFFFD\\\n");
+    CHECK(info["warnings"][0].get<std::string>().find("'caf") != std::string::npos);
+    CHECK(run({"info", folder / "map.bsp"}).code == 0);
+    CHECK(rendered(folder / "map.bsp", "--size 8x8 --spp 1").film.window().x1 == 8);
+}
+
 void check_sample_map(const std::filesystem::path& path, const nlohmann::json& expected) {
     const nlohmann::json& first = expected["samples"][0];
     const std::string point = first["point"].dump();

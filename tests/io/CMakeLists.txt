@@ -16,6 +16,7 @@ raykiln_add_tests(io
     obj_test.cpp
     ply_test.cpp
     t_junctions_test.cpp
+    quake_limits_test.cpp
     quake_test.cpp
     texture_files_test.cpp
     triangulate_test.cpp

@@ -1,70 +1,18 @@
 #include <algorithm>
 #include <map>
 #include <random>
-#include <span>
+#include <regex>
 
-#include "raykiln/io/scene_file.h"
+#include "io/quake_game.h"
 #include "raykiln/scene/bsp.h"
 #include "raykiln/scene/placement.h"
 #include "support/catch.h"
-#include "support/quake_map.h"
-#include "support/temp_folder.h"
 
 namespace raykiln::test::quake {
 namespace {
 
 constexpr double room_area = 2 * 256 * 256 + 4 * 256 * 128;
 constexpr std::array all_versions{Version::bsp29, Version::psb2, Version::bsp2, Version::bsp30};
-
-struct Loaded {
-    Scene scene{};
-    /// The warnings, or the error.
-    std::string messages{};
-
-    [[nodiscard]] bool says(std::string_view part) const { return messages.find(part) != std::string::npos; }
-};
-
-/// A folder with a Quake game, `id1`, that has a palette.
-class Game {
-public:
-    Game() { put("id1/gfx/palette.lmp", palette()); }
-
-    void put(const std::string& name, const std::string& bytes) const {
-        std::filesystem::create_directories((folder_ / name).parent_path());
-        write_file(folder_ / name, bytes);
-    }
-
-    [[nodiscard]] std::filesystem::path path(const std::string& name) const { return folder_ / name; }
-
-    [[nodiscard]] Loaded open(const std::string& name, const ReadOptions& options = {}) const {
-        return loading([&](Warnings& warnings) { return read_scene(path(name), warnings, options); });
-    }
-
-    [[nodiscard]] Loaded load(const std::string& bytes, const ReadOptions& options = {}) const {
-        return loading([&](Warnings& warnings) {
-            return read_scene(std::as_bytes(std::span(bytes)), path("id1/maps/room.bsp"), warnings, options);
-        });
-    }
-
-private:
-    static Loaded loading(const std::function<Scene(Warnings&)>& read) {
-        Loaded loaded;
-        try {
-            Warnings warnings;
-            loaded.scene = read(warnings);
-            for (const std::string& line : warnings.lines()) {
-                loaded.messages += line + '\n';
-            }
-        } catch (const Error& error) {
-            loaded.messages = error.what();
-        }
-        return loaded;
-    }
-
-    TempFolder folder_;
-};
-
-int evenly_lit(const V3f& /*point*/) { return 100; }
 
 TEST_CASE("Every variant of the format gives the same room", "[quake]") {
     const Game game;
@@ -178,6 +126,38 @@ TEST_CASE("Entity text is read as editors write it", "[quake]") {
         CHECK((camera.name == name && camera.eye == eye));
         CHECK((camera.look_at - camera.eye).normalized().dot(forward) > 0.9999F);
     }
+}
+
+TEST_CASE("Entity text gives the same scene however it was saved", "[quake]") {
+    const std::string clean =
+        "{\n'classname' 'worldspawn'\n}\n// a comment\n{\n'classname' 'info_player_start'\n'origin' '1.5 2 "
+        "3'\n}\n"
+        "{\n'classname' 'light'\n'origin' '4 5 6.5'\n}\n";
+    const auto with = [&](const std::string& from, const std::string& to) {
+        return std::regex_replace(clean, std::regex(from), to);
+    };
+    std::string shouted = clean;
+    std::transform(clean.begin(), clean.end(), shouted.begin(), [](char c) { return std::toupper(c); });
+    const Game game;
+    const auto load = [&](std::string text) {
+        std::replace(text.begin(), text.end(), '\'', '"');
+        Lumps lumps = Compiler({}).lumps();
+        lumps[entities] = text;
+        return game.load(assemble(lumps, Version::bsp29));
+    };
+    for (const std::string& text :
+         {clean, with("\n", "\r\n"), with("\n", "\r"), with("\n", " \n\n"), with(" ", "\t"),
+          "\xEF\xBB\xBF" + clean, clean.substr(0, clean.size() - 1), clean + "\x1A", shouted}) {
+        const Loaded loaded = load(text);
+        CAPTURE(text);
+        REQUIRE(loaded.messages.empty());
+        CHECK(loaded.scene.cameras.at(0).name == "info_player_start");
+        CHECK(loaded.scene.cameras.at(0).eye == V3f(1.5F, 2, 25));
+        CHECK(std::get<PointLight>(loaded.scene.root.lights.at(0)).position == V3f(4, 5, 6.5F));
+    }
+    const Loaded commas = load(with("\\.", ","));
+    CHECK(commas.says("a number ends at a comma, such as in 'origin' '1,5 2 3' (2 times)"));
+    CHECK(commas.scene.cameras.at(0).eye == V3f(1, 2, 25));
 }
 
 TEST_CASE("Brush models stand where their entities put them", "[quake]") {
@@ -295,6 +275,18 @@ TEST_CASE("Texture lights come from .rad files and entities, the later beating t
     CHECK(radiance(surface + " 'targetname' 'switch' 'spawnflags' '1'") == Rgb(2, 0, 0));
 }
 
+TEST_CASE("What a .rad file may not mean is a warning", "[quake]") {
+    const Game game;
+    const std::vector<std::pair<std::string, std::string>> texts_and_causes{
+        {"lamp 1,5 2 3", "lights.rad: as in the compilers, a number ends at a comma"},
+        {"// Old Macs end lines so.\rlamp bright", "lights.rad: ignored a line"},
+        {std::string("\xFF\xFEl\0a\0", 6), "ignored lights.rad, which is UTF-16"}};
+    for (const auto& [text, cause] : texts_and_causes) {
+        game.put("id1/lights.rad", text);
+        CHECK(game.load(compile({.version = Version::bsp30}), {.lighting = Lighting::traced}).says(cause));
+    }
+}
+
 TEST_CASE("Each camera is exposed for what it sees, in either lighting", "[quake]") {
     // The walls are 128 of 255, so a sample of 33 shows 0.0152, which three stops bring to 0.12.
     constexpr std::array samples{33, 255, 1, 0};
@@ -371,6 +363,33 @@ TEST_CASE("Textures come from the WADs of the game directory", "[quake]") {
     }
 }
 
+TEST_CASE("A listed WAD is found however its path is spelled", "[quake]") {
+    const Game game;
+    game.put("id1/a.wad", wad({{"brick", 7}}, false));
+    game.put("id1/Caf\xC3\xA9 Noir.WAD", wad({{"brick", 9}}, false));
+    game.put("id1/GFX/base.wad", wad({{"brick", 9}}, false));
+    for (const std::string list :
+         {"C:\\Program Files\\caf\xC3\xA9 noir.wad", "D:CAF\xC3\xA9 NOIR",
+          "\\\\server\\wads\\caf\xC3\xA9 noir;", "absent;\tgfx\\BASE.WAD \r\n", "..\\gfx\\base.wad"}) {
+        const Loaded loaded = game.load(compile(
+            {.textures = {{.name = "brick", .external = true}}, .worldspawn = "'WAD' '" + list + "'"}));
+        CAPTURE(list);
+        CHECK(loaded.scene.bsp->textures[0].mips.at(0)[0] == 9);
+    }
+}
+
+TEST_CASE("No name in a PAK leads out of it", "[quake]") {
+    const Game game;
+    game.put("room.lit", "outside");
+    for (const char* name : {"../../room.bsp", "..\\..\\room.bsp", "/room.bsp", "./maps/..//room.bsp"}) {
+        game.put("mod/pak0.pak", pak({{name, compile({})}, {"gfx\\palette.lmp", std::string(768, 5)}}));
+        const Loaded loaded = game.open("mod/pak0.pak");
+        CAPTURE(name);
+        REQUIRE(loaded.messages.empty());
+        CHECK(loaded.scene.bsp->palette.at(0) == 5);
+    }
+}
+
 TEST_CASE("Maps are read from PAK files", "[quake]") {
     const Game game;
     const std::string two_rooms = compile({.rooms = {{{V3f(0), V3f(8)}}, {{V3f(16), V3f(24)}}}});
@@ -383,6 +402,7 @@ TEST_CASE("Maps are read from PAK files", "[quake]") {
     const Loaded whole = game.open("mod/pak0.pak");
     CHECK((placed_area(whole.scene) == room_area && whole.says("pak0.pak/maps/a.bsp")));
     CHECK(game.open("mod/pak0.pak/maps/b.bsp").says("the archive has no such file"));
+    CHECK(game.load(pak({{"a.bsp", "BSP2"}})).says("/a.bsp: byte 4: truncated"));
     CHECK(game.load(pak({{"a.txt", "a"}})).says("the archive holds no map"));
     CHECK(game.load(pak({{"a.bsp", "a"}}).substr(0, 40)).says("byte 4: truncated"));
 }

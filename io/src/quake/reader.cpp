@@ -84,7 +84,7 @@ private:
             return std::nullopt;
         }
         unshadow_light_fittings(world_, rig, parts_, report_);
-        calibrate(rig, survey_light(world_, parts_, rig, baked_, skins_, tracing.albedo), report_);
+        calibrate(rig, survey_light(world_, parts_, rig, baked_, skins_, tracing.albedo, report_), report_);
         scale_sources(rig, 1 / tracing.albedo.gain());
         return tracing;
     }
@@ -108,10 +108,9 @@ private:
     BakedLight baked_;
 };
 
-Scene read_map(std::string_view bytes, const std::filesystem::path& path, Report& report,
-               const ReadOptions& options) {
+Scene read_map(std::string_view bytes, Report& report, const ReadOptions& options) {
     const Lumps lumps(bytes, report);
-    const GameFiles files(path, report);
+    const GameFiles files(report.path(), report);
     const auto world = std::make_shared<BspWorld>(read_world(lumps, files, report));
     if (needs_palette(*world) || !options.palette.empty()) {
         world->palette = find_palette(options.palette, files, report);
@@ -144,8 +143,8 @@ Scene read_archive(std::string_view bytes, Report& report, const ReadOptions& op
                                 maps.size(), quote((report.path() / maps[1]).string())));
     }
     const PakEntry entry = directory.at(maps[0]);
-    return read_map(bytes.substr(entry.offset, entry.size),
-                    report.path() / std::filesystem::path(maps[0]).relative_path(), report, options);
+    Report map_report = report.about(report.path() / maps[0]);
+    return read_map(bytes.substr(entry.offset, entry.size), map_report, options);
 }
 
 }  // namespace
@@ -153,8 +152,7 @@ Scene read_archive(std::string_view bytes, Report& report, const ReadOptions& op
 bool recognises(std::string_view bytes) { return is_map(bytes) || is_pak(bytes); }
 
 Scene read(std::string_view bytes, Report& report, const ReadOptions& options) {
-    return is_pak(bytes) ? read_archive(bytes, report, options)
-                         : read_map(bytes, report.path(), report, options);
+    return is_pak(bytes) ? read_archive(bytes, report, options) : read_map(bytes, report, options);
 }
 
 }  // namespace raykiln::io::quake

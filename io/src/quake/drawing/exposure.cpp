@@ -11,7 +11,8 @@ namespace {
 constexpr std::size_t metering_lines = 256;
 /// A view that shows fewer faces, such as one from inside a wall, gets the exposure of the whole map.
 constexpr std::size_t least_metered_faces = metering_lines / 16;
-constexpr std::uint64_t most_metering_work = 20'000'000;
+/// Enough for several hundred cameras. Those after them get the exposure of the whole map too.
+constexpr std::uint64_t most_metering_steps = 20'000'000;
 
 /// What the typical surface is brought to, which the tone curve shows as about 80 of 255.
 constexpr float metered_grey = 0.12F;
@@ -57,14 +58,14 @@ private:
 class Meter {
 public:
     Meter(const BspWorld& world, const BakedLight& baked, Skins& skins, const Rgb& sky)
-        : world_(world), baked_(baked), skins_(skins), sky_(sky), probe_(world) {}
+        : world_(world), baked_(baked), skins_(skins), sky_(sky), probe_(world, most_metering_steps) {}
 
     Reading read_view(const Camera& camera) {
         const V3f forward = (camera.look_at - camera.eye).normalized();
         const V3f right = forward.cross(camera.up).normalized();
         const float height = 2 * std::tan(camera.fov_degrees * radians_per_degree / 2);
         Reading reading;
-        for (std::size_t i = 0; i < metering_lines && probe_.work() < most_metering_work; ++i) {
+        for (std::size_t i = 0; i < metering_lines && !probe_.is_exhausted(); ++i) {
             const V2f at = (even_point(i) - V2f(0.5F)) * height;
             const V3f direction = forward + right * (at.x * camera.aspect) + right.cross(forward) * at.y;
             const auto stop = probe_.trace(camera.eye, camera.eye + direction * Probe::reach, true);

@@ -94,12 +94,12 @@ std::optional<std::string> read_from(const std::variant<fs::path, PakFile>& plac
 
 GameFiles::GameFiles(const fs::path& map, Report& report) {
     const fs::path path = full_path(map);
-    const fs::path archive = archive_above(path);
-    is_packed_ = !archive.empty();
-    game_ = is_packed_ ? archive.parent_path() : game_directory(path);
-    name_in_game_ = path.lexically_relative(is_packed_ ? archive : game_);
-    if (is_packed_) {
-        add_pak(archive, report);
+    archive_ = archive_above(path);
+    const bool is_packed = !archive_.empty();
+    game_ = is_packed ? archive_.parent_path() : game_directory(path);
+    name_in_game_ = path.lexically_relative(is_packed ? archive_ : game_);
+    if (is_packed) {
+        add_pak(archive_, report);
     } else if (path.parent_path() != game_) {
         places_.emplace_back(path.parent_path());
     }
@@ -122,7 +122,9 @@ void GameFiles::add_pak(const fs::path& path, Report& report) {
 
 void GameFiles::add_game(const fs::path& folder, Report& report) {
     for (const fs::path& pak : paks_of(folder)) {
-        add_pak(pak, report);
+        if (pak != archive_) {
+            add_pak(pak, report);
+        }
     }
     places_.emplace_back(folder);
 }
@@ -139,7 +141,7 @@ std::optional<std::string> GameFiles::read(const std::string& name) const {
 std::optional<std::string> GameFiles::read_companion(const std::string& extension) const {
     const std::string name = fs::path(name_in_game_).replace_extension(extension).string();
     // A loose map's own companion beats that of a packed map of the same name.
-    std::optional<std::string> bytes = is_packed_ ? std::nullopt : read_from(game_, name);
+    std::optional<std::string> bytes = archive_.empty() ? read_from(game_, name) : std::nullopt;
     return bytes ? bytes : read(name);
 }
 

@@ -31,7 +31,8 @@ private:
 
     std::filesystem::path game_;
     std::filesystem::path name_in_game_;
-    bool is_packed_ = false;
+    /// The PAK that holds the map, or empty.
+    std::filesystem::path archive_;
     std::vector<std::variant<std::filesystem::path, PakFile>> places_;
 };
 

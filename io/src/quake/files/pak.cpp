@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "quake/files/bytes.h"
+#include "quake/limits.h"
 #include "text.h"
 
 namespace raykiln::io::quake {
@@ -11,10 +12,12 @@ namespace {
 
 constexpr std::size_t pak_header_size = 12;
 constexpr std::size_t pak_name_size = 56;
+constexpr std::size_t pak_entry_size = pak_name_size + 8;
 
+/// The archive is the root, so no name leads out of it.
 std::string pak_key(std::string name) {
     std::replace(name.begin(), name.end(), '\\', '/');
-    return lower_case(std::move(name));
+    return lower_case((std::filesystem::path("/") / name).lexically_normal().relative_path().string());
 }
 
 PakEntry read_pak_range(ByteReader& reader, std::uint64_t file_size, const std::string& subject) {
@@ -32,16 +35,26 @@ PakEntry locate_directory(std::string_view header, std::uint64_t file_size) {
     }
     ByteReader reader = little_endian(header);
     reader.take(4);
-    return read_pak_range(reader, file_size, "the directory");
+    const PakEntry range = read_pak_range(reader, file_size, "the directory");
+    if (range.size / pak_entry_size > pak_entry_limit.most) {
+        throw FormatError(range.offset, pak_entry_limit.excess());
+    }
+    return range;
 }
 
 PakDirectory parse_directory(std::string_view bytes, std::size_t offset, std::uint64_t file_size) {
     ByteReader reader(bytes, std::endian::little, offset);
     reader.expect("an entry of the directory");
     PakDirectory directory;
+    std::uint64_t total_size = 0;
     while (reader.remaining() > 0) {
         const std::string name(until_nul(reader.take(pak_name_size)));
-        directory.try_emplace(pak_key(name), read_pak_range(reader, file_size, quote(name)));
+        const PakEntry entry = read_pak_range(reader, file_size, quote(name));
+        total_size += entry.size;
+        if (total_size > file_size + shared_byte_limit.most) {
+            throw FormatError(reader.offset() - pak_entry_size, shared_byte_limit.excess());
+        }
+        directory.try_emplace(pak_key(name), entry);
     }
     return directory;
 }
@@ -62,7 +75,7 @@ PakFile::PakFile(std::filesystem::path path) : path_(std::move(path)) {
 }
 
 std::optional<std::string> PakFile::read(const std::string& name) const {
-    const auto found = directory_.find(pak_key(name));
+    const auto found = name.size() > pak_name_size ? directory_.end() : directory_.find(pak_key(name));
     if (found == directory_.end()) {
         return std::nullopt;
     }

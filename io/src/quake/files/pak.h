@@ -14,7 +14,7 @@ struct PakEntry {
     std::uint32_t size = 0;
 };
 
-/// By name in lower case, with forward slashes.
+/// By name in lower case, with forward slashes, and without `.`, `..` or a leading slash.
 using PakDirectory = std::map<std::string, PakEntry>;
 
 [[nodiscard]] bool is_pak(std::string_view bytes);

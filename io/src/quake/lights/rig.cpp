@@ -1,10 +1,10 @@
 #include "quake/lights/rig.h"
 
 #include <Imath/ImathBoxAlgo.h>
-#include <fmt/core.h>
 
 #include "quake/lights/light_entities.h"
 #include "quake/lights/texture_lights.h"
+#include "quake/limits.h"
 #include "quake/map/faces.h"
 #include "quake/map/probe.h"
 #include "text.h"
@@ -12,10 +12,8 @@
 namespace raykiln::io::quake {
 namespace {
 
-constexpr std::size_t max_map_lights = 65536;
-
-/// Enough for the most lights in a tree as deep as a compiler's.
-constexpr std::uint64_t most_placing_work = 50'000'000;
+/// Enough for 50,000 lights in a tree as deep as a compiler's.
+constexpr std::uint64_t most_placing_steps = 50'000'000;
 
 /// The compiler copies a `_surface` light about this far apart.
 constexpr double surface_light_spacing = 128;
@@ -57,11 +55,15 @@ struct SurfaceLight {
 /// By the name of a texture, in lower case.
 using SurfaceLights = std::multimap<std::string, SurfaceLight>;
 
+std::size_t copies_on(const BspWorld& world, const BspFace& face) {
+    const double count = std::round(area_of(world, face) / (surface_light_spacing * surface_light_spacing));
+    return static_cast<std::size_t>(std::clamp(count, 1.0, 1024.0));
+}
+
 void copy_over_face(const BspWorld& world, const Part& part, const BspFace& face, const SurfaceLight& pattern,
                     std::vector<Light>& lights) {
     const V3f normal = part.normal_of(world, face);
-    const double count = std::round(area_of(world, face) / (surface_light_spacing * surface_light_spacing));
-    const auto copies = static_cast<std::size_t>(std::clamp(count, 1.0, 1024.0));
+    const std::size_t copies = copies_on(world, face);
     for (std::size_t i = 0; i < copies; ++i) {
         const V3f point = copies == 1 ? middle_of(world, face) : point_on_face(world, face, even_point(i));
         Light light = pattern.light;
@@ -78,16 +80,26 @@ void copy_over_face(const BspWorld& world, const Part& part, const BspFace& face
 }
 
 void add_surface_lights(const BspWorld& world, std::span<const Part> parts, const SurfaceLights& patterns,
-                        std::vector<Light>& lights) {
-    for_each_face(world, parts, [&](const Part& part, std::uint32_t index) {
-        const BspFace& face = world.faces[index];
-        if (patterns.empty() || face.texture == bsp_none || normal_of(world, face) == V3f(0)) {
-            return;
-        }
-        auto [pattern, end] = patterns.equal_range(lower_case(world.textures[face.texture].name));
-        for (; pattern != end && lights.size() <= max_map_lights; ++pattern) {
-            copy_over_face(world, part, face, pattern->second, lights);
-        }
+                        std::vector<Light>& lights, const Report& report) {
+    const auto for_each_use = [&](const auto& visit) {
+        for_each_face(world, parts, [&](const Part& part, std::uint32_t index) {
+            const BspFace& face = world.faces[index];
+            if (patterns.empty() || face.texture == bsp_none || normal_of(world, face) == V3f(0)) {
+                return;
+            }
+            auto [pattern, end] = patterns.equal_range(lower_case(world.textures[face.texture].name));
+            for (; pattern != end; ++pattern) {
+                visit(part, face, pattern->second);
+            }
+        });
+    };
+    std::size_t count = lights.size();
+    for_each_use([&](const Part& /*part*/, const BspFace& face, const SurfaceLight& /*pattern*/) {
+        count += copies_on(world, face);
+        light_limit.check(count, "lump entities", report);
+    });
+    for_each_use([&](const Part& part, const BspFace& face, const SurfaceLight& pattern) {
+        copy_over_face(world, part, face, pattern, lights);
     });
 }
 
@@ -111,7 +123,7 @@ Rig make_rig(const BspWorld& world, const Entities& entities, std::span<const Pa
     const QuakeScales scales{.world_size = bounds_of_corners(world).size().length(),
                              .distance = entities.worldspawn().number("_dist")};
     SurfaceLights patterns;
-    Probe probe(world);
+    Probe probe(world, most_placing_steps);
     for (const Entity& entity : entities.all()) {
         if (!entity.is_light() || entity.classname() == "light_surface" || entity.starts_off() ||
             entity.number("_nostaticlight") != 0) {
@@ -123,26 +135,23 @@ Rig make_rig(const BspWorld& world, const Entities& entities, std::span<const Pa
             patterns.emplace(lower_case(std::string(entity.text("_surface"))),
                              SurfaceLight{*light, entity.number("_surface_offset", 2),
                                           entity.number("_surface_spotlight") != 0});
-        } else if (light && rig.lights.size() <= max_map_lights) {
-            if (probe.work() < most_placing_work) {
+        } else if (light) {
+            if (!probe.is_exhausted()) {
                 *position_of(*light) = clear_of_walls(probe, entity.origin());
             } else {
-                report.warn("lump nodes: the tree is too deep to move a light clear of the walls");
+                report.warn("lump nodes: the tree is too deep to move every light clear of the walls");
             }
             rig.lights.push_back(*light);
         }
     }
-    add_surface_lights(world, parts, patterns, rig.lights);
+    add_surface_lights(world, parts, patterns, rig.lights, report);
     if (is_quake) {
         rig.least_level = worldspawn_least_level(entities.worldspawn());
     } else {
-        rig.texture_lights = find_texture_lights(world, entities, baked, files);
+        rig.texture_lights = find_texture_lights(world, entities, baked, files, report);
     }
+    sun_limit.check(daylight.suns.size(), "lump entities", report);
     add_daylight(world, daylight, rig);
-    if (rig.lights.size() > max_map_lights) {
-        report.warn(fmt::format("dropped the lights beyond the limit of {}", max_map_lights));
-        rig.lights.resize(max_map_lights);
-    }
     return rig;
 }
 
@@ -155,14 +164,14 @@ void unshadow_light_fittings(const BspWorld& world, const Rig& rig, std::span<Pa
     }
     const auto by_x = [](const V3f& a, const V3f& b) { return a.x < b.x; };
     std::sort(positions.begin(), positions.end(), by_x);
-    Probe probe(world);
+    Probe probe(world, most_placing_steps);
     std::uint64_t pairs = 0;
     for (Part& part : parts.subspan(1)) {
         const M44f model_from_world = part.world_from_model.inverse();
         const Box3f reach = Imath::transform(world.models[part.model].bounds, part.world_from_model);
         for (auto light = std::lower_bound(positions.begin(), positions.end(), reach.min, by_x);
              part.casts_shadow && light != positions.end() && light->x <= reach.max.x; ++light) {
-            if (++pairs + probe.work() > most_placing_work) {
+            if (++pairs > most_placing_steps || probe.is_exhausted()) {
                 report.warn("there are too many lights near brush models to find all that lie inside one");
                 return;
             }

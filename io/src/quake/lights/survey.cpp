@@ -16,7 +16,7 @@ constexpr double most_survey_pairs = 3e7;
 constexpr std::size_t most_shadow_tests = 48;
 constexpr std::size_t bounce_lines = 8;
 /// Reached only in a tree that is far deeper than a compiler's.
-constexpr std::uint64_t most_probe_work = 300'000'000;
+constexpr std::uint64_t most_survey_steps = 150'000'000;
 /// Lightmaps cannot show a lower level.
 constexpr float faintest_level = 1e-4F;
 /// How far from its surface a line starts or ends.
@@ -65,7 +65,12 @@ class Surveyor {
 public:
     Surveyor(const BspWorld& world, std::span<const Part> parts, const Rig& rig, const BakedLight& baked,
              Skins& skins, const Albedo& albedo)
-        : world_(world), rig_(rig), baked_(baked), skins_(skins), albedo_(albedo), probe_(world) {
+        : world_(world),
+          rig_(rig),
+          baked_(baked),
+          skins_(skins),
+          albedo_(albedo),
+          probe_(world, most_survey_steps) {
         for (std::uint32_t i = 0; i < rig.lights.size(); ++i) {
             add_light(i, rig.lights[i]);
         }
@@ -77,9 +82,9 @@ public:
     }
 
     [[nodiscard]] std::size_t tests_per_point() const { return locals_.size() + suns_.size(); }
-    [[nodiscard]] bool is_exhausted() const { return probe_.work() > most_probe_work; }
+    [[nodiscard]] bool is_exhausted() const { return probe_.is_exhausted(); }
 
-    /// Nothing for a point that is buried.
+    /// Nothing for a point that is buried, or once exhausted.
     std::optional<Survey::Point> measure(const Part& part, const BspFace& face, const V3f& point,
                                          float area) {
         const V3f normal = part.normal_of(world_, face);
@@ -91,7 +96,7 @@ public:
         gather_locals(start, normal, result);
         gather_suns(start, normal, result);
         gather_surroundings(start, normal, result);
-        return result;
+        return is_exhausted() ? std::nullopt : std::optional(std::move(result));
     }
 
 private:
@@ -107,7 +112,7 @@ private:
                                std::cos(spot->outer_degrees * radians_per_degree)});
         } else if (const auto* dome = std::get_if<AmbientLight>(&light)) {
             dome_ = {source, brightness_of(dome->radiance)};
-        } else if (suns_.size() < most_shadow_tests) {
+        } else {
             const auto& sun = std::get<SunLight>(light);
             suns_.push_back({source, V3f(0), brightness_of(sun.irradiance) * inverse_pi, {}, sun.direction});
         }
@@ -217,7 +222,7 @@ private:
 }  // namespace
 
 Survey survey_light(const BspWorld& world, std::span<const Part> parts, const Rig& rig,
-                    const BakedLight& baked, Skins& skins, const Albedo& albedo) {
+                    const BakedLight& baked, Skins& skins, const Albedo& albedo, Report& report) {
     // A face's share of the points goes with its width, not its area, since small lights shine on small
     // faces.
     const auto width_of = [&](const Part& part, const BspFace& face) {
@@ -251,6 +256,9 @@ Survey survey_light(const BspWorld& world, std::span<const Part> parts, const Ri
             }
         }
     });
+    if (surveyor.is_exhausted()) {
+        report.warn("lump nodes: the tree is too deep to fit all lights to the lightmaps");
+    }
     return survey;
 }
 

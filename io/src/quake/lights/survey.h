@@ -28,6 +28,7 @@ struct Survey {
 
 /// Takes a bounded time, whatever the size of the map.
 [[nodiscard]] Survey survey_light(const BspWorld& world, std::span<const Part> parts, const Rig& rig,
-                                  const BakedLight& baked, Skins& skins, const Albedo& albedo);
+                                  const BakedLight& baked, Skins& skins, const Albedo& albedo,
+                                  Report& report);
 
 }  // namespace raykiln::io::quake

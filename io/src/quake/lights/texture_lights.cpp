@@ -1,10 +1,13 @@
 #include "quake/lights/texture_lights.h"
 
+#include <fmt/core.h>
+
 #include <limits>
 
 #include "quake/lights/light_entities.h"
 #include "raykiln/scene/internal/bsp_faces.h"
 #include "text.h"
+#include "text_lines.h"
 
 namespace raykiln::io::quake {
 namespace {
@@ -13,23 +16,30 @@ namespace {
 using NamedRadiances = std::map<std::string, Rgb>;
 
 /// Lines of a name and a value.
-void add_rad_file(std::string_view text, NamedRadiances& radiances) {
-    constexpr std::string_view blanks = " \t\r\n\xEF\xBB\xBF";  // With those of a byte order mark.
-    while (!text.empty()) {
-        std::string_view line = text.substr(0, text.find('\n'));
-        text = clipped(text, line.size() + 1);
-        line = clipped(line, line.find_first_not_of(blanks));
-        line = line.substr(0, line.find("//"));
-        if (const std::size_t end = line.find_first_of(" \t"); end != std::string_view::npos) {
-            radiances[lower_case(std::string(line.substr(0, end)))] = half_life_radiance(line.substr(end));
+void add_rad_file(std::string_view text, std::string_view file, NamedRadiances& radiances, Report& report) {
+    if (text.find('\0') != std::string_view::npos) {
+        report.warn(fmt::format("ignored {}, which is UTF-16 or not text; save it as UTF-8", file));
+        return;
+    }
+    NumberedLines lines(text);
+    while (const std::optional<std::string_view> line = lines.next()) {
+        std::string_view value = line->substr(0, line->find("//"));
+        const std::string_view name = take_word(value, is_gap);
+        if (has_comma_in_number(value)) {
+            report.warn(fmt::format("{}: as in the compilers, a number ends at a comma", file));
+        }
+        if (!numbers_in(value).empty()) {
+            radiances[lower_case(std::string(name))] = half_life_radiance(value);
+        } else if (!name.empty()) {
+            report.warn(fmt::format("{}: ignored a line that is not a texture's name and numbers", file));
         }
     }
 }
 
-NamedRadiances named_radiances(const Entities& entities, const GameFiles& files) {
+NamedRadiances named_radiances(const Entities& entities, const GameFiles& files, Report& report) {
     NamedRadiances radiances;
-    add_rad_file(files.read("lights.rad").value_or(""), radiances);
-    add_rad_file(files.read_companion(".rad").value_or(""), radiances);
+    add_rad_file(files.read("lights.rad").value_or(""), "lights.rad", radiances, report);
+    add_rad_file(files.read_companion(".rad").value_or(""), "the map's .rad file", radiances, report);
     for (const Entity& entity : entities.all()) {
         if (entity.classname() == "info_texlights") {
             for (const auto& [name, value] : entity.pairs()) {
@@ -84,8 +94,9 @@ std::map<std::uint32_t, Rgb> guess_texture_lights(const BspWorld& world, const B
 }  // namespace
 
 std::map<std::uint32_t, Rgb> find_texture_lights(const BspWorld& world, const Entities& entities,
-                                                 const BakedLight& baked, const GameFiles& files) {
-    const NamedRadiances named = named_radiances(entities, files);
+                                                 const BakedLight& baked, const GameFiles& files,
+                                                 Report& report) {
+    const NamedRadiances named = named_radiances(entities, files, report);
     std::map<std::uint32_t, Rgb> radiances;
     for (std::uint32_t texture = 0; texture < world.textures.size(); ++texture) {
         const auto found = named.find(lower_case(world.textures[texture].name));

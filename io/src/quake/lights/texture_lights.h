@@ -12,6 +12,6 @@ namespace raykiln::io::quake {
 [[nodiscard]] std::map<std::uint32_t, Rgb> find_texture_lights(const BspWorld& world,
                                                                const Entities& entities,
                                                                const BakedLight& baked,
-                                                               const GameFiles& files);
+                                                               const GameFiles& files, Report& report);
 
 }  // namespace raykiln::io::quake

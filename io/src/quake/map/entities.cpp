@@ -25,9 +25,18 @@ std::vector<float> numbers_in(std::string_view text) {
     return numbers;
 }
 
+bool has_comma_in_number(std::string_view text) {
+    return text.find(',') != std::string_view::npos &&
+           text.find_first_not_of("0123456789+-., \t") == std::string_view::npos && !numbers_in(text).empty();
+}
+
+Entity::Entity(const BspEntity& pairs)
+    : pairs_(pairs), classname_(lower_case(std::string(text("classname")))) {}
+
 std::string_view Entity::text(std::string_view key) const {
-    const auto found =
-        std::find_if(pairs_.rbegin(), pairs_.rend(), [&](const auto& pair) { return pair.first == key; });
+    const auto found = std::find_if(pairs_.rbegin(), pairs_.rend(), [&](const auto& pair) {
+        return pair.first.size() == key.size() && lower_case(pair.first) == key;
+    });
     return found == pairs_.rend() ? std::string_view() : std::string_view(found->second);
 }
 

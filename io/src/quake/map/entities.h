@@ -3,6 +3,7 @@
 #include <initializer_list>
 #include <numbers>
 #include <span>
+#include <string>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
@@ -25,11 +26,15 @@ inline constexpr float first_switched_style = 32;
 /// The leading numbers of a value, at most four. Like the games, it stops silently at anything else.
 [[nodiscard]] std::vector<float> numbers_in(std::string_view text);
 
-/// The values of an entity, which must outlive this. Of a repeated key the last counts.
+/// Whether a value is nothing but numbers, of which `numbers_in` cuts one short.
+[[nodiscard]] bool has_comma_in_number(std::string_view text);
+
+/// The values of an entity, which must outlive this. Keys are asked for in lower case and found in any. Of a
+/// repeated key the last counts.
 class Entity {
 public:
     Entity() = default;
-    explicit Entity(const BspEntity& pairs) : pairs_(pairs) {}
+    explicit Entity(const BspEntity& pairs);
 
     [[nodiscard]] std::span<const BspEntity::value_type> pairs() const { return pairs_; }
     /// Empty if absent.
@@ -41,7 +46,8 @@ public:
     /// Missing components are 0.
     [[nodiscard]] V3f vector(std::string_view key) const;
 
-    [[nodiscard]] std::string_view classname() const { return text("classname"); }
+    /// In lower case.
+    [[nodiscard]] std::string_view classname() const { return classname_; }
     [[nodiscard]] V3f origin() const { return vector("origin"); }
     [[nodiscard]] bool has_flag(int flag) const {
         return (static_cast<int>(number("spawnflags")) & flag) != 0;
@@ -54,6 +60,7 @@ public:
 
 private:
     std::span<const BspEntity::value_type> pairs_;
+    std::string classname_;
 };
 
 /// All the entities of a world, which must outlive this.

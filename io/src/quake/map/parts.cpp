@@ -1,12 +1,12 @@
 #include "quake/map/parts.h"
 
 #include <Imath/ImathBoxAlgo.h>
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <array>
 #include <charconv>
 
+#include "quake/limits.h"
 #include "raykiln/scene/internal/bsp_faces.h"
 
 namespace raykiln::io::quake {
@@ -60,18 +60,13 @@ Part make_part(std::uint32_t model, const Entity& entity, BspGame game) {
     return part;
 }
 
-/// A few entities may show one model, but not so many that they take far more memory than the file.
+/// A face counts as a corner more, since it takes time even without any.
 void check_repeats(const BspWorld& world, std::span<const Part> parts, const Report& report) {
-    const std::size_t most = 8 * (world.corners.size() + world.faces.size()) + (1 << 20);
-    std::size_t size = 0;
+    SharedData shared(world.corners.size() + world.faces.size(), shared_model_limit, "lump entities", report);
     for (const Part& part : parts) {
         const BspRange faces = world.models[part.model].faces;
         for (std::uint32_t i = 0; i < faces.count; ++i) {
-            size += 1 + world.faces[faces.first + i].corners.count;
-        }
-        if (size > most) {
-            report.fail(
-                fmt::format("lump entities: they repeat models to over the limit of {} corners", most));
+            shared.use(1 + world.faces[faces.first + i].corners.count);
         }
     }
 }

@@ -5,21 +5,15 @@
 #include "raykiln/scene/internal/bsp_faces.h"
 
 namespace raykiln::io::quake {
-namespace {
-
-/// Nodes that share their children can cut a line into far more pieces than a compiled tree does.
-constexpr std::uint64_t most_steps_of_line = 1 << 16;
-
-}  // namespace
 
 std::optional<Probe::Stop> Probe::trace(const V3f& from, const V3f& to, bool stops_at_lava) {
     const V3f line = to - from;
-    const std::uint64_t most_work = work_ + most_steps_of_line;
+    ++steps_;
     pending_.assign(1, {world_.models[0].root, bsp_none, 0, 1});
-    while (!pending_.empty() && work_ < most_work) {
+    while (!pending_.empty() && !is_exhausted()) {
         Piece piece = pending_.back();
         pending_.pop_back();
-        for (; piece.link >= 0; ++work_) {
+        for (; piece.link >= 0; ++steps_) {
             const BspNode& node = world_.nodes[piece.link];
             const BspPlane& plane = world_.planes[node.plane];
             const float height = plane.normal.dot(from) - plane.distance;
@@ -44,7 +38,7 @@ std::optional<Probe::Stop> Probe::trace(const V3f& from, const V3f& to, bool sto
 
 bool Probe::is_solid(const V3f& point, std::uint32_t model) {
     std::int32_t link = world_.models[model].root;
-    for (; link >= 0; ++work_) {
+    for (; link >= 0; ++steps_) {
         const BspNode& node = world_.nodes[link];
         const BspPlane& plane = world_.planes[node.plane];
         link = node.children[V3d(plane.normal).dot(V3d(point)) >= plane.distance ? 0 : 1];
@@ -59,8 +53,8 @@ const BspFace* Probe::face_at(const Stop& stop, const V3f& direction) {
         const V3f normal = normal_of(world_, face);
         const std::span<const V3f> corners = corners_of(world_, face);
         bool is_inside = corners.size() >= 3 && normal.dot(direction) < 0;
-        ++work_;
-        for (std::size_t k = 0; is_inside && k < corners.size(); ++k, ++work_) {
+        ++steps_;
+        for (std::size_t k = 0; is_inside && k < corners.size(); ++k, ++steps_) {
             const V3f& previous = corners[k == 0 ? corners.size() - 1 : k - 1];
             is_inside = (corners[k] - previous).cross(stop.point - previous).dot(normal) >= 0;
         }

@@ -22,19 +22,21 @@ public:
     /// Longer than the largest maps.
     static constexpr float reach = 262144;
 
-    explicit Probe(const BspWorld& world) : world_(world) {}
+    /// A tree can be one long chain, or share its branches so that a line is cut into countless pieces. So
+    /// the lines, nodes and corners looked at are counted, and callers give up after `most_steps`.
+    Probe(const BspWorld& world, std::uint64_t most_steps) : world_(world), most_steps_(most_steps) {}
 
-    /// Where the line first enters a solid or the sky, or with `stops_at_lava` that too.
+    [[nodiscard]] bool is_exhausted() const { return steps_ > most_steps_; }
+
+    /// Where the line first enters a solid or the sky, or with `stops_at_lava` that too. Nothing once
+    /// exhausted.
     [[nodiscard]] std::optional<Stop> trace(const V3f& from, const V3f& to, bool stops_at_lava = false);
 
-    /// Like `contents_at`, but counted as work.
+    /// Like `contents_at`, but counted.
     [[nodiscard]] bool is_solid(const V3f& point, std::uint32_t model = 0);
 
     /// The face that a line along `direction` met, or null.
     [[nodiscard]] const BspFace* face_at(const Stop& stop, const V3f& direction);
-
-    /// The nodes and corners looked at so far, which a caller can limit.
-    [[nodiscard]] std::uint64_t work() const { return work_; }
 
 private:
     /// A part of the line that is still to be followed.
@@ -46,8 +48,9 @@ private:
     };
 
     const BspWorld& world_;
+    std::uint64_t most_steps_;
+    std::uint64_t steps_ = 0;
     std::vector<Piece> pending_;
-    std::uint64_t work_ = 0;
 };
 
 }  // namespace raykiln::io::quake

@@ -33,12 +33,15 @@ Skin::Skin(const BspWorld& world, std::uint32_t texture) {
                                               : world.palette.empty() ? grey_palette()
                                                                       : world.palette;
     for (std::size_t i = 0; i < inks_.size(); ++i) {
+        if (counts[i] == 0) {
+            continue;
+        }
         const Rgb encoded(palette[3 * i], palette[3 * i + 1], palette[3 * i + 2]);
         inks_[i] = {.color = decode_srgb(encoded / 255),
                     .share = static_cast<float>(counts[i]) / total,
                     .glows = is_shared && world.game == BspGame::quake && i >= first_fullbright};
         mean_ += inks_[i].color * inks_[i].share;
-        glows_ = glows_ || (inks_[i].glows && counts[i] > 0);
+        glows_ = glows_ || inks_[i].glows;
     }
 }
 
@@ -54,6 +57,9 @@ std::shared_ptr<const Image> Skin::image(const Tint& tint) const {
     std::array<std::array<std::uint8_t, 4>, 256> bytes_of_index{};
     for (std::size_t i = 0; i < inks_.size(); ++i) {
         const bool is_hole = has_holes_ && i == hole_index;
+        if (inks_[i].share == 0 && !is_hole) {
+            continue;
+        }
         const Rgb encoded = encode_srgb(is_hole ? mean(tint) : tint(inks_[i]));
         bytes_of_index[i] = {byte_of(encoded.x), byte_of(encoded.y), byte_of(encoded.z),
                              byte_of(is_hole ? 0 : 1)};

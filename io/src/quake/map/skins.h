@@ -16,7 +16,7 @@ namespace raykiln::io::quake {
 
 [[nodiscard]] inline float peak_of(const Rgb& color) { return std::max({color.x, color.y, color.z}); }
 
-/// A colour of a palette, as one texture uses it.
+/// A colour of a palette, as one texture uses it. One that it does not use is black.
 struct Ink {
     Rgb color{0};
     /// Its share of the texels, holes aside.

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "quake/files/bytes.h"
+#include "quake/limits.h"
 #include "quake/map/entities.h"
 #include "text_lines.h"
 
@@ -46,7 +47,7 @@ private:
             if (is_gap(text_[at_])) {
                 ++at_;
             } else if (text_.substr(at_).starts_with("//")) {
-                at_ = std::min(text_.find('\n', at_), text_.size());
+                at_ = std::min(text_.find_first_of("\r\n", at_), text_.size());
             } else {
                 return;
             }
@@ -75,10 +76,30 @@ std::string_view parse_pairs(EntityTokens& tokens, BspEntity& entity) {
     }
 }
 
+/// Editors have written them in such locales. "1,2,3" could be a vector too, so nothing is guessed.
+void warn_of_decimal_commas(const std::vector<BspEntity>& entities, Report& report) {
+    const BspEntity::value_type* first = nullptr;
+    std::size_t count = 0;
+    for (const BspEntity& entity : entities) {
+        for (const auto& pair : entity) {
+            if (has_comma_in_number(pair.second) && count++ == 0) {
+                first = &pair;
+            }
+        }
+    }
+    if (first != nullptr) {
+        report.warn(fmt::format("lump entities: as in the games, a number ends at a comma, such as in {} {}",
+                                quote(first->first), quote(first->second)),
+                    count);
+    }
+}
+
 }  // namespace
 
 std::vector<BspEntity> parse_entities(std::string_view text, Report& report) {
-    EntityTokens tokens(until_nul(without_byte_order_mark(text)));
+    text = until_nul(without_byte_order_mark(text));
+    entity_text_limit.check(text.size(), "lump entities", report);
+    EntityTokens tokens(text);
     std::vector<BspEntity> entities;
     while (const auto opening = tokens.next()) {
         BspEntity entity;
@@ -90,7 +111,9 @@ std::vector<BspEntity> parse_entities(std::string_view text, Report& report) {
             break;
         }
         entities.push_back(std::move(entity));
+        entity_limit.check(entities.size(), "lump entities", report);
     }
+    warn_of_decimal_commas(entities, report);
     return entities;
 }
 

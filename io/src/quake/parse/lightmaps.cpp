@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "quake/limits.h"
 #include "raykiln/scene/internal/bsp_faces.h"
 
 namespace raykiln::io::quake {
@@ -147,8 +148,7 @@ void read_lightmaps(const Lumps& lumps, std::span<const std::uint32_t> offsets, 
                     BspWorld& world, Report& report) {
     const LightSamples samples = best_samples(lumps, files, report);
     const LightmapLayouts layouts(lumps, world.faces.size(), report);
-    // Faces may share their samples, but not so often that they take far more memory than the file.
-    const std::size_t most_bytes = 8 * samples.bytes.size() + (1 << 20);
+    SharedData shared(samples.bytes.size() / samples.channels, shared_light_limit, "lump lighting", report);
     world.lighting_channels = samples.channels;
     for (std::size_t i = 0; i < world.faces.size(); ++i) {
         const std::size_t offset = layouts.apply(world, i, offsets[i]);
@@ -163,14 +163,20 @@ void read_lightmaps(const Lumps& lumps, std::span<const std::uint32_t> offsets, 
         }
         const std::size_t size = layers * map.width * map.height * samples.channels;
         const std::string_view bytes = clipped(samples.bytes, offset * samples.bytes_per_offset, size);
-        if (!is_sound(map) || bytes.size() < size || world.lighting.size() + size > most_bytes) {
+        if (!is_sound(map) || bytes.size() < size) {
             if (!face.unlit) {
-                report.warn("lump lighting: it lacks a face's lightmap, so that face has full brightness");
+                report.warn(
+                    std::max(map.width, map.height) > max_lightmap_side
+                        ? fmt::format("lump lighting: a lightmap is over the limit of {} samples a side, so "
+                                      "its face has full brightness",
+                                      max_lightmap_side)
+                        : "lump lighting: it lacks a face's lightmap, so that face has full brightness");
             }
             face.unlit = true;
             map = {};
             continue;
         }
+        shared.use(size / samples.channels);
         map.first_sample = static_cast<std::uint32_t>(world.lighting.size() / samples.channels);
         world.lighting.insert(world.lighting.end(), bytes.begin(), bytes.end());
     }

@@ -84,9 +84,10 @@ bool is_map(std::string_view bytes) { return variant_of(bytes) || !foreign_game(
 
 Lumps::Lumps(std::string_view file, Report& report)
     : report_(report), variant_(supported_variant(file, report)) {
-    ByteReader header = little_endian(file);
-    header.require(header_size);
-    header.take(4);
+    if (file.size() < header_size) {
+        report.fail_at(file.size(), fmt::format("truncated: the header needs {} bytes", header_size));
+    }
+    ByteReader header = little_endian(file.substr(4));
     std::array<std::pair<std::size_t, std::size_t>, lump_names.size()> ranges{};
     std::size_t end_of_lumps = header_size;
     for (std::size_t i = 0; i < ranges.size(); ++i) {

@@ -46,7 +46,7 @@ void MiptexReader::read_texels(std::string_view miptex, const std::array<std::si
     const auto size_of = [&](std::size_t level) {
         return std::size_t{texture.width >> level} * (texture.height >> level);
     };
-    if (size_of(0) == 0 || size_of(0) > texels_left_ || clipped(miptex, starts[0]).size() < size_of(0)) {
+    if (size_of(0) == 0 || clipped(miptex, starts[0]).size() < size_of(0)) {
         throw FormatError(0, fmt::format("it lacks its {} x {} texels", texture.width, texture.height));
     }
     if (has_palettes_) {
@@ -58,7 +58,7 @@ void MiptexReader::read_texels(std::string_view miptex, const std::array<std::si
         texture.palette.assign(colors.begin(), colors.end());
         texture.palette.resize(palette_bytes);
     }
-    texels_left_ -= size_of(0);
+    texels_.use(size_of(0));
     for (std::size_t level = 0; level < starts.size() && starts[level] != 0; ++level) {
         const std::string_view mip = clipped(miptex, starts[level], size_of(level));
         if (mip.size() < size_of(level)) {

@@ -3,6 +3,7 @@
 #include <array>
 #include <string_view>
 
+#include "quake/limits.h"
 #include "raykiln/scene/bsp.h"
 
 namespace raykiln::io::quake {
@@ -10,9 +11,11 @@ namespace raykiln::io::quake {
 /// Decodes the textures of one lump or file.
 class MiptexReader {
 public:
-    /// Entries may share their texels, but not so often that they take far more memory than the file.
-    MiptexReader(std::string_view bytes, bool has_palettes)
-        : bytes_(bytes), has_palettes_(has_palettes), texels_left_(4 * bytes.size()) {}
+    /// `place` names the bytes in an error. All arguments must outlive this.
+    MiptexReader(std::string_view bytes, bool has_palettes, std::string_view place, const Report& report)
+        : bytes_(bytes),
+          has_palettes_(has_palettes),
+          texels_(bytes.size(), shared_texel_limit, place, report) {}
 
     /// Throws `FormatError`, after filling in as much as is sound.
     void read(std::size_t offset, BspTexture& texture);
@@ -22,7 +25,7 @@ private:
 
     std::string_view bytes_;
     bool has_palettes_;
-    std::size_t texels_left_;
+    SharedData texels_;
 };
 
 }  // namespace raykiln::io::quake

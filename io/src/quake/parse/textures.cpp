@@ -10,8 +10,6 @@
 namespace raykiln::io::quake {
 namespace {
 
-constexpr std::uint32_t max_texture_slots = 65536;
-
 BspTextureKind kind_of_texture(const std::string& name, BspGame game) {
     constexpr std::array<std::string_view, 12> hidden{"trigger", "aaatrigger", "clip",       "skip",
                                                       "null",    "hint",       "hintskip",   "origin",
@@ -39,12 +37,13 @@ std::vector<BspTexture> read_textures(const Lumps& lumps, BspGame game, Report& 
     }
     ByteReader directory = little_endian(lump);
     const std::uint32_t count = lump.size() < 4 ? bsp_none : directory.read<std::uint32_t>();
-    if (count > max_texture_slots || count > directory.remaining() / 4) {
+    if (count > directory.remaining() / 4) {
         report.warn("lump textures: its count is wrong, so all faces are grey");
         return {};
     }
+    texture_slot_limit.check(count, "lump textures", report);
     std::vector<BspTexture> textures(count);
-    MiptexReader reader(lump, game == BspGame::half_life);
+    MiptexReader reader(lump, game == BspGame::half_life, "lump textures", report);
     for (std::size_t slot = 0; slot < count; ++slot) {
         BspTexture& texture = textures[slot];
         try {

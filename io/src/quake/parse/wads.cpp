@@ -9,6 +9,7 @@
 #include "quake/files/bytes.h"
 #include "quake/parse/miptex.h"
 #include "text.h"
+#include "text_lines.h"
 
 namespace raykiln::io::quake {
 namespace {
@@ -27,7 +28,8 @@ void take_from_wad(std::string_view wad, const std::string& wad_name, WantedText
     const auto count = header.read<std::uint32_t>();
     ByteReader directory = little_endian(clipped(wad, header.read<std::uint32_t>()));
     directory.expect("the directory");
-    MiptexReader reader(wad, is_wad3);
+    const std::string place = quote(wad_name);
+    MiptexReader reader(wad, is_wad3, place, report);
     for (std::uint32_t i = 0; i < count; ++i) {
         const auto offset = directory.read<std::uint32_t>();
         directory.take(8);
@@ -40,8 +42,8 @@ void take_from_wad(std::string_view wad, const std::string& wad_name, WantedText
         try {
             reader.read(offset, found);
         } catch (const FormatError& error) {
-            report.warn(fmt::format("ignored the texture {} in {}: {}", quote(slot->first), quote(wad_name),
-                                    error.what()));
+            report.warn(
+                fmt::format("ignored the texture {} in {}: {}", quote(slot->first), place, error.what()));
         }
         if (!found.mips.empty()) {
             BspTexture& texture = *slot->second;
@@ -55,18 +57,17 @@ void take_from_wad(std::string_view wad, const std::string& wad_name, WantedText
 }
 
 /// Paths on the author's machine, with forward slashes and the extension.
-std::vector<std::filesystem::path> listed_wads(const Entity& worldspawn) {
-    constexpr std::size_t most = 256;
-    std::vector<std::filesystem::path> paths;
+std::vector<std::string> listed_wads(const Entity& worldspawn, const Report& report) {
+    std::vector<std::string> paths;
     std::string_view rest = worldspawn.text(worldspawn.spelling({"wad", "_wad"}));
-    while (!rest.empty() && paths.size() < most) {
-        std::string item(rest.substr(0, rest.find(';')));
-        rest = clipped(rest, item.size() + 1);
+    while (!rest.empty()) {
+        std::string item(
+            without_outer_blanks(take_word(rest, [](char c) { return c == ';' || c == '\r' || c == '\n'; })));
         std::replace(item.begin(), item.end(), '\\', '/');
-        item.erase(item.find_last_not_of(' ') + 1).erase(0, item.find_first_not_of(' '));
         if (!item.empty()) {
-            paths.emplace_back(lower_case(item).ends_with(".wad") ? item : item + ".wad");
+            paths.push_back(lower_case(item).ends_with(".wad") ? item : item + ".wad");
         }
+        listed_wad_limit.check(paths.size(), "lump entities", report);
     }
     return paths;
 }
@@ -81,13 +82,13 @@ void search_wads(WantedTextures& wanted, const Entity& worldspawn, const GameFil
     };
     std::set<std::string> searched;
     std::string absent;
-    for (const std::filesystem::path& path : listed_wads(worldspawn)) {
-        const std::string name = path.filename().string();
+    for (const std::string& path : listed_wads(worldspawn, report)) {
+        const std::string name = path.substr(path.find_last_of("/:") + 1);
         if (wanted.empty() || !searched.insert(lower_case(name)).second) {
             continue;
         }
         std::optional<std::string> wad = files.read(name);
-        wad = wad ? std::move(wad) : files.read(path.string());
+        wad = wad ? std::move(wad) : files.read(path);
         if (wad) {
             search(*wad, name);
         } else {

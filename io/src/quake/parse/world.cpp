@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "quake/limits.h"
 #include "quake/parse/entity_text.h"
 #include "quake/parse/lightmaps.h"
 #include "quake/parse/textures.h"
@@ -35,7 +36,8 @@ public:
           world_(world),
           report_(report),
           index_size_(lumps.variant() == Variant::bsp2 || lumps.variant() == Variant::psb2 ? 4 : 2),
-          box_size_(lumps.variant() == Variant::bsp2 ? 24 : 12) {}
+          box_size_(lumps.variant() == Variant::bsp2 ? 24 : 12),
+          shared_edges_(lumps[Lump::face_edges].size() / 4, shared_edge_limit, "lump faces", report) {}
 
     void read_trees() {
         world_.planes = records(Lump::planes, 20, [](ByteReader& in) {
@@ -172,10 +174,10 @@ private:
     }
 
     BspRange add_corners(std::uint64_t first_edge, std::uint32_t count) {
-        // Faces may share their runs, but not so often that they take far more memory than the file.
-        if (world_.corners.size() + count > 4 * face_edges_.size()) {
-            fail(Lump::faces, fmt::format("has {} edges, which is more than there are left", count));
+        if (count > face_corner_limit.most) {
+            fail(Lump::faces, "has " + face_corner_limit.excess());
         }
+        shared_edges_.use(count);
         const BspRange corners{static_cast<std::uint32_t>(world_.corners.size()), count};
         for (std::uint32_t i = count; i-- > 0;) {  // The file's run clockwise.
             const std::int64_t edge = named(face_edges_, first_edge + i, "face edge");
@@ -208,6 +210,7 @@ private:
     Report& report_;
     std::size_t index_size_;
     std::size_t box_size_;
+    SharedData shared_edges_;
     std::size_t entry_ = 0;
     std::vector<V3f> vertices_;
     std::vector<std::array<std::uint32_t, 2>> edges_;

@@ -3,6 +3,7 @@
 // A binary space partition, with what games keep beside it: `Scene::bsp`. It is plain data in the file's own
 // coordinates, and the queries at the end may run on any number of threads. A world that is only a tree of
 // solid and empty space has planes, nodes, leaves and one model; the rest may be empty.
+// Later versions may add fields at the end of a struct, and values at the end of an enumeration.
 
 #include <array>
 #include <cstdint>
@@ -110,7 +111,9 @@ enum class BspTextureKind : std::uint8_t { solid, masked, sky, liquid, hidden };
 /// Whether the map holds the texels, only names the texture, or has an empty slot.
 enum class BspTextureSource : std::uint8_t { embedded, external, missing };
 
+/// A slot of the map's textures.
 struct BspTexture {
+    /// In no particular encoding. Empty for an empty slot.
     std::string name{};
     BspTextureKind kind = BspTextureKind::solid;
     BspTextureSource source = BspTextureSource::missing;
@@ -126,6 +129,7 @@ struct BspTexture {
 /// Keys and values as the file has them: in its order, with repeats, and in no particular encoding.
 using BspEntity = std::vector<std::pair<std::string, std::string>>;
 
+/// All indices and ranges lead into these lists.
 struct BspWorld {
     BspGame game = BspGame::none;
     std::vector<BspPlane> planes{};
@@ -160,22 +164,26 @@ struct BspWorld {
 /// model, hull or plane that it lacks.
 void check_bsp(const BspWorld& world);
 
+/// For the `plane` of a node or a face.
 [[nodiscard]] const BspPlane& plane_at(const BspWorld& world, std::uint32_t index);
 
 /// An index into `BspWorld::leaves`. The world's tree knows nothing of other models, such as closed doors.
 [[nodiscard]] std::uint32_t leaf_at(const BspWorld& world, const V3f& point, std::uint32_t model = 0);
 
+/// Those of `leaf_at`. As there, `point` is in the coordinates of `model`, an index into `BspWorld::models`.
 [[nodiscard]] BspContents contents_at(const BspWorld& world, const V3f& point, std::uint32_t model = 0);
 
 /// What a body of the hull's size meets with its origin at `point`. Hull 0 is the tree itself.
 [[nodiscard]] BspContents hull_contents_at(const BspWorld& world, std::uint32_t hull, const V3f& point,
                                            std::uint32_t model = 0);
 
-/// In ascending order, without leaf 0. A leaf that only comes close may be among them.
+/// The leaves that `box` overlaps, in ascending order and without leaf 0. A leaf that only comes close may be
+/// among them.
 [[nodiscard]] std::vector<std::uint32_t> leaves_touching(const BspWorld& world, const Box3f& box,
                                                          std::uint32_t model = 0);
 
-/// Only world leaves are ever seen. One sees itself, and a leaf without visibility data sees them all.
+/// Whether any of leaf `to` may be visible from leaf `from`. Only world leaves are ever seen. One sees
+/// itself, and a leaf without visibility data sees them all.
 [[nodiscard]] bool leaf_sees(const BspWorld& world, std::uint32_t from, std::uint32_t to);
 
 /// Those that `leaf_sees`, in ascending order.
