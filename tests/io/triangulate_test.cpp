@@ -138,9 +138,11 @@ TEST_CASE("A polygon whose ears would take quadratic time to find is given up", 
               "polygon: a polygon has too many long, thin spikes, so its filling may be wrong"});
 }
 
-TEST_CASE("A polygon that crosses itself gets a warning", "[triangulate]") {
+TEST_CASE("A polygon that crosses itself gets a warning, but a twisted quad does not", "[triangulate]") {
     Warnings warnings;
-    CHECK(filled({{0, 0, 0}, {1, 1, 0}, {1, 0, 0}, {0, 1, 0}}, warnings).triangles.size() == 2);
+    CHECK(filled({{0, 0, 0}, {1, 1, 0}, {1, 0, 0}, {0, 1, 0.1F}}, warnings).triangles.size() == 2);
+    CHECK(warnings.lines().empty());
+    CHECK(filled({{0, 0, 0}, {1, 1, 0}, {2, 0.5F, 0}, {1, 0, 0}, {0, 1, 0}}, warnings).triangles.size() == 3);
     CHECK(warnings.lines() ==
           std::vector<std::string>{"polygon: a polygon crosses itself, so its filling may be wrong"});
 }

@@ -102,7 +102,8 @@ public:
             }
             clip_queued_ears();
         }
-        if (ring_.remaining() > 2) {
+        // A twisted quad looks crossed from some sides, and everybody draws it as two triangles.
+        if (ring_.remaining() > 2 && points_.size() > 4) {
             report.warn(is_exhausted()
                             ? "a polygon has too many long, thin spikes, so its filling may be wrong"
                             : "a polygon crosses itself, so its filling may be wrong");

@@ -6,6 +6,7 @@
 
 #include "quake/map/entities.h"
 #include "raykiln/scene/light.h"
+#include "report.h"
 
 namespace raykiln::io::quake {
 
