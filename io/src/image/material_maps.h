@@ -33,11 +33,6 @@ struct MappedMaterial {
     std::map<MapRole, MaterialMap> maps{};
 };
 
-/// The name by which `TextureFiles` finds an image that a file in `folder`, relative to the scene's, calls
-/// `name`. A path from the author's machine is looked for by its last parts.
-[[nodiscard]] std::string locate_texture(const std::filesystem::path& scene_path,
-                                         const std::filesystem::path& folder, const std::string& name);
-
 /// Appends the materials and their textures to the scene. Height maps become normal maps, and holes in the
 /// alpha of a colour map cut the surface out.
 void add_mapped_materials(std::span<const MappedMaterial> materials, Scene& scene, Report& report);

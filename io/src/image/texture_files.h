@@ -9,15 +9,11 @@
 #include <string_view>
 #include <vector>
 
+#include "named_files.h"
 #include "raykiln/scene/texture.h"
 #include "report.h"
 
 namespace raykiln::io {
-
-/// The regular file that `scene_path` calls `name`, as Windows would find it: with either kind of slash, and
-/// in any letter case.
-[[nodiscard]] std::optional<std::filesystem::path> find_named_file(const std::filesystem::path& scene_path,
-                                                                   std::string name);
 
 /// The image in the report's own file, without which the job cannot go on.
 [[nodiscard]] std::shared_ptr<const Image> read_required_image(Report& report);
@@ -32,18 +28,20 @@ struct TextureSource {
 /// The images that one scene file names. Each file is decoded once, however often and however it is spelled.
 class TextureFiles {
 public:
-    explicit TextureFiles(Report& scene_report) : report_(scene_report) {}
+    explicit TextureFiles(Report& scene_report) : report_(scene_report), files_(scene_report.path()) {}
 
-    /// Null, with a warning, if the file is missing or cannot be decoded.
+    /// Null, with a warning, if the file is missing or damaged. Fails if it is too large.
     [[nodiscard]] std::shared_ptr<const Image> load(const std::string& name);
 
-    /// The same for many images, which are decoded in parallel.
+    /// The same for many images, which are decoded in parallel. Embedded ones that start at the same byte are
+    /// one image.
     [[nodiscard]] std::vector<std::shared_ptr<const Image>> load_all(std::span<const TextureSource> sources);
 
 private:
     [[nodiscard]] const std::optional<std::filesystem::path>& find(const std::string& name);
 
     Report& report_;
+    NamedFiles files_;
     std::map<std::string, std::optional<std::filesystem::path>> file_of_name_;
     std::map<std::filesystem::path, std::shared_ptr<const Image>> image_of_file_;
 };

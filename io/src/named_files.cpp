@@ -1,0 +1,86 @@
+#include "named_files.h"
+
+#include <algorithm>
+#include <climits>
+#include <system_error>
+
+#include "text.h"
+
+namespace raykiln::io {
+namespace {
+
+std::filesystem::path with_forward_slashes(std::string name) {
+    std::replace(name.begin(), name.end(), '\\', '/');
+    return name;
+}
+
+std::filesystem::path canonical_or_empty(const std::filesystem::path& path) {
+    std::error_code ignored;
+    return std::filesystem::canonical(path, ignored);
+}
+
+}  // namespace
+
+NamedFiles::NamedFiles(const std::filesystem::path& scene_path)
+    : folder_(scene_path.has_parent_path() ? scene_path.parent_path() : ".") {}
+
+std::optional<std::filesystem::path> NamedFiles::find(const std::string& name) {
+    const std::filesystem::path path = resolve(name);
+    std::error_code ignored;
+    return std::filesystem::is_regular_file(path, ignored) ? std::optional(path) : std::nullopt;
+}
+
+std::string_view NamedFiles::why_absent(const std::string& name) {
+    return resolve(name).empty() ? "missing" : "not a regular file";
+}
+
+std::string NamedFiles::locate(const std::filesystem::path& folder, const std::string& name) {
+    const std::filesystem::path path = with_forward_slashes(name);
+    for (const std::filesystem::path& ending : {path, path.parent_path().filename() / path.filename(),
+                                                path.filename(), "textures" / path.filename()}) {
+        for (const std::filesystem::path& candidate : {folder / ending, ending}) {
+            if (find(candidate.string())) {
+                return candidate.string();
+            }
+        }
+    }
+    return name;
+}
+
+std::filesystem::path NamedFiles::resolve(const std::string& name) {
+    if (name.empty() || name.size() > PATH_MAX || name.find('\0') != std::string::npos) {
+        return {};
+    }
+    const std::filesystem::path parts = with_forward_slashes(name);
+    if (std::filesystem::path exact = canonical_or_empty(folder_ / parts); !exact.empty()) {
+        return exact;
+    }
+    std::filesystem::path path = canonical_or_empty(folder_ / parts.root_path());
+    for (const std::filesystem::path& part : parts.relative_path()) {
+        path = path.empty() ? path : entry_in_any_case(path, part);
+    }
+    return path;
+}
+
+/// Of several entries that differ only in case, the exact one or else the first in order.
+std::filesystem::path NamedFiles::entry_in_any_case(const std::filesystem::path& folder,
+                                                    const std::filesystem::path& name) {
+    if (std::filesystem::path exact = canonical_or_empty(folder / name); !exact.empty()) {
+        return exact;
+    }
+    const auto [listed, is_new] = entries_of_folder_.try_emplace(folder);
+    Entries& entries = listed->second;
+    if (is_new) {
+        std::error_code error;
+        for (std::filesystem::directory_iterator entry(folder, error), end; entry != end;
+             entry.increment(error)) {
+            const std::filesystem::path own = entry->path().filename();
+            std::filesystem::path& first = entries.try_emplace(lower_case(own.string()), own).first->second;
+            first = std::min(first, own);
+        }
+    }
+    const auto match = entries.find(lower_case(name.string()));
+    return match != entries.end() ? canonical_or_empty(folder / match->second) : std::filesystem::path();
+}
+
+}  // namespace raykiln::io
