@@ -28,17 +28,24 @@ raykiln_add_layer(io
   src/checkpoint/origin.cpp
   src/checkpoint/render_files.cpp
   src/gltf/accessor.cpp
+  src/gltf/checked_json.cpp
+  src/gltf/container.cpp
   src/gltf/document.cpp
   src/gltf/draco.cpp
   src/gltf/hierarchy.cpp
+  src/gltf/instances.cpp
   src/gltf/maps.cpp
   src/gltf/materials.cpp
+  src/gltf/meshes.cpp
+  src/gltf/node.cpp
   src/gltf/primitive.cpp
   src/gltf/reader.cpp
+  src/gltf/resources.cpp
   src/gltf/schema.cpp
   src/gltf/skin.cpp
   src/gltf/stage.cpp
   src/image/any_image.cpp
+  src/image/decoder.cpp
   src/image/codec.cpp
   src/image/exr.cpp
   src/image/exr_attributes.cpp
@@ -48,6 +55,7 @@ raykiln_add_layer(io
   src/image/image_file.cpp
   src/image/material_maps.cpp
   src/image/picture.cpp
+  src/image/texels.cpp
   src/image/texture_files.cpp
   src/mesh/polygon_tree.cpp
   src/mesh/repair.cpp
@@ -57,6 +65,7 @@ raykiln_add_layer(io
   src/messages.cpp
   src/mindrender/reader.cpp
   src/mindrender/tree.cpp
+  src/named_files.cpp
   src/obj/document.cpp
   src/obj/library.cpp
   src/obj/materials.cpp

@@ -12,9 +12,6 @@ namespace {
 
 static_assert(std::endian::native == std::endian::little, "glTF's numbers are copied as they are");
 
-/// Zeros take no room in a file, so nothing else bounds their number.
-constexpr std::size_t max_elements_without_data = 1U << 26U;
-
 template <class T>
 double load_component(const char* element, int i, bool normalized) {
     T value{};
@@ -90,6 +87,11 @@ void Accessor::read_sparse_part(const Document& document, int index) {
         }
         replaced_.push_back(replaced);
     }
+}
+
+double sparse_index_size(const Document& document, int accessor) {
+    const auto& sparse = document.model().accessors[accessor].sparse;
+    return sparse.isSparse ? static_cast<double>(sparse.count) * sizeof(std::uint32_t) : 0;
 }
 
 bool Accessor::holds_indices() const {

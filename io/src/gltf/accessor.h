@@ -2,13 +2,15 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <string_view>
 #include <vector>
 
 #include "gltf/document.h"
 #include "raykiln/scene/vectors.h"
 
 namespace raykiln::io::gltf {
+
+/// Such zeros take no room in a file. Real ones are the base of a sparse morph target.
+inline constexpr std::size_t max_elements_without_data = 1U << 24U;
 
 /// An array of numbers, vectors or matrices in any of glTF's encodings (glTF 2.0, section 3.6.2).
 class Accessor {
@@ -47,6 +49,9 @@ private:
     std::vector<std::uint32_t> replaced_;
     Layout replacements_;
 };
+
+/// The bytes that an `Accessor` for it takes, each time that one is made.
+[[nodiscard]] double sparse_index_size(const Document& document, int accessor);
 
 [[nodiscard]] inline V3f xyz(const V4f& v) { return {v.x, v.y, v.z}; }
 

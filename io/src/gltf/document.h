@@ -2,19 +2,19 @@
 
 #include <tiny_gltf.h>
 
-#include <deque>
-#include <initializer_list>
-#include <map>
-#include <string>
+#include <nlohmann/json_fwd.hpp>
+#include <optional>
 #include <string_view>
 #include <vector>
 
+#include "gltf/node.h"
+#include "gltf/resources.h"
 #include "image/texture_files.h"
 #include "report.h"
 
 namespace raykiln::io::gltf {
 
-/// A glTF or GLB file with its buffers. Every index in the model is valid, or -1 where it may be absent.
+/// A glTF or GLB file with its buffers. Every index in it is valid, or -1 where it may be absent.
 class Document {
 public:
     /// `bytes` must outlive the document.
@@ -23,42 +23,30 @@ public:
     Document& operator=(const Document&) = delete;
     ~Document() = default;
 
-    /// Without its buffers and images.
+    /// Without its nodes, buffers and images.
     [[nodiscard]] const tinygltf::Model& model() const { return model_; }
+    [[nodiscard]] const std::vector<Node>& nodes() const { return nodes_; }
     [[nodiscard]] std::string_view view_bytes(int view) const { return views_[view]; }
     [[nodiscard]] const std::vector<TextureSource>& images() const { return images_; }
+    /// The bytes of the file and of its buffers' files.
+    [[nodiscard]] std::size_t size() const { return own_size_ + resources_.total_file_size(); }
 
     /// Blames an element of an array, such as "accessors".
     [[noreturn]] void fail(std::string_view array, std::size_t index, std::string_view cause) const;
 
 private:
-    [[nodiscard]] std::string_view keep_data(std::string_view uri);
-    [[nodiscard]] std::string_view keep_buffer_file(std::size_t buffer, const std::string& name);
+    [[nodiscard]] std::vector<std::string_view> load_buffers(const nlohmann::json& buffers,
+                                                             std::optional<std::string_view> binary_chunk);
     void locate_views(const std::vector<std::string_view>& buffers);
+    void locate_images(const nlohmann::json& images);
 
     const Report& report_;
+    std::size_t own_size_;
+    Resources resources_;
     tinygltf::Model model_;
-    std::deque<std::vector<unsigned char>> kept_;
-    std::map<std::filesystem::path, std::string_view> kept_files_;
+    std::vector<Node> nodes_;
     std::vector<std::string_view> views_;
     std::vector<TextureSource> images_;
 };
-
-/// A member of an extension, of a member of that, and so on; null if any of them is absent.
-[[nodiscard]] const tinygltf::Value* find(const tinygltf::ExtensionMap& extensions, const std::string& name,
-                                          std::initializer_list<const char*> keys = {});
-[[nodiscard]] const tinygltf::Value* find(const tinygltf::Value* object, const std::string& key);
-
-[[nodiscard]] inline double number_or(const tinygltf::Value* value, double fallback) {
-    return value != nullptr ? value->GetNumberAsDouble() : fallback;
-}
-
-/// -1 if it is absent.
-[[nodiscard]] inline int index_of(const tinygltf::Value* value) {
-    return value != nullptr ? value->GetNumberAsInt() : -1;
-}
-
-/// An array as long as `fallback`.
-[[nodiscard]] std::vector<double> numbers_or(const tinygltf::Value* value, std::vector<double> fallback);
 
 }  // namespace raykiln::io::gltf

@@ -1,9 +1,14 @@
 #include "gltf/draco.h"
 
 #include <draco/compression/decode.h>
+#include <draco/compression/point_cloud/point_cloud_decoder.h>
+#include <draco/core/varint_decoding.h>
+#include <draco/metadata/metadata_decoder.h>
 #include <fmt/core.h>
 
 #include <optional>
+
+#include "gltf/extensions.h"
 
 namespace raykiln::io::gltf {
 namespace {
@@ -50,13 +55,49 @@ bool unpack(const draco::PointAttribute& source, std::uint32_t points, DracoMesh
     return true;
 }
 
+draco::DecoderBuffer buffer_of(const Document& document, int view) {
+    draco::DecoderBuffer buffer;
+    buffer.Init(document.view_bytes(view).data(), document.view_bytes(view).size());
+    return buffer;
+}
+
+/// The start of a mesh's connectivity, as in the Draco bitstream specification. Version 2.2 is the one that
+/// glTF names; the early exporters wrote 2.0 and 2.1.
+bool decode_counts(draco::DecoderBuffer& buffer, const draco::DracoHeader& header, DracoCounts& counts) {
+    const bool is_early = header.version_minor < 2;
+    if (header.encoder_method == draco::MESH_SEQUENTIAL_ENCODING) {
+        return is_early ? buffer.Decode(&counts.faces) && buffer.Decode(&counts.vertices)
+                        : draco::DecodeVarint(&counts.faces, &buffer) &&
+                              draco::DecodeVarint(&counts.vertices, &buffer);
+    }
+    std::uint8_t traversal = 0;
+    std::uint32_t new_vertices = 0;
+    return buffer.Decode(&traversal) && (!is_early || draco::DecodeVarint(&new_vertices, &buffer)) &&
+           draco::DecodeVarint(&counts.vertices, &buffer) && draco::DecodeVarint(&counts.faces, &buffer);
+}
+
 }  // namespace
+
+DracoCounts read_draco_counts(const Document& document, int view) {
+    draco::DecoderBuffer buffer = buffer_of(document, view);
+    draco::DracoHeader header{};
+    draco::GeometryMetadata metadata;
+    DracoCounts counts;
+    const bool is_sound = draco::PointCloudDecoder::DecodeHeader(&buffer, &header).ok() &&
+                          header.version_major == 2 && header.encoder_type == draco::TRIANGULAR_MESH &&
+                          ((header.flags & METADATA_FLAG_MASK) == 0 ||
+                           draco::MetadataDecoder().DecodeGeometryMetadata(&buffer, &metadata)) &&
+                          decode_counts(buffer, header, counts);
+    if (!is_sound) {
+        document.fail("bufferViews", view, "its Draco data is damaged, or is not a mesh of version 2");
+    }
+    return counts;
+}
 
 DracoMesh decode_draco(const Document& document, const tinygltf::Primitive& primitive,
                        const tinygltf::Value& extension) {
     const int view = index_of(find(&extension, "bufferView"));
-    draco::DecoderBuffer buffer;
-    buffer.Init(document.view_bytes(view).data(), document.view_bytes(view).size());
+    draco::DecoderBuffer buffer = buffer_of(document, view);
     const auto decoded = draco::Decoder().DecodeMeshFromBuffer(&buffer);
     if (!decoded.ok()) {
         document.fail("bufferViews", view,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <vector>
@@ -20,6 +21,15 @@ struct DracoMesh {
     std::vector<Triangle> triangles{};
     std::map<std::string, Attribute> attributes{};
 };
+
+struct DracoCounts {
+    std::uint32_t faces = 0;
+    /// Seams in other attributes may add to them.
+    std::uint32_t vertices = 0;
+};
+
+/// What the data in a buffer view declares. Draco takes memory for that much before it finds any damage.
+[[nodiscard]] DracoCounts read_draco_counts(const Document& document, int view);
 
 /// `extension` is that of `primitive`.
 [[nodiscard]] DracoMesh decode_draco(const Document& document, const tinygltf::Primitive& primitive,

@@ -14,11 +14,7 @@ struct Hierarchy {
     std::vector<int> shown{};
 };
 
-/// Fails unless the nodes form trees.
+/// Fails unless the nodes form trees, no deeper than `max_node_depth`.
 [[nodiscard]] Hierarchy read_hierarchy(const Document& document);
-
-/// Where a node's EXT_mesh_gpu_instancing repeats its mesh, in the node's space. Without that, one identity.
-/// Fails if there are more than `most`.
-[[nodiscard]] std::vector<M44d> node_from_instances(const Document& document, int node, std::size_t most);
 
 }  // namespace raykiln::io::gltf

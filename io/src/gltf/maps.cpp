@@ -4,7 +4,8 @@
 
 #include <algorithm>
 #include <cmath>
-#include <limits>
+
+#include "image/texels.h"
 
 namespace raykiln::io::gltf {
 namespace {
@@ -23,22 +24,6 @@ M33f image_from_uv(const tinygltf::Value* transform) {
     const Imath::M33d moved(scale[0] * cos, -scale[0] * sin, 0, scale[1] * sin, scale[1] * cos, 0, offset[0],
                             offset[1], 1);
     return M33f(flip * moved * flip);
-}
-
-Image roughness_image(const Image& source, float gloss) {
-    const auto channels = static_cast<std::size_t>(source.channels);
-    std::vector<std::uint8_t> roughness(static_cast<std::size_t>(source.width) * source.height);
-    std::visit(
-        [&]<class Texel>(const std::vector<Texel>& texels) {
-            constexpr float one = std::is_integral_v<Texel> ? std::numeric_limits<Texel>::max() : 1;
-            for (std::size_t i = 0; i < roughness.size(); ++i) {
-                const float alpha =
-                    channels % 2 == 0 ? std::min(texels[(i + 1) * channels - 1] / one, 1.0F) : 1;
-                roughness[i] = static_cast<std::uint8_t>(std::lround(255 * (1 - gloss * alpha)));
-            }
-        },
-        source.texels);
-    return {source.width, source.height, 1, std::move(roughness)};
 }
 
 }  // namespace
@@ -70,8 +55,7 @@ std::uint32_t Maps::add_number(const Map& map, Channel channel, std::vector<int>
         return no_texture;
     }
     const tinygltf::Texture& source = document_.model().textures[map.texture];
-    const int image = source.source >= 0 ? source.source
-                                         : index_of(find(source.extensions, "EXT_texture_webp", {"source"}));
+    const int image = source.source >= 0 ? source.source : index_of(find(find(source.extensions, "EXT_texture_webp"), "source"));
     if (image < 0) {
         report_.warn("ignored a texture that has no image in a supported format");
         return no_texture;
@@ -95,6 +79,7 @@ std::uint32_t Maps::add_number(const Map& map, Channel channel, std::vector<int>
         texture.wrap_u = wrap_of(sampler.wrapS, source.sampler);
         texture.wrap_v = wrap_of(sampler.wrapT, source.sampler);
     }
+    budget_.spend(static_cast<double>(texture.path.size()), "images", image);
     textures_.emplace_back(std::move(texture));
     images_.push_back(image);
     return static_cast<std::uint32_t>(textures_.size() - 1);
@@ -125,18 +110,30 @@ void Maps::decode_images() {
     for (std::size_t i = 0; i < textures_.size(); ++i) {
         auto& texture = std::get<ImageTexture>(textures_[i]);
         texture.image = decoded[source_of_image[images_[i]]];
-        texture.srgb = texture.srgb && texture.image &&
-                       !std::holds_alternative<std::vector<float>>(texture.image->texels);
+        texture.srgb = texture.srgb && texture.image && !holds_floats(*texture.image);
     }
+    make_roughness_images();
+}
 
-    std::map<std::pair<int, float>, std::shared_ptr<const Image>> roughness_images;
+void Maps::make_roughness_images() {
+    // By the image of glossiness and its factor, the textures that wait for their roughness.
+    std::map<std::shared_ptr<const Image>, std::map<float, std::vector<ImageTexture*>>> waiting;
     for (const auto& [index, gloss] : gloss_of_texture_) {
-        std::shared_ptr<const Image>& image = std::get<ImageTexture>(textures_[index]).image;
-        std::shared_ptr<const Image>& roughness = roughness_images[{images_[index], gloss}];
-        if (image && !roughness) {
-            roughness = std::make_shared<const Image>(roughness_image(*image, gloss));
+        if (auto& texture = std::get<ImageTexture>(textures_[index]); texture.image) {
+            auto& of_factor = waiting[texture.image];
+            if (!of_factor.empty() && !of_factor.contains(gloss)) {
+                budget_.spend(static_cast<double>(texel_count(*texture.image)), "images", images_[index]);
+            }
+            of_factor[gloss].push_back(&texture);
         }
-        image = roughness;
+    }
+    for (const auto& [image, of_factor] : waiting) {
+        for (const auto& [gloss, textures] : of_factor) {
+            const auto roughness = std::make_shared<const Image>(roughness_from_gloss(*image, gloss));
+            for (ImageTexture* texture : textures) {
+                texture->image = roughness;
+            }
+        }
     }
 }
 

@@ -3,10 +3,11 @@
 // The textures that glTF materials refer to.
 
 #include <map>
-#include <span>
 #include <vector>
 
+#include "gltf/budget.h"
 #include "gltf/document.h"
+#include "gltf/extensions.h"
 #include "raykiln/scene/scene.h"
 
 namespace raykiln::io::gltf {
@@ -32,8 +33,8 @@ template <class Info>
 /// Makes the textures of a scene. Their images are decoded at the end, all at once.
 class Maps {
 public:
-    Maps(const Document& document, std::vector<Texture>& textures, Report& report)
-        : document_(document), textures_(textures), report_(report) {}
+    Maps(const Document& document, std::vector<Texture>& textures, Budget& budget, Report& report)
+        : document_(document), textures_(textures), budget_(budget), report_(report) {}
 
     /// These return an index into the textures, or `no_texture`. `uv_sets` lists the sets of texture
     /// coordinates that the material uses so far, and may grow to two.
@@ -46,9 +47,11 @@ public:
 
 private:
     [[nodiscard]] Wrap wrap_of(int mode, int sampler) const;
+    void make_roughness_images();
 
     const Document& document_;
     std::vector<Texture>& textures_;
+    Budget& budget_;
     Report& report_;
     /// For each texture, the number of its image in the file.
     std::vector<int> images_;

@@ -22,10 +22,10 @@ struct MaterialUse {
 /// Adds to a scene the materials that it uses, with their textures.
 class Materials {
 public:
-    Materials(const Document& document, Scene& scene, Report& report)
-        : document_(document), scene_(scene), report_(report), maps_(document, scene.textures, report) {}
+    Materials(const Document& document, Scene& scene, Budget& budget, Report& report)
+        : document_(document), scene_(scene), report_(report), maps_(document, scene.textures, budget, report) {}
 
-    /// -1 is glTF's default material.
+    /// -1 is glTF's default material. The result stays valid.
     [[nodiscard]] const MaterialUse& use(int material);
 
     /// Call it after the last `use`.

@@ -3,13 +3,45 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 
 #include "gltf/accessor.h"
 #include "gltf/draco.h"
+#include "gltf/extensions.h"
 
 namespace raykiln::io::gltf {
 namespace {
+
+const tinygltf::Value* draco_extension(const tinygltf::Primitive& primitive) {
+    return find(primitive.extensions, "KHR_draco_mesh_compression");
+}
+
+/// For that many vertices.
+double attributes_size(const Document& document, const std::map<std::string, int>& attributes, double vertices) {
+    double size = 0;
+    for (const auto& [name, accessor] : attributes) {
+        const int components = tinygltf::GetNumComponentsInType(document.model().accessors[accessor].type);
+        size += sizeof(Accessor) + sparse_index_size(document, accessor) + vertices * components * sizeof(float);
+    }
+    return size;
+}
+
+/// Returns their old numbers, in rising order.
+std::vector<std::uint32_t> renumber_used_vertices(std::vector<Triangle>& triangles) {
+    std::vector<std::uint32_t> used;
+    for (const Triangle& triangle : triangles) {
+        used.insert(used.end(), triangle.begin(), triangle.end());
+    }
+    std::sort(used.begin(), used.end());
+    used.erase(std::unique(used.begin(), used.end()), used.end());
+    for (Triangle& triangle : triangles) {
+        for (std::uint32_t& corner : triangle) {
+            corner = static_cast<std::uint32_t>(std::lower_bound(used.begin(), used.end(), corner) - used.begin());
+        }
+    }
+    return used;
+}
 
 class PrimitiveReader {
 public:
@@ -20,20 +52,24 @@ public:
           warnings_(warnings) {}
 
     Mesh read() {
-        if (const tinygltf::Value* extension = find(source_.extensions, "KHR_draco_mesh_compression")) {
+        if (const tinygltf::Value* extension = draco_extension(source_)) {
             draco_ = decode_draco(document_, source_, *extension);
         }
         vertex_count_ = stored("POSITION").size();
         Mesh mesh{.triangles = draco_ ? std::move(draco_->triangles) : assemble_triangles()};
-        choose_vertices(mesh.triangles);
-        mesh.materials.assign(mesh.triangles.size(), job_.material.index);
+        check_corners(mesh.triangles);
+        // Many primitives may share one long array of vertices. Then each keeps only its own.
+        if (3 * mesh.triangles.size() < vertex_count_) {
+            chosen_ = renumber_used_vertices(mesh.triangles);
+        }
+        mesh.materials.assign(mesh.triangles.size(), job_.material->index);
 
         mesh.positions = attribute<V3f>("POSITION", 3, xyz);
         mesh.normals = attribute<V3f>("NORMAL", 3, xyz);
-        if (job_.material.has_normal_map && !mesh.normals.empty()) {
-            mesh.tangents = attribute<V4f>("TANGENT", 4, [](const V4f& tangent) { return tangent; });
+        if (job_.material->has_normal_map && !mesh.normals.empty()) {
+            mesh.tangents = attribute<V4f>("TANGENT", 4, std::identity());
         }
-        const std::vector<int>& sets = job_.material.uv_sets;
+        const std::vector<int>& sets = job_.material->uv_sets;
         mesh.uvs = sets.empty() ? uvs(0, false) : uvs(sets[0], true);
         mesh.second_uvs = sets.size() > 1 ? uvs(sets[1], true) : std::vector<V2f>();
         if (has("COLOR_0")) {
@@ -90,29 +126,12 @@ private:
         return triangles;
     }
 
-    /// Many primitives may share one long array of vertices. Then each keeps only its own.
-    void choose_vertices(std::vector<Triangle>& triangles) {
-        const bool is_part = 3 * triangles.size() < vertex_count_;
-        std::vector<std::uint32_t> used;
+    void check_corners(const std::vector<Triangle>& triangles) const {
         for (const Triangle& triangle : triangles) {
             if (const std::uint32_t last = std::max({triangle[0], triangle[1], triangle[2]});
                 last >= vertex_count_) {
                 fail(fmt::format("vertex index {} is out of range: it has {} vertices", last, vertex_count_));
             }
-            if (is_part) {
-                used.insert(used.end(), triangle.begin(), triangle.end());
-            }
-        }
-        if (is_part) {
-            std::sort(used.begin(), used.end());
-            used.erase(std::unique(used.begin(), used.end()), used.end());
-            for (Triangle& triangle : triangles) {
-                for (std::uint32_t& corner : triangle) {
-                    corner = static_cast<std::uint32_t>(std::lower_bound(used.begin(), used.end(), corner) -
-                                                        used.begin());
-                }
-            }
-            chosen_ = std::move(used);
         }
     }
 
@@ -178,15 +197,18 @@ private:
             if (!has(weights) || !stored(joints).holds_indices()) {
                 fail(fmt::format("its {} are not unsigned integers, or have no {}", joints, weights));
             }
-            const auto same = [](const V4f& value) { return value; };
-            const Influences& added = sets.emplace_back(
-                Influences{attribute<V4f>(joints, 4, same), attribute<V4f>(weights, 4, same)});
-            for (std::size_t i = 0; i < 4 * added.joints.size(); ++i) {
-                const double joint = added.joints[i / 4][static_cast<int>(i % 4)];
-                if (added.weights[i / 4][static_cast<int>(i % 4)] != 0 &&
-                    !(joint >= 0 && joint < static_cast<double>(job_.skin->joints->size()))) {
-                    fail(fmt::format("joint {} is out of range: its skin has {}", joint,
-                                     job_.skin->joints->size()));
+            sets.push_back({attribute<V4f>(joints, 4, std::identity()), attribute<V4f>(weights, 4, std::identity())});
+            check_joints(sets.back());
+        }
+    }
+
+    void check_joints(const Influences& set) const {
+        const auto count = static_cast<double>(job_.skin->joints->size());
+        for (std::size_t vertex = 0; vertex < set.joints.size(); ++vertex) {
+            for (int i = 0; i < 4; ++i) {
+                const double joint = set.joints[vertex][i];
+                if (set.weights[vertex][i] != 0 && !(joint >= 0 && joint < count)) {
+                    fail(fmt::format("joint {} is out of range: its skin has {}", joint, count));
                 }
             }
         }
@@ -203,6 +225,31 @@ private:
 };
 
 }  // namespace
+
+double unpacked_size(const Document& document, const PrimitiveJob& job) {
+    constexpr double bytes_per_triangle = sizeof(Triangle) + sizeof(std::uint32_t);
+    constexpr double draco_bytes_per_triangle = 32;  // Its table of corners.
+    const tinygltf::Model& model = document.model();
+    const tinygltf::Primitive& source = model.meshes[job.mesh].primitives[job.primitive];
+    const auto count = [&](int accessor) { return static_cast<double>(model.accessors[accessor].count); };
+
+    const double stored_vertices = count(source.attributes.at("POSITION"));
+    const double corners = source.indices >= 0 ? count(source.indices) : stored_vertices;
+    double triangles = source.mode == TINYGLTF_MODE_TRIANGLES ? corners / 3 : corners;
+    double vertices = std::min(stored_vertices, 3 * triangles);
+    double size = source.indices >= 0 ? sparse_index_size(document, source.indices) : 0;
+    if (const int view = index_of(find(draco_extension(source), "bufferView")); view >= 0) {
+        const DracoCounts declared = read_draco_counts(document, view);
+        triangles = declared.faces;
+        vertices = std::max<double>(vertices, declared.vertices);
+        size += static_cast<double>(document.view_bytes(view).size()) + triangles * draco_bytes_per_triangle;
+    }
+    size += triangles * bytes_per_triangle + attributes_size(document, source.attributes, vertices);
+    for (std::size_t i = 0; i < std::min(source.targets.size(), job.weights->size()); ++i) {
+        size += sizeof(Accessor) + ((*job.weights)[i] != 0 ? attributes_size(document, source.targets[i], vertices) : 0);
+    }
+    return size;
+}
 
 Mesh read_primitive(const Document& document, const PrimitiveJob& job, std::vector<std::string>& warnings) {
     return PrimitiveReader(document, job, warnings).read();

@@ -1,18 +1,44 @@
 #pragma once
 
-#include <nlohmann/json_fwd.hpp>
-#include <string_view>
+// The parts of glTF's JSON that a picture depends on, and their types.
 
-#include "report.h"
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+#include <string_view>
+#include <vector>
 
 namespace raykiln::io::gltf {
 
-/// The parts of a glTF file's JSON that a picture depends on. Each has its proper type and length, each index
-/// names something that exists, and each number fits a float. Fails otherwise, and for another version or an
-/// unsupported extension that is required; warns of one that is not.
-///
-/// tinygltf needs this guard: it takes a value of the wrong type for an absent one, drops broken primitives
-/// without a word, and recurses as deep as the file nests.
-[[nodiscard]] nlohmann::json checked_json(std::string_view text, Report& report);
+enum class Kind { object, index, whole, byte_count, number, flag, text };
+
+inline constexpr int no_array = -1;
+inline constexpr int any_length = 0;
+
+/// What a member of an object holds.
+struct Member {
+    Kind kind;
+    /// The type of an object, or the JSON pointer of the array that an index points into.
+    std::string_view target{};
+    int length = no_array;
+};
+
+/// By key. "*" stands for any.
+using Members = std::map<std::string, Member, std::less<>>;
+
+struct ObjectType {
+    Members members{};
+    Members extensions{};
+    std::vector<std::string> required{};
+};
+
+struct Schema {
+    /// The root is a "file".
+    std::map<std::string_view, ObjectType> types{};
+    std::set<std::string> supported_extensions{};
+};
+
+[[nodiscard]] Schema make_schema();
 
 }  // namespace raykiln::io::gltf

@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "gltf/accessor.h"
+#include "node_tree.h"
 
 namespace raykiln::io::gltf {
 namespace {
@@ -23,7 +24,7 @@ M44d blended_matrix(const Skin& skin, std::span<const Influences> influences, st
 
 }  // namespace
 
-std::vector<M44d> joint_matrices(const Document& document, int skin, std::span<const M44d> world_from_nodes) {
+std::vector<M44d> joint_matrices(const Document& document, int skin, std::span<const M44d> world_from_nodes, Budget& budget) {
     const tinygltf::Skin& source = document.model().skins[skin];
     std::vector<M44d> matrices;
     matrices.reserve(source.joints.size());
@@ -31,6 +32,7 @@ std::vector<M44d> joint_matrices(const Document& document, int skin, std::span<c
         matrices.push_back(world_from_nodes[node]);
     }
     if (source.inverseBindMatrices >= 0) {
+        budget.spend(sparse_index_size(document, source.inverseBindMatrices), "skins", skin);
         const Accessor joint_from_mesh(document, source.inverseBindMatrices);
         if (joint_from_mesh.components() != 16 || joint_from_mesh.size() < matrices.size()) {
             document.fail("skins", skin, "it does not have an inverse bind matrix for each joint");
@@ -46,9 +48,9 @@ void apply_skin(const Skin& skin, std::span<const Influences> influences, Mesh& 
     std::vector<bool> is_mirrored(mesh.positions.size());
     for (std::size_t i = 0; i < mesh.positions.size(); ++i) {
         const M44d m = blended_matrix(skin, influences, i);
-        const V3d x(m[0][0], m[0][1], m[0][2]);
-        const V3d y(m[1][0], m[1][1], m[1][2]);
-        const V3d z(m[2][0], m[2][1], m[2][2]);
+        const V3d x = row_of(m, 0);
+        const V3d y = row_of(m, 1);
+        const V3d z = row_of(m, 2);
         const auto turned = [&](const V3d& v) { return v.x * x + v.y * y + v.z * z; };
         const float side = x.cross(y).dot(z) < 0 ? -1 : 1;
         is_mirrored[i] = side < 0;

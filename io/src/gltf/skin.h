@@ -3,6 +3,7 @@
 #include <span>
 #include <vector>
 
+#include "gltf/budget.h"
 #include "gltf/document.h"
 #include "raykiln/scene/mesh.h"
 
@@ -22,7 +23,7 @@ struct Influences {
 };
 
 [[nodiscard]] std::vector<M44d> joint_matrices(const Document& document, int skin,
-                                               std::span<const M44d> world_from_nodes);
+                                               std::span<const M44d> world_from_nodes, Budget& budget);
 
 /// Moves a mesh into the world by linear blend skinning (glTF 2.0, section 3.7.3).
 void apply_skin(const Skin& skin, std::span<const Influences> influences, Mesh& mesh);

@@ -6,7 +6,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "mesh/repair.h"
+#include "node_tree.h"
 #include "raykiln/scene/internal/limits.h"
 
 namespace raykiln::io::gltf {
@@ -14,9 +14,7 @@ namespace {
 
 constexpr double degrees_per_radian = 180 / std::numbers::pi;
 
-V3d axis_of(const M44d& matrix, int axis) {
-    return V3d(matrix[axis][0], matrix[axis][1], matrix[axis][2]).normalized();
-}
+V3d axis_of(const M44d& matrix, int axis) { return row_of(matrix, axis).normalized(); }
 
 /// Reads the numbers of one camera or light.
 struct Ranges {
@@ -34,24 +32,16 @@ struct Ranges {
     }
 };
 
-double look_distance(const V3d& eye, const V3d& forward, const Box3d& subject) {
-    // A nearer point would leave the direction to the rounding of the eye's coordinates.
-    const double nearest = 0.01 * eye.length();
-    const double depth =
-        subject.isEmpty() ? 0 : std::max((subject.center() - eye).dot(forward), subject.size().length() / 8);
-    return std::max(depth > 0 ? depth : 1, nearest);
-}
-
 }  // namespace
 
 Camera read_camera(const Document& document, int node, const M44d& world_from_node, const Box3d& subject) {
-    const tinygltf::Node& owner = document.model().nodes[node];
+    const Node& owner = document.nodes()[node];
     const tinygltf::Camera& source = document.model().cameras[owner.camera];
     const V3d eye = world_from_node.translation();
     const V3d forward = -axis_of(world_from_node, 2);
     Camera camera{.name = source.name.empty() ? owner.name : source.name,
                   .eye = V3f(eye),
-                  .look_at = V3f(eye + forward * look_distance(eye, forward, subject)),
+                  .look_at = V3f(point_looked_at(eye, forward, subject)),
                   .up = V3f(axis_of(world_from_node, 1))};
     if (!is_within_range(camera.look_at) || camera.look_at == camera.eye) {
         document.fail("nodes", node, "its camera is out of range");
@@ -93,9 +83,10 @@ Light read_light(const Document& document, int light, const M44d& world_from_nod
         ranges.fail("unknown type " + quote(source.type));
     }
     const auto half_angle = [&](double radians) {
-        return ranges.between(radians * degrees_per_radian, "cone angle in degrees", 0, 180.001F);
+        constexpr float rounded_half_turn = 180.001F;  // As from 3.1416.
+        return std::min(ranges.between(radians * degrees_per_radian, "cone angle in degrees", 0, rounded_half_turn), 180.0F);
     };
-    const float outer = std::min(half_angle(source.spot.outerConeAngle), 180.0F);
+    const float outer = half_angle(source.spot.outerConeAngle);
     return SpotLight{strength, position, direction, std::min(half_angle(source.spot.innerConeAngle), outer),
                      outer,    falloff};
 }

@@ -8,8 +8,7 @@
 
 namespace raykiln::io::gltf {
 
-/// The camera of a node. glTF's cameras look at no point, so this one looks as deep as the middle of
-/// `subject`.
+/// The camera of a node, which focuses as deep as the middle of `subject`.
 [[nodiscard]] Camera read_camera(const Document& document, int node, const M44d& world_from_node,
                                  const Box3d& subject);
 

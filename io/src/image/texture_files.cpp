@@ -24,6 +24,8 @@ std::size_t zero_unusable_texels(Image& image) {
     return count;
 }
 
+const char* first_byte(std::string_view bytes) { return bytes.empty() ? nullptr : bytes.data(); }
+
 /// One image to decode on any thread. What there is to report waits here, to come in the scene's order.
 struct TextureJob {
     const TextureSource& source;
@@ -84,7 +86,7 @@ std::vector<std::shared_ptr<const Image>> TextureFiles::load_all(std::span<const
     std::vector<TextureJob> jobs;
     for (const TextureSource& source : sources) {
         if (source.embedded) {
-            if (const auto [entry, is_new] = image_at_byte.try_emplace(source.embedded->data()); is_new) {
+            if (const auto [entry, is_new] = image_at_byte.try_emplace(first_byte(*source.embedded)); is_new) {
                 jobs.push_back({source, {}, entry->second});
             }
         } else if (const auto& file = find(source.name)) {
@@ -101,7 +103,7 @@ std::vector<std::shared_ptr<const Image>> TextureFiles::load_all(std::span<const
     std::vector<std::shared_ptr<const Image>> images;
     for (const TextureSource& source : sources) {
         if (source.embedded) {
-            images.push_back(image_at_byte[source.embedded->data()]);
+            images.push_back(image_at_byte[first_byte(*source.embedded)]);
         } else {
             const auto& file = find(source.name);
             images.push_back(file ? image_of_file_[*file] : nullptr);
