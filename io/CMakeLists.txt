@@ -2,6 +2,7 @@ find_package(assimp REQUIRED)
 find_package(draco REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PNG REQUIRED)
 find_package(TBB REQUIRED)
 find_package(TinyGLTF REQUIRED)
 find_package(tinyobjloader REQUIRED)
@@ -45,6 +46,7 @@ raykiln_add_layer(io
   src/gltf/skin.cpp
   src/gltf/stage.cpp
   src/image/any_image.cpp
+  src/image/declared_size.cpp
   src/image/decoder.cpp
   src/image/codec.cpp
   src/image/exr.cpp
@@ -55,6 +57,7 @@ raykiln_add_layer(io
   src/image/image_file.cpp
   src/image/material_maps.cpp
   src/image/picture.cpp
+  src/image/png_decoder.cpp
   src/image/texels.cpp
   src/image/texture_files.cpp
   src/mesh/polygon_tree.cpp
@@ -120,6 +123,7 @@ target_link_libraries(raykiln_io
     fmt::fmt
     nlohmann_json::nlohmann_json
     OpenImageIOLibraries::all
+    PNG::PNG
     TBB::tbb
     # In this order: Debian's Draco exports an older tinygltf, whose structures differ.
     TinyGLTF::TinyGLTF

@@ -2,9 +2,9 @@
 
 #include <algorithm>
 #include <climits>
+#include <clocale>
+#include <cwctype>
 #include <system_error>
-
-#include "text.h"
 
 namespace raykiln::io {
 namespace {
@@ -12,6 +12,23 @@ namespace {
 std::filesystem::path with_forward_slashes(std::string name) {
     std::replace(name.begin(), name.end(), '\\', '/');
     return name;
+}
+
+/// Accented letters too, whatever the user's locale. A name that is not UTF-8 is taken byte by byte.
+std::u32string folded_name(const std::filesystem::path& name) {
+    static const locale_t unicode = newlocale(LC_CTYPE_MASK, "C.UTF-8", nullptr);
+    std::u32string letters;
+    try {
+        letters = name.u32string();
+    } catch (const std::filesystem::filesystem_error&) {
+        for (const unsigned char byte : name.native()) {
+            letters += byte;
+        }
+    }
+    for (char32_t& letter : letters) {
+        letter = unicode != nullptr ? towlower_l(letter, unicode) : std::towlower(letter);
+    }
+    return letters;
 }
 
 std::filesystem::path canonical_or_empty(const std::filesystem::path& path) {
@@ -75,11 +92,11 @@ std::filesystem::path NamedFiles::entry_in_any_case(const std::filesystem::path&
         for (std::filesystem::directory_iterator entry(folder, error), end; entry != end;
              entry.increment(error)) {
             const std::filesystem::path own = entry->path().filename();
-            std::filesystem::path& first = entries.try_emplace(lower_case(own.string()), own).first->second;
+            std::filesystem::path& first = entries.try_emplace(folded_name(own), own).first->second;
             first = std::min(first, own);
         }
     }
-    const auto match = entries.find(lower_case(name.string()));
+    const auto match = entries.find(folded_name(name));
     return match != entries.end() ? canonical_or_empty(folder / match->second) : std::filesystem::path();
 }
 

@@ -26,7 +26,7 @@ public:
 
 private:
     /// By their names in lower case.
-    using Entries = std::map<std::string, std::filesystem::path>;
+    using Entries = std::map<std::u32string, std::filesystem::path>;
 
     /// These give a canonical path, or an empty one if there is nothing.
     [[nodiscard]] std::filesystem::path resolve(const std::string& name);

@@ -4,6 +4,7 @@
 #include "assimp/child_process.h"
 #include "io/text_files.h"
 #include "raykiln/scene/placement.h"
+#include "support/decimal_commas.h"
 #include "support/temp_folder.h"
 
 namespace raykiln::test {
@@ -94,6 +95,74 @@ TEST_CASE("A Collada scene keeps its coordinates, hierarchy, material, camera an
     CHECK(unnamed.scene.cameras.at(0).fov_degrees > 30);
 }
 
+TEST_CASE("Every spelling of a Collada file and its paths gives the same scene, in any locale", "[assimp]") {
+    const TempFolder folder;
+    std::filesystem::create_directory(folder / "Mes données");
+    write_file(folder / "Mes données/Été.tga", targa_file(1, {{255, 0, 0, 255}}));
+    const std::string text =
+        with_all(with_all(collada_scene(), "<aspect_ratio>2", "<aspect_ratio>1.5"), "10 0 0", "10.5 0 0");
+    const auto naming = [&](const char* path) { return with_all(text, "C:/art/red.tga", path); };
+    std::vector<std::string> spellings = spellings_of(naming("Mes%20donn%C3%A9es/%C3%89t%C3%A9.tga"));
+    spellings.insert(spellings.end(),
+                     {"\n" + naming("\r\n\tMes données/Été.tga\r\n"), naming("MES DONNÉES\\été.TGA"),
+                      naming("file:///C:/art/Mes données/Été.tga")});
+    const DecimalCommas german;
+    for (const std::string& bytes : spellings) {
+        CAPTURE(bytes);
+        const Outcome outcome = try_reading(bytes, folder / "Scène 1.DAE");
+        require_clean(outcome);
+        const Scene& scene = outcome.scene;
+        CHECK((scene.up_axis == UpAxis::z && placed_area(scene) == Approx(6) &&
+               placed_bounds(scene).max.x == Approx(12.5)));
+        CHECK(scene.cameras.at(0).aspect == 1.5F);
+        CHECK(std::get<ImageTexture>(scene.textures.at(0)).image != nullptr);
+    }
+}
+
+/// `collada_scene` with more nodes in a library, of which the scene places "n0".
+Outcome read_with_nodes(const std::string& nodes) {
+    const std::string text = with_all(collada_scene(), "<library_visual_scenes>",
+                                      "<library_nodes>" + nodes + "</library_nodes><library_visual_scenes>");
+    return try_reading(
+        with_all(text, "</visual_scene>", R"(<node><instance_node url="#n0"/></node></visual_scene>)"),
+        "a.dae");
+}
+
+/// Each level places the next `copies` times.
+std::string collada_levels(int levels, int copies) {
+    std::string nodes;
+    for (int level = 0; level < levels; ++level) {
+        nodes += R"(<node id="n)" + std::to_string(level) + R"(">)";
+        for (int copy = 0; copy < copies; ++copy) {
+            nodes += R"(<instance_node url="#n)" + std::to_string(level + 1) + R"("/>)";
+        }
+        nodes += "</node>";
+    }
+    return nodes + R"(<node id="n)" + std::to_string(levels) + R"("><instance_geometry url="#g"/></node>)";
+}
+
+TEST_CASE("Each placement of a Collada node has its own light", "[assimp]") {
+    const Scene scene = read_with_nodes(R"(<node id="lamp"><instance_light url="#l"/></node><node id="n0">
+        <node><translate>1 0 0</translate><instance_node url="#lamp"/></node>
+        <node><translate>2 0 0</translate><instance_node url="#lamp"/></node></node>)")
+                            .scene;
+    CHECK(std::get<PointLight>(scene.root.lights.at(1)).position == V3f(1, 0, 0));
+    CHECK(std::get<PointLight>(scene.root.lights.at(2)).position == V3f(2, 0, 0));
+}
+
+TEST_CASE("Collada nodes that nest too deep or in a cycle are refused", "[assimp]") {
+    CHECK(placed_triangle_count(read_with_nodes(collada_levels(10, 2)).scene) == 2 + 1024);
+    CHECK(mentions(read_with_nodes(collada_levels(4100, 1)).error, "deeper than the limit of 4096"));
+    CHECK(mentions(read_with_nodes(R"(<node id="n0"><instance_node url="#n0"/></node>)").error,
+                   "form a cycle"));
+}
+
+TEST_CASE("Counts and instances that Assimp would unpack without end are refused", "[assimp]") {
+    const std::string limit = "more memory than the limit of 500 MB plus 500 times";
+    CHECK(mentions(read_with_nodes(collada_levels(50, 2)).error, limit));
+    CHECK(mentions(try_reading("OFF\n200000000 1 0\n", "a.off").error, limit));
+}
+
 TEST_CASE("Vertex colours come through Assimp", "[assimp]") {
     const Scene scene =
         try_reading("COFF\n3 1 0\n0 0 0 1 0.2 0 1\n1 0 0 1 1 1 1\n0 1 0 1 1 1 1\n3 0 1 2\n", "a.off").scene;
@@ -105,7 +174,6 @@ TEST_CASE("What goes wrong in a child process is an error in its parent", "[assi
     CHECK(io::run_in_child_process([] { return std::string(1 << 20, 'x'); }).size() == 1 << 20);
     CHECK_THROWS_WITH(io::run_in_child_process([]() -> std::string { throw Error("why"); }), "why");
     CHECK_THROWS_AS(io::run_in_child_process([]() -> std::string { std::abort(); }), Error);
-    CHECK(mentions(try_reading("OFF\n200000000 1 0\n", "a.off").error, "a.off: Assimp cannot read it"));
     check_mutations(collada_scene(), "a.dae", 25);
 }
 

@@ -1,7 +1,10 @@
+#include <sys/stat.h>
+
 #include <random>
 
 #include "io/gltf_file.h"
 #include "raykiln/scene/placement.h"
+#include "support/temp_folder.h"
 
 namespace raykiln::test {
 namespace {
@@ -68,8 +71,8 @@ TEST_CASE("A damaged glTF file is an error that names the place and the cause", 
         {"/accessors/0/count", "2", "its sparse index 2 is out of range"},
         {"/accessors/0/sparse/count", "4", "/accessors/0: it ends at byte 8 of /bufferViews/1"},
         {"/accessors/0/sparse/indices/bufferView", "2", "out of order"},
-        {"/accessors/1", R"({"componentType": 5125, "count": 99999999, "type": "SCALAR"})", "it has no data"},
-        {"/accessors/1/count", "2000000000", "pass the limit"},
+        {"/accessors/1", R"({"componentType": 5125, "count": 20000000, "type": "SCALAR"})", "it has no data"},
+        {"/accessors/1/count", "2000000000", "/accessors/1: it ends at byte 4000000000"},
         {"/accessors/1/componentType", "5122", "its indices are not unsigned integers"},
         {"/accessors/1/bufferView", "3", "/meshes/0/primitives/0: vertex index 16000 is out of range"},
         {"/accessors/4/count", "2", "its TEXCOORD_0 has 2 values for 3 vertices"},
@@ -115,14 +118,70 @@ TEST_CASE("What a glTF file loses is a warning that names it", "[gltf]") {
     }
 }
 
-TEST_CASE("Deep JSON and long chains of glTF nodes need no stack", "[gltf]") {
-    constexpr int depth = 100'000;
-    std::string nodes;
-    for (int i = 1; i < depth / 5; ++i) {
-        nodes += R"({"children": [)" + std::to_string(i) + "]},";
+/// A JSON array of `element(i)`.
+template <class Element>
+std::string json_array_of(int count, Element element) {
+    std::string text = "[";
+    for (int i = 0; i < count; ++i) {
+        text += (i > 0 ? "," : "") + std::string(element(i));
     }
-    require_clean(try_reading(R"({"asset": {"version": "2.0"}, "nodes": [)" + nodes + R"({}], "extras": )" +
-                              std::string(depth, '[') + std::string(depth, ']') + "}"));
+    return text + "]";
+}
+
+TEST_CASE("glTF's JSON and its nodes may nest up to a limit", "[gltf]") {
+    const auto with_json_depth = [](int depth) {
+        return try_reading(R"({"asset": {"version": "2.0", "generator": "\"[[["}, "extras": )" +
+                           std::string(depth - 1, '[') + std::string(depth - 1, ']') + "}");
+    };
+    require_clean(with_json_depth(256));
+    CHECK(mentions(with_json_depth(257).error, "line 1: its JSON nests deeper than the limit of 256"));
+
+    const auto with_chain = [](int depth, bool places_twice) {
+        const auto node = [&](int i) {
+            const std::string children =
+                json_array_of(places_twice ? 2 : 1, [&](int) { return std::to_string(i + 1); });
+            return i + 1 < depth ? R"({"children": )" + children + "}" : R"({"mesh": 0})";
+        };
+        return GltfFile().set("/nodes", json_array_of(depth, node)).read();
+    };
+    CHECK(placed_triangle_count(with_chain(4096, false).scene) == 1);
+    CHECK(mentions(with_chain(4097, false).error, "/nodes/4096: nodes nest deeper than the limit of 4096"));
+    CHECK(mentions(with_chain(50, true).error, "/nodes/1: it is a child of node 0 twice"));
+}
+
+TEST_CASE("A small glTF file cannot unpack to any size by repeating its data", "[gltf]") {
+    GltfFile file;
+    file.set("/accessors/1", R"({"componentType": 5126, "count": 3000000, "type": "VEC3"})")
+        .set("/scenes", "null");
+    const auto error_with = [&](const char* place, int count, const auto& element) {
+        return GltfFile(file).set(place, json_array_of(count, element)).read().error;
+    };
+    const std::string too_large = "the scene unpacks to more than the limit of 1000 MB plus";
+    CHECK(mentions(
+        error_with("/meshes/0/primitives", 100, [](int) { return R"({"attributes": {"POSITION": 1}})"; }),
+        too_large));
+
+    const auto instanced = [](int) {
+        return R"({"mesh": 0, "extensions": {"EXT_mesh_gpu_instancing": {"attributes": {"TRANSLATION": 1}}}})";
+    };
+    CHECK(mentions(error_with("/nodes", 6, instanced), too_large));
+    file.set_primitive("attributes/POSITION", "1").set_primitive("targets", R"([{"POSITION": 1}])");
+    CHECK(mentions(error_with("/nodes", 100,
+                              [](int i) { return R"({"mesh": 0, "weights": [)" + std::to_string(i) + "]}"; }),
+                   too_large));
+    file.set("/meshes/0/primitives",
+             json_array_of(7, [](int) { return R"({"attributes": {"POSITION": 0}})"; }));
+    CHECK(mentions(error_with("/nodes", 1, instanced), "more meshes than the limit of 20000000"));
+}
+
+TEST_CASE("A glTF file that names a pipe or a folder does not wait for it", "[gltf]") {
+    const TempFolder folder;
+    REQUIRE(mkfifo((folder / "pipe").c_str(), S_IRWXU) == 0);
+    const std::string uri = GENERATE(R"("pipe")", R"("PIPE")", R"(".")");
+    CHECK(mentions(try_reading(GltfFile().set("/buffers/0/uri", uri).text(), folder / "a.gltf").error,
+                   "is not a regular file"));
+    const GltfFile textured = gltf_of_every_kind().set("/images/0", R"({"uri": )" + uri + "}");
+    CHECK(mentions(try_reading(textured.glb(), folder / "a.glb").warnings, "is not a regular file"));
 }
 
 TEST_CASE("A GLB file that is cut short or changed gives an error or a sound scene", "[gltf]") {

@@ -2,8 +2,10 @@
 #include <draco/mesh/triangle_soup_mesh_builder.h>
 
 #include "io/gltf_file.h"
+#include "io/text_files.h"
 #include "raykiln/scene/placement.h"
 #include "support/data.h"
+#include "support/decimal_commas.h"
 #include "support/temp_folder.h"
 
 namespace raykiln::test {
@@ -41,6 +43,38 @@ TEST_CASE("glTF reads alike from GLB, a buffer's file and a data URI", "[gltf]")
         require_clean(outcome);
         CHECK(has_corners(outcome.scene, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}));
         CHECK((outcome.scene.format == "gltf" && outcome.scene.emitters_are_decoration));
+    }
+}
+
+TEST_CASE("Every spelling of a glTF file and its paths gives the same scene, in any locale", "[gltf]") {
+    const TempFolder folder;
+    GltfFile file;
+    file.set("/nodes/0/translation", "[0.5, 0, 1.25e-1]")
+        .set_primitive("material", "0")
+        .set_primitive("attributes/TEXCOORD_0", file.add<float>("VEC2", {0, 0, 1, 0, 0, 1}))
+        .set("/materials/0/pbrMetallicRoughness",
+             R"({"roughnessFactor": 0.25, "baseColorTexture": {"index": 0}})")
+        .set("/textures/0/source", "0")
+        .set("/images/0/uri", R"("PLACE.tga")")
+        .set("/buffers/0/uri", R"("PLACE.bin")");
+    std::filesystem::create_directory(folder / "Mes données");
+    write_file(folder / "Mes données/Été.bin", file.data());
+    write_file(folder / "Mes données/Été.tga", targa_file(1, {{255, 0, 0, 255}}));
+
+    std::vector<std::string> spellings =
+        spellings_of(with_all(file.text() + "\n", "PLACE", "Mes%20donn%C3%A9es/%c3%89t%c3%a9"));
+    for (const char* place :
+         {"Mes données/Été", R"(.\\Mes donn\u00e9es\\Été)", "MES DONNÉES/été", "mes données%5Cété"}) {
+        spellings.push_back(with_all(file.text(), "PLACE", place));
+    }
+    const DecimalCommas german;
+    for (const std::string& bytes : spellings) {
+        CAPTURE(bytes);
+        const Outcome outcome = try_reading(bytes, folder / "Scène 1.GLTF");
+        require_clean(outcome);
+        CHECK(has_corners(outcome.scene, {{0.5, 0, 0.125}, {1.5, 0, 0.125}, {0.5, 1, 0.125}}));
+        CHECK(outcome.scene.materials.at(0).roughness.factor == 0.25F);
+        CHECK(std::get<ImageTexture>(outcome.scene.textures.at(0)).image != nullptr);
     }
 }
 

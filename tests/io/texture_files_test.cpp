@@ -1,4 +1,6 @@
 #include <OpenImageIO/imageio.h>
+#include <fcntl.h>
+#include <unistd.h>
 
 #include <cmath>
 
@@ -97,6 +99,62 @@ TEST_CASE("A texture that is cut short is a warning", "[texture]") {
     std::filesystem::resize_file(folder / name, std::filesystem::file_size(folder / name) / 2);
     CAPTURE(name);
     CHECK(mentions(read_textured(folder, name, name).warnings, "cannot be read"));
+}
+
+std::string little_u16(std::uint32_t value) { return u8(value) + u8(value >> 8); }
+
+/// The start of a file in each format that can declare a square image of this size.
+std::vector<std::string> image_headers(std::uint32_t side) {
+    const std::string two_sides = little_u16(side) + little_u16(side);
+    const std::string text = std::to_string(side);
+    return {"\x89PNG\r\n\x1A\n" + u32(13) + "IHDR" + u32(side) + u32(side),
+            u16(0xFFD8) + u16(0xFFFE) + u16(4) + "hi" + u16(0xFFC2) + u16(17) + u8(8) + u16(side) + u16(side),
+            "GIF89a" + two_sides,
+            "BM" + std::string(12, 0) + u8(40) + std::string(3, 0) + little_u16(side) + u16(0) +
+                little_u16(side) + u16(0),
+            u16(0) + u8(10) + std::string(9, 0) + two_sides + u8(32) + std::string(50, 0),
+            "P6 " + text + " " + text + " 255\nabc",
+            "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y " + text + " +X " + text + "\nabcd"};
+}
+
+TEST_CASE("A small file that declares a huge texture is refused, alone or with others", "[texture]") {
+    const TempFolder folder;
+    for (const std::string& header : image_headers(30'000)) {
+        write_file(folder / "a", header);
+        CAPTURE(header);
+        CHECK(mentions(read_textured(folder, "a", "a").error,
+                       "the texture 'a': 30000 x 30000 is more than the limit of 536870912 texels"));
+    }
+    for (const std::string& header : image_headers(20'000)) {
+        const std::string copy = header;
+        Warnings warnings;
+        io::Report report("a.glb", warnings);
+        CAPTURE(header);
+        CHECK_THROWS_WITH(
+            io::TextureFiles(report).load_all(std::vector<io::TextureSource>{{"a", header}, {"b", copy}}),
+            "a.glb: its textures have 800000000 texels, more than the limit of 536870912 plus 1000 for each "
+            "byte of their files");
+    }
+}
+
+TEST_CASE("Damaged textures leave nothing on standard error", "[texture]") {
+    const TempFolder folder;
+    const std::string name = GENERATE("a.png", "a.jpg");
+    write_texture(folder / name, 3, std::vector<std::uint8_t>(300, 128));
+    const std::string whole = file_contents(folder / name);
+    const int kept = dup(STDERR_FILENO);
+    const int log = creat((folder / "log").c_str(), S_IRWXU);
+    dup2(log, STDERR_FILENO);
+    int warned = 0;
+    for (std::size_t i = 0; i < whole.size(); i += 3) {
+        write_file(folder / name, whole.substr(0, i) + "?" + whole.substr(i + 1));
+        warned += read_textured(folder, name, name).warnings.empty() ? 0 : 1;
+    }
+    dup2(kept, STDERR_FILENO);
+    close(kept);
+    close(log);
+    CHECK(warned > 0);
+    CHECK(file_contents(folder / "log").empty());
 }
 
 }  // namespace

@@ -1,12 +1,15 @@
 #include "assimp/extract.h"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <set>
 #include <span>
+#include <unordered_set>
 
-#include "phong.h"
+#include "node_tree.h"
+#include "raykiln/scene/placement.h"
 #include "srgb.h"
 
 namespace raykiln::io::assimp {
@@ -88,29 +91,69 @@ M44d own_root_matrix(const aiScene& scene, std::string_view format, Imported& im
     return unscaled;
 }
 
-/// Places the meshes, and returns the matrix of each node by its name, by which cameras and lights find
-/// theirs.
-std::map<std::string, M44d> walk_nodes(const aiNode& root, const M44d& world_from_root, Imported& imported) {
-    std::map<std::string, M44d> world_from_named;
-    std::set<const aiNode*> seen;
-    for (std::vector<std::pair<const aiNode*, M44d>> pending{{&root, world_from_root}}; !pending.empty();) {
-        const auto [node, world_from_node] = pending.back();
+/// The matrices of the nodes that have a name, in the order of the tree.
+using NamedMatrices = std::map<std::string, std::vector<M44d>, std::less<>>;
+
+/// Places the meshes, and gives each name that is in `world_from_named` its matrices.
+void walk_nodes(const aiNode& root, const M44d& world_from_root, NamedMatrices& world_from_named,
+                Imported& imported) {
+    struct Visit {
+        const aiNode* node;
+        M44d world_from_node;
+        int depth;
+    };
+    std::unordered_set<const aiNode*> seen;
+    for (std::vector<Visit> pending{{&root, world_from_root, 0}}; !pending.empty();) {
+        const auto [node, world_from_node, depth] = pending.back();
         pending.pop_back();
         if (!seen.insert(node).second) {
             throw Error("its nodes do not form a tree");
         }
-        world_from_named.emplace(node->mName.C_Str(), world_from_node);
+        if (depth > max_node_depth) {
+            throw Error(fmt::format("its nodes nest deeper than the limit of {}", max_node_depth));
+        }
+        if (imported.placements.size() + node->mNumMeshes > max_placed_objects) {
+            throw Error(fmt::format("it places more meshes than the limit of {}", max_placed_objects));
+        }
+        if (const auto named = world_from_named.find(node->mName.C_Str()); named != world_from_named.end()) {
+            named->second.push_back(world_from_node);
+        }
         for (const unsigned mesh : std::span(node->mMeshes, node->mNumMeshes)) {
             imported.placements.push_back({mesh, world_from_node});
         }
         for (unsigned i = node->mNumChildren; i-- > 0;) {
             // The RAW importer counts children that it does not make.
             if (const aiNode* child = node->mChildren[i]) {
-                pending.emplace_back(child, matrix_of(child->mTransformation) * world_from_node);
+                pending.push_back({child, matrix_of(child->mTransformation) * world_from_node, depth + 1});
             }
         }
     }
-    return world_from_named;
+}
+
+template <class Item>
+void add_names(std::span<Item*> items, NamedMatrices& world_from_named) {
+    for (const Item* item : items) {
+        world_from_named.try_emplace(item->mName.C_Str());
+    }
+}
+
+/// A camera or light has the name of its node. Where a file places that node several times, Assimp repeats
+/// both under the one name, so they are paired in order.
+template <class Item>
+std::vector<M44d> world_from_items(std::span<Item*> items, const NamedMatrices& world_from_named) {
+    std::map<std::string_view, std::vector<std::size_t>> items_of_name;
+    for (std::size_t i = 0; i < items.size(); ++i) {
+        items_of_name[items[i]->mName.C_Str()].push_back(i);
+    }
+    std::vector<M44d> matrices(items.size());
+    for (const auto& [name, namesakes] : items_of_name) {
+        const auto named = world_from_named.find(name);
+        for (std::size_t i = 0;
+             named != world_from_named.end() && !named->second.empty() && i < namesakes.size(); ++i) {
+            matrices[namesakes[i]] = named->second[i * named->second.size() / namesakes.size()];
+        }
+    }
+    return matrices;
 }
 
 ImportedPose pose_of(const M44d& world_from_node, const aiVector3D& position, const aiVector3D& forward,
@@ -132,6 +175,15 @@ float field_of_view(const aiCamera& camera, Imported& imported) {
         return fallback;
     }
     return camera.mHorizontalFOV;
+}
+
+ImportedCamera extract_camera(const aiCamera& source, const M44d& world_from_node, std::string_view format,
+                              Imported& imported) {
+    // These formats' cameras look down -z, and Assimp leaves its own default of +z.
+    const aiVector3D forward =
+        is_format(format, {"ase", "ask", "ogex"}) ? aiVector3D(0, 0, -1) : source.mLookAt;
+    return {source.mName.C_Str(), pose_of(world_from_node, source.mPosition, forward, source.mUp),
+            field_of_view(source, imported), source.mAspect, 2 * source.mOrthographicWidth};
 }
 
 ImportedLight extract_light(const aiLight& source, const M44d& world_from_node) {
@@ -161,22 +213,22 @@ Imported extract(const aiScene& scene, std::string_view format) {
         imported.meshes.push_back(extract_mesh(*mesh, format != "stl"));
     }
     extract_materials(scene, imported);
-    std::map<std::string, M44d> world_from_named =
-        walk_nodes(*scene.mRootNode, own_root_matrix(scene, format, imported), imported);
-    if (format == "3ds") {
-        world_from_named.clear();  // Its cameras and lights are in world space, and have nodes as well.
+
+    const std::span cameras(scene.mCameras, scene.mNumCameras);
+    const std::span lights(scene.mLights, scene.mNumLights);
+    NamedMatrices world_from_named;
+    if (format != "3ds") {  // Its cameras and lights are in world space, and have nodes as well.
+        add_names(cameras, world_from_named);
+        add_names(lights, world_from_named);
     }
-    for (const aiCamera* camera : std::span(scene.mCameras, scene.mNumCameras)) {
-        // These formats' cameras look down -z, and Assimp leaves its own default of +z.
-        const aiVector3D forward =
-            is_format(format, {"ase", "ask", "ogex"}) ? aiVector3D(0, 0, -1) : camera->mLookAt;
-        imported.cameras.push_back(
-            {camera->mName.C_Str(),
-             pose_of(world_from_named[camera->mName.C_Str()], camera->mPosition, forward, camera->mUp),
-             field_of_view(*camera, imported), camera->mAspect, 2 * camera->mOrthographicWidth});
+    walk_nodes(*scene.mRootNode, own_root_matrix(scene, format, imported), world_from_named, imported);
+    const std::vector<M44d> world_from_cameras = world_from_items(cameras, world_from_named);
+    for (std::size_t i = 0; i < cameras.size(); ++i) {
+        imported.cameras.push_back(extract_camera(*cameras[i], world_from_cameras[i], format, imported));
     }
-    for (const aiLight* light : std::span(scene.mLights, scene.mNumLights)) {
-        imported.lights.push_back(extract_light(*light, world_from_named[light->mName.C_Str()]));
+    const std::vector<M44d> world_from_lights = world_from_items(lights, world_from_named);
+    for (std::size_t i = 0; i < lights.size(); ++i) {
+        imported.lights.push_back(extract_light(*lights[i], world_from_lights[i]));
     }
     return imported;
 }

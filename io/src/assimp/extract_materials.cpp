@@ -27,6 +27,8 @@ constexpr auto texture_roles = std::to_array<std::pair<aiTextureType, MapRole>>(
     {aiTextureType_HEIGHT, MapRole::bump},
 });
 
+constexpr const char* xml_blanks = " \t\r\n";
+
 /// What Assimp names where the file names none.
 constexpr std::string_view made_up_texture = "$texture_dummy.bmp";
 
@@ -164,7 +166,10 @@ private:
         if (!is_new) {
             return entry->second;
         }
-        ImportedImage& image = imported_.images.emplace_back(ImportedImage{name});
+        // An XML file may have the name on a line of its own.
+        const std::size_t first = std::min(name.find_first_not_of(xml_blanks), name.size());
+        ImportedImage& image = imported_.images.emplace_back(
+            ImportedImage{name.substr(first, name.find_last_not_of(xml_blanks) + 1 - first)});
         const aiTexture* const texture = scene_.GetEmbeddedTexture(name.c_str());
         if (texture != nullptr && texture->mHeight == 0) {
             image.embedded.assign(reinterpret_cast<const char*>(texture->pcData), texture->mWidth);

@@ -8,12 +8,15 @@
 #include <array>
 #include <assimp/DefaultLogger.hpp>
 #include <assimp/Importer.hpp>
+#include <cerrno>
 #include <map>
+#include <new>
 #include <set>
 
 #include "assimp/child_process.h"
 #include "assimp/extract.h"
 #include "input_file.h"
+#include "named_files.h"
 #include "text_lines.h"
 
 namespace raykiln::io::assimp {
@@ -22,12 +25,12 @@ namespace {
 /// The scene from memory, and the regular files that it names.
 class LocalFiles : public Assimp::IOSystem {
 public:
-    LocalFiles(std::string name, std::string_view bytes, std::filesystem::path path)
-        : name_(std::move(name)), bytes_(bytes), path_(std::move(path)) {
+    LocalFiles(std::string name, std::string_view bytes, const std::filesystem::path& path)
+        : name_(std::move(name)), bytes_(bytes), files_(path) {
         allow_for_input(bytes.size());
     }
 
-    bool Exists(const char* name) const override { return name == name_ || find_named_file(path_, name); }
+    bool Exists(const char* name) const override { return name == name_ || files_.find(name); }
     char getOsSeparator() const override { return '/'; }
     void Close(Assimp::IOStream* stream) override { delete stream; }
 
@@ -43,7 +46,7 @@ private:
         if (name == name_) {
             return bytes_;
         }
-        const std::optional<std::filesystem::path> file = find_named_file(path_, name);
+        const std::optional<std::filesystem::path> file = files_.find(name);
         if (!file) {
             return std::nullopt;
         }
@@ -58,7 +61,7 @@ private:
 
     std::string name_;
     std::string_view bytes_;
-    std::filesystem::path path_;
+    mutable NamedFiles files_;
     std::map<std::filesystem::path, std::string> others_;
 };
 
@@ -107,12 +110,14 @@ Imported import_file(std::string_view bytes, const std::filesystem::path& path, 
     importer.SetIOHandler(new LocalFiles(name, bytes, path));
     importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
     importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
+    errno = 0;
     const aiScene* const scene = importer.ReadFile(name, aiProcess_GenUVCoords | aiProcess_TransformUVCoords);
     if (scene == nullptr) {
-        const std::string_view cause = importer.GetErrorString();
-        throw Error(cause.find("bad_alloc") != std::string_view::npos
-                        ? "it asks for far too much memory for its size, so it is probably damaged"
-                        : quote(cause));
+        if (errno ==
+            ENOMEM) {  // The XML parser and zlib use `malloc`, and their failure is reported as damage.
+            throw std::bad_alloc();
+        }
+        throw Error(quote(importer.GetErrorString()));
     }
     Imported imported = extract(*scene, format);
     imported.warnings.insert(imported.warnings.begin(), complaints.begin(), complaints.end());

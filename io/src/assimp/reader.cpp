@@ -11,6 +11,7 @@
 #include "assimp/stl.h"
 #include "mesh/repair.h"
 #include "mesh/triangulate.h"
+#include "node_tree.h"
 #include "raykiln/scene/placement.h"
 #include "text.h"
 #include "text_lines.h"
@@ -25,7 +26,9 @@ std::string_view format_by_content(std::string_view bytes) {
     if (start.starts_with("Kaydara FBX Binary") || start.starts_with("; FBX ")) {
         return "fbx";
     }
-    if (start.starts_with('<') && start.find("<COLLADA") != std::string_view::npos) {
+    const std::size_t first = start.find_first_not_of(" \t\r\n");
+    if (first != std::string_view::npos && start[first] == '<' &&
+        start.find("<COLLADA") != std::string_view::npos) {
         return "dae";
     }
     return is_stl(bytes) ? "stl" : "";
@@ -59,15 +62,6 @@ Mesh triangulated(ImportedMesh& source, std::size_t material_count, Report& repo
     return mesh;
 }
 
-bool is_usable(const M44d& matrix) {
-    for (int row = 0; row < 4; ++row) {
-        if (!is_within_range(V3d(matrix[row][0], matrix[row][1], matrix[row][2]))) {
-            return false;
-        }
-    }
-    return M44d(M44f(matrix)).determinant() != 0;
-}
-
 void add_geometry(Imported& imported, Scene& scene, Report& report) {
     constexpr std::uint32_t no_group = 0xFFFFFFFF;
     std::vector<std::uint32_t> group_of_mesh;
@@ -82,7 +76,7 @@ void add_geometry(Imported& imported, Scene& scene, Report& report) {
     }
     for (const ImportedPlacement& placement : imported.placements) {
         require_index(placement.mesh, group_of_mesh.size(), "mesh", report);
-        if (!is_usable(placement.world_from_mesh)) {
+        if (!is_within_range(placement.world_from_mesh) || is_singular(placement.world_from_mesh)) {
             report.warn("dropped a placement whose matrix is singular or out of range");
         } else if (group_of_mesh[placement.mesh] != no_group) {
             scene.root.placements.push_back({group_of_mesh[placement.mesh], M44f(placement.world_from_mesh)});
@@ -93,14 +87,18 @@ void add_geometry(Imported& imported, Scene& scene, Report& report) {
     }
 }
 
-MaterialMap map_of_image(const ImportedImage& image, const Report& report) {
+MaterialMap map_of_image(const ImportedImage& image, NamedFiles& files, const Report& report) {
     if (image.embedded.empty()) {
-        return {.source = {locate_texture(report.path(), {}, image.name)}};
+        return {.source = {files.locate({}, image.name)}};
     }
     if (image.width == 0) {
         return {.source = {image.name, image.embedded}};
     }
     const std::size_t height = image.embedded.size() / 4 / image.width;
+    if (std::max<std::size_t>(image.width, height) > max_texture_side) {
+        report.fail(fmt::format("the texture {}: {} x {} is more than the limit of {} on a side",
+                                quote(image.name), image.width, height, max_texture_side));
+    }
     return {.source = {image.name},
             .image = std::make_shared<const Image>(
                 Image{static_cast<int>(image.width), static_cast<int>(height), 4,
@@ -108,10 +106,11 @@ MaterialMap map_of_image(const ImportedImage& image, const Report& report) {
 }
 
 void add_materials(const Imported& imported, Scene& scene, Report& report) {
+    NamedFiles files(report.path());
     std::vector<MaterialMap> images;
     images.reserve(imported.images.size());
     for (const ImportedImage& image : imported.images) {
-        images.push_back(map_of_image(image, report));
+        images.push_back(map_of_image(image, files, report));
     }
     std::vector<MappedMaterial> materials;
     materials.reserve(imported.materials.size());

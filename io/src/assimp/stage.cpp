@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "mesh/repair.h"
+#include "node_tree.h"
 #include "raykiln/scene/internal/limits.h"
 
 namespace raykiln::io::assimp {
@@ -18,10 +18,7 @@ bool is_direction(const V3d& v) { return std::abs(v.length() - 1) < 0.5; }
 
 std::optional<Camera> camera_of(const ImportedCamera& source, const Box3d& bounds) {
     const auto& [eye, forward, up] = source.pose;
-    // A nearer point would leave the direction to the rounding of the eye's coordinates.
-    const double distance =
-        std::max({(bounds.center() - eye).dot(forward), bounds.size().length() / 8, 0.01 * eye.length()});
-    Camera camera{source.name, V3f(eye), V3f(eye + forward * distance), V3f(up)};
+    Camera camera{source.name, V3f(eye), V3f(point_looked_at(eye, forward, bounds)), V3f(up)};
     if (source.aspect >= 1 / max_aspect && source.aspect <= max_aspect) {
         camera.aspect = static_cast<float>(source.aspect);
     }

@@ -11,7 +11,7 @@ namespace raykiln::io::gltf {
 
 inline constexpr std::uint64_t base_unpacked_megabytes = 1000;
 /// More than Draco gains on real meshes.
-inline constexpr std::uint64_t unpacked_bytes_per_file_byte = 64;
+inline constexpr std::uint64_t unpacked_bytes_per_file_byte = 200;
 
 /// Any number of primitives, poses and materials can use the same data, so a small file could unpack to any
 /// size. All that a file can repeat is paid for here, before it is made.

@@ -42,7 +42,8 @@ struct Place {
     std::size_t index = 0;
 
     [[nodiscard]] std::string pointer() const {
-        return parent == nullptr ? "" : parent->pointer() + "/" + (key != nullptr ? key : std::to_string(index));
+        return parent == nullptr ? ""
+                                 : parent->pointer() + "/" + (key != nullptr ? key : std::to_string(index));
     }
 };
 

@@ -51,6 +51,8 @@ Chunks split_glb(std::string_view bytes) {
 
 bool recognises(std::string_view bytes) { return bytes.starts_with(glb_magic) || is_json_object(bytes); }
 
-Chunks split_container(std::string_view bytes) { return is_json_object(bytes) ? Chunks{bytes} : split_glb(bytes); }
+Chunks split_container(std::string_view bytes) {
+    return is_json_object(bytes) ? Chunks{bytes} : split_glb(bytes);
+}
 
 }  // namespace raykiln::io::gltf

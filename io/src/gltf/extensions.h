@@ -14,7 +14,8 @@ namespace raykiln::io::gltf {
     return object != nullptr && object->Has(key) ? &object->Get(key) : nullptr;
 }
 
-[[nodiscard]] inline const tinygltf::Value* find(const tinygltf::ExtensionMap& extensions, const std::string& name) {
+[[nodiscard]] inline const tinygltf::Value* find(const tinygltf::ExtensionMap& extensions,
+                                                 const std::string& name) {
     const auto extension = extensions.find(name);
     return extension != extensions.end() ? &extension->second : nullptr;
 }
@@ -29,7 +30,8 @@ namespace raykiln::io::gltf {
 }
 
 /// An array as long as `fallback`.
-[[nodiscard]] inline std::vector<double> numbers_or(const tinygltf::Value* value, std::vector<double> fallback) {
+[[nodiscard]] inline std::vector<double> numbers_or(const tinygltf::Value* value,
+                                                    std::vector<double> fallback) {
     for (int i = 0; value != nullptr && i < std::ssize(fallback); ++i) {
         fallback[i] = value->Get(i).GetNumberAsDouble();
     }

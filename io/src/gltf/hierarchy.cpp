@@ -16,6 +16,9 @@ std::vector<int> find_parents(const Document& document) {
     std::vector<int> parents(nodes.size(), -1);
     for (int node = 0; node < std::ssize(nodes); ++node) {
         for (const int child : nodes[node].children) {
+            if (parents[child] == node) {
+                document.fail("nodes", child, fmt::format("it is a child of node {} twice", node));
+            }
             if (parents[child] >= 0) {
                 document.fail("nodes", child,
                               fmt::format("it is a child of both node {} and node {}", parents[child], node));
@@ -49,7 +52,8 @@ void check_depths(const Document& document, const std::vector<int>& parents, con
     for (const int node : order) {
         depths[node] = 1 + (parents[node] >= 0 ? depths[parents[node]] : 0);
         if (depths[node] > max_node_depth) {
-            document.fail("nodes", node, fmt::format("nodes nest deeper than the limit of {}", max_node_depth));
+            document.fail("nodes", node,
+                          fmt::format("nodes nest deeper than the limit of {}", max_node_depth));
         }
     }
     if (const auto lost = std::find(depths.begin(), depths.end(), 0); lost != depths.end()) {
@@ -77,7 +81,9 @@ Hierarchy read_hierarchy(const Document& document) {
     }
     const tinygltf::Model& model = document.model();
     return {std::move(world_from_nodes),
-            model.scenes.empty() ? order : depth_first(document, model.scenes[std::max(model.defaultScene, 0)].nodes)};
+            model.scenes.empty()
+                ? order
+                : depth_first(document, model.scenes[std::max(model.defaultScene, 0)].nodes)};
 }
 
 }  // namespace raykiln::io::gltf

@@ -15,7 +15,8 @@ std::size_t Instances::count(const Document& document, int node) {
 }
 
 Instances::Instances(const Document& document, int node) : size_(count(document, node)) {
-    const auto attribute = [&](int accessor, std::string_view name, int components) -> std::optional<Accessor> {
+    const auto attribute = [&](int accessor, std::string_view name,
+                               int components) -> std::optional<Accessor> {
         if (accessor < 0) {
             return std::nullopt;
         }

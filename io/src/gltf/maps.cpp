@@ -55,7 +55,9 @@ std::uint32_t Maps::add_number(const Map& map, Channel channel, std::vector<int>
         return no_texture;
     }
     const tinygltf::Texture& source = document_.model().textures[map.texture];
-    const int image = source.source >= 0 ? source.source : index_of(find(find(source.extensions, "EXT_texture_webp"), "source"));
+    const int image = source.source >= 0
+                          ? source.source
+                          : index_of(find(find(source.extensions, "EXT_texture_webp"), "source"));
     if (image < 0) {
         report_.warn("ignored a texture that has no image in a supported format");
         return no_texture;

@@ -23,7 +23,10 @@ struct MaterialUse {
 class Materials {
 public:
     Materials(const Document& document, Scene& scene, Budget& budget, Report& report)
-        : document_(document), scene_(scene), report_(report), maps_(document, scene.textures, budget, report) {}
+        : document_(document),
+          scene_(scene),
+          report_(report),
+          maps_(document, scene.textures, budget, report) {}
 
     /// -1 is glTF's default material. The result stays valid.
     [[nodiscard]] const MaterialUse& use(int material);

@@ -65,25 +65,25 @@ bool Meshes::has_surface(int mesh, int primitive) {
 
 /// In parallel, but with the messages in the order of the file.
 void Meshes::unpack() {
-        scene_.meshes.resize(jobs_.size());
-        std::vector<std::vector<std::string>> warnings(jobs_.size());
-        std::vector<std::exception_ptr> failures(jobs_.size());
-        tbb::parallel_for(std::size_t{0}, jobs_.size(), [&](std::size_t i) {
-            try {
-                scene_.meshes[i] = read_primitive(document_, jobs_[i], warnings[i]);
-            } catch (const Error&) {
-                failures[i] = std::current_exception();
-            }
-        });
-        for (std::size_t i = 0; i < jobs_.size(); ++i) {
-            if (failures[i]) {
-                std::rethrow_exception(failures[i]);
-            }
-            for (const std::string& warning : warnings[i]) {
-                report_.warn(warning);
-            }
+    scene_.meshes.resize(jobs_.size());
+    std::vector<std::vector<std::string>> warnings(jobs_.size());
+    std::vector<std::exception_ptr> failures(jobs_.size());
+    tbb::parallel_for(std::size_t{0}, jobs_.size(), [&](std::size_t i) {
+        try {
+            scene_.meshes[i] = read_primitive(document_, jobs_[i], warnings[i]);
+        } catch (const Error&) {
+            failures[i] = std::current_exception();
         }
-materials_.decode_images();
+    });
+    for (std::size_t i = 0; i < jobs_.size(); ++i) {
+        if (failures[i]) {
+            std::rethrow_exception(failures[i]);
+        }
+        for (const std::string& warning : warnings[i]) {
+            report_.warn(warning);
+        }
+    }
+    materials_.decode_images();
 }
 
 }  // namespace raykiln::io::gltf

@@ -13,12 +13,16 @@
 
 namespace raykiln::io::gltf {
 
-/// Adds to a scene one group for each pose of each mesh that it shows. Their primitives are read at the end, all
-/// at once.
+/// Adds to a scene one group for each pose of each mesh that it shows. Their primitives are read at the end,
+/// all at once.
 class Meshes {
 public:
     Meshes(const Document& document, const Hierarchy& hierarchy, Scene& scene, Budget& budget, Report& report)
-        : document_(document), hierarchy_(hierarchy), scene_(scene), budget_(budget), report_(report),
+        : document_(document),
+          hierarchy_(hierarchy),
+          scene_(scene),
+          budget_(budget),
+          report_(report),
           materials_(document, scene, budget, report) {}
 
     /// An index into `Scene::groups`. With a skin the group is in world space, and otherwise in the node's.

@@ -18,11 +18,13 @@ const tinygltf::Value* draco_extension(const tinygltf::Primitive& primitive) {
 }
 
 /// For that many vertices.
-double attributes_size(const Document& document, const std::map<std::string, int>& attributes, double vertices) {
+double attributes_size(const Document& document, const std::map<std::string, int>& attributes,
+                       double vertices) {
     double size = 0;
     for (const auto& [name, accessor] : attributes) {
         const int components = tinygltf::GetNumComponentsInType(document.model().accessors[accessor].type);
-        size += sizeof(Accessor) + sparse_index_size(document, accessor) + vertices * components * sizeof(float);
+        size +=
+            sizeof(Accessor) + sparse_index_size(document, accessor) + vertices * components * sizeof(float);
     }
     return size;
 }
@@ -37,7 +39,8 @@ std::vector<std::uint32_t> renumber_used_vertices(std::vector<Triangle>& triangl
     used.erase(std::unique(used.begin(), used.end()), used.end());
     for (Triangle& triangle : triangles) {
         for (std::uint32_t& corner : triangle) {
-            corner = static_cast<std::uint32_t>(std::lower_bound(used.begin(), used.end(), corner) - used.begin());
+            corner =
+                static_cast<std::uint32_t>(std::lower_bound(used.begin(), used.end(), corner) - used.begin());
         }
     }
     return used;
@@ -197,7 +200,8 @@ private:
             if (!has(weights) || !stored(joints).holds_indices()) {
                 fail(fmt::format("its {} are not unsigned integers, or have no {}", joints, weights));
             }
-            sets.push_back({attribute<V4f>(joints, 4, std::identity()), attribute<V4f>(weights, 4, std::identity())});
+            sets.push_back(
+                {attribute<V4f>(joints, 4, std::identity()), attribute<V4f>(weights, 4, std::identity())});
             check_joints(sets.back());
         }
     }
@@ -231,7 +235,12 @@ double unpacked_size(const Document& document, const PrimitiveJob& job) {
     constexpr double draco_bytes_per_triangle = 32;  // Its table of corners.
     const tinygltf::Model& model = document.model();
     const tinygltf::Primitive& source = model.meshes[job.mesh].primitives[job.primitive];
-    const auto count = [&](int accessor) { return static_cast<double>(model.accessors[accessor].count); };
+    const auto count = [&](int accessor) {
+        // A count that runs past its data fails as damage here, and not later as a limit.
+        const tinygltf::Accessor& stored = model.accessors[accessor];
+        return static_cast<double>(stored.bufferView >= 0 ? Accessor(document, accessor).size()
+                                                          : stored.count);
+    };
 
     const double stored_vertices = count(source.attributes.at("POSITION"));
     const double corners = source.indices >= 0 ? count(source.indices) : stored_vertices;
@@ -246,7 +255,8 @@ double unpacked_size(const Document& document, const PrimitiveJob& job) {
     }
     size += triangles * bytes_per_triangle + attributes_size(document, source.attributes, vertices);
     for (std::size_t i = 0; i < std::min(source.targets.size(), job.weights->size()); ++i) {
-        size += sizeof(Accessor) + ((*job.weights)[i] != 0 ? attributes_size(document, source.targets[i], vertices) : 0);
+        size += sizeof(Accessor) +
+                ((*job.weights)[i] != 0 ? attributes_size(document, source.targets[i], vertices) : 0);
     }
     return size;
 }

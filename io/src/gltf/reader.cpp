@@ -17,22 +17,22 @@ namespace {
 
 /// The meshes are not repaired yet, so `placed_bounds` cannot serve.
 Box3d rough_bounds(const Scene& scene) {
-        std::vector<Box3d> boxes(scene.groups.size());
-        for (std::size_t group = 0; group < boxes.size(); ++group) {
-            for (const std::uint32_t mesh : scene.groups[group].meshes) {
-                for (const V3f& position : scene.meshes[mesh].positions) {
-                    if (is_within_range(position)) {
-                        boxes[group].extendBy(position);
-                    }
+    std::vector<Box3d> boxes(scene.groups.size());
+    for (std::size_t group = 0; group < boxes.size(); ++group) {
+        for (const std::uint32_t mesh : scene.groups[group].meshes) {
+            for (const V3f& position : scene.meshes[mesh].positions) {
+                if (is_within_range(position)) {
+                    boxes[group].extendBy(position);
                 }
             }
         }
-        Box3d bounds;
-        for (const Placement& placement : scene.root.placements) {
-            bounds.extendBy(Imath::transform(boxes[placement.group], M44d(placement.parent_from_group)));
-        }
-        return bounds;
     }
+    Box3d bounds;
+    for (const Placement& placement : scene.root.placements) {
+        bounds.extendBy(Imath::transform(boxes[placement.group], M44d(placement.parent_from_group)));
+    }
+    return bounds;
+}
 
 class SceneReader {
 public:
@@ -79,8 +79,9 @@ private:
                 placements += count;
                 primitives += count * document_.model().meshes[mesh].primitives.size();
                 if (std::max(placements, primitives) > max_placed_objects) {
-                    document_.fail("nodes", node,
-                                   fmt::format("the scene places more meshes than the limit of {}", max_placed_objects));
+                    document_.fail(
+                        "nodes", node,
+                        fmt::format("the scene places more meshes than the limit of {}", max_placed_objects));
                 }
                 budget_.spend(static_cast<double>(count * sizeof(Placement)), "nodes", node);
             }
@@ -119,7 +120,8 @@ private:
     /// They keep the order of the file's cameras, by which users know them.
     void add_cameras(std::vector<int> nodes) {
         const auto camera_of = [&](int node) { return document_.nodes()[node].camera; };
-        std::stable_sort(nodes.begin(), nodes.end(), [&](int a, int b) { return camera_of(a) < camera_of(b); });
+        std::stable_sort(nodes.begin(), nodes.end(),
+                         [&](int a, int b) { return camera_of(a) < camera_of(b); });
         for (const int node : nodes) {
             const std::string& name = document_.model().cameras[camera_of(node)].name;
             budget_.spend(static_cast<double>(name.size()), "nodes", node);

@@ -49,7 +49,8 @@ std::string_view Resources::bytes_of(const std::string& uri, std::size_t buffer)
     const std::string name = file_name_of(uri);
     const std::optional<std::filesystem::path> path = files_.find(name);
     if (!path) {
-        report_.fail(fmt::format("/buffers/{}: the file {} is {}", buffer, quote(name), files_.why_absent(name)));
+        report_.fail(
+            fmt::format("/buffers/{}: the file {} is {}", buffer, quote(name), files_.why_absent(name)));
     }
     const auto [entry, is_new] = contents_of_file_.try_emplace(*path);
     if (is_new) {

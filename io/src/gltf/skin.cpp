@@ -24,7 +24,8 @@ M44d blended_matrix(const Skin& skin, std::span<const Influences> influences, st
 
 }  // namespace
 
-std::vector<M44d> joint_matrices(const Document& document, int skin, std::span<const M44d> world_from_nodes, Budget& budget) {
+std::vector<M44d> joint_matrices(const Document& document, int skin, std::span<const M44d> world_from_nodes,
+                                 Budget& budget) {
     const tinygltf::Skin& source = document.model().skins[skin];
     std::vector<M44d> matrices;
     matrices.reserve(source.joints.size());

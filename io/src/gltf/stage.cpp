@@ -84,7 +84,9 @@ Light read_light(const Document& document, int light, const M44d& world_from_nod
     }
     const auto half_angle = [&](double radians) {
         constexpr float rounded_half_turn = 180.001F;  // As from 3.1416.
-        return std::min(ranges.between(radians * degrees_per_radian, "cone angle in degrees", 0, rounded_half_turn), 180.0F);
+        return std::min(
+            ranges.between(radians * degrees_per_radian, "cone angle in degrees", 0, rounded_half_turn),
+            180.0F);
     };
     const float outer = half_angle(source.spot.outerConeAngle);
     return SpotLight{strength, position, direction, std::min(half_angle(source.spot.innerConeAngle), outer),

@@ -6,45 +6,27 @@
 
 #include <algorithm>
 #include <array>
-#include <cstdlib>
+#include <memory>
 #include <new>
 
-#include "byte_reader.h"
+#include "image/declared_size.h"
+#include "image/png_decoder.h"
 #include "report.h"
 
 namespace raykiln::io {
 namespace {
 
+using OIIO::Filesystem::IOProxy;
+
 /// Left to itself OpenImageIO would also try video playlists, which can name URLs. Targa has no signature, so
 /// it comes last.
-constexpr std::array still_formats{"png", "jpeg", "openexr", "tiff", "hdr",  "bmp",
-                                   "gif", "webp", "pnm",     "dds",  "targa"};
-
-/// Enough for `check_declared_size`.
-constexpr std::size_t image_start_size = 26;
+constexpr std::array still_formats{"jpeg", "openexr", "tiff", "hdr", "bmp",
+                                   "gif",  "webp",    "pnm",  "dds", "targa"};
 
 void check_texture_size(std::int64_t width, std::int64_t height) {
     if (std::max(width, height) > max_texture_side || width * height > std::int64_t{max_texture_texels}) {
         throw ImageTooLarge(fmt::format("{} x {} is more than the limit of {} texels, or of {} on a side",
                                         width, height, max_texture_texels, max_texture_side));
-    }
-}
-
-/// OpenImageIO 2.4 unpacks GIF and BMP files as it opens them, into a buffer whose size may have overflowed.
-void check_declared_size(std::string_view start) {
-    constexpr std::uint32_t os2_header_size = 12;  // Its sizes have 16 bits, and it is never packed.
-    if (start.size() < image_start_size) {
-        return;
-    }
-    if (start.starts_with("GIF8")) {
-        ByteReader in(start.substr(6), std::endian::little);
-        const int width = in.read<std::uint16_t>();
-        check_texture_size(width, in.read<std::uint16_t>());
-    } else if (ByteReader in(start.substr(14), std::endian::little);
-               start.starts_with("BM") && in.read<std::uint32_t>() != os2_header_size) {
-        const std::int64_t width = in.read<std::int32_t>();
-        const std::int64_t height = in.read<std::int32_t>();
-        check_texture_size(std::abs(width), std::abs(height));
     }
 }
 
@@ -60,26 +42,51 @@ void check_texture_shape(const OIIO::ImageSpec& spec) {
     }
 }
 
+/// OpenImageIO and libjpeg turn a lack of memory into a message like any other.
+std::string take_errors(const OIIO::ImageInput& input) {
+    std::string errors = input.geterror();
+    for (const char* sign : {"bad_alloc", "Insufficient memory", "Cannot allocate"}) {
+        if (errors.find(sign) != std::string::npos) {
+            throw std::bad_alloc();
+        }
+    }
+    return errors;
+}
+
 [[noreturn]] void throw_damage(const OIIO::ImageInput& input) {
-    const std::string errors = input.geterror();
+    const std::string errors = take_errors(input);
     throw Error(errors.empty() ? "it is damaged"
                                : "it is damaged: " + quote(errors.substr(0, errors.find('\n'))));
 }
 
-/// From `memory`, unless that is null.
-std::unique_ptr<OIIO::ImageInput> open_texture(const std::string& path, OIIO::Filesystem::IOProxy* memory) {
+std::unique_ptr<IOProxy> open_encoded(const EncodedImage& encoded) {
+    if (const auto* bytes = std::get_if<std::string_view>(&encoded)) {
+        if (bytes->empty()) {
+            throw Error("it has no data");
+        }
+        return std::make_unique<OIIO::Filesystem::IOMemReader>(const_cast<char*>(bytes->data()),
+                                                               bytes->size());
+    }
+    auto file = std::make_unique<OIIO::Filesystem::IOFile>(std::get<std::filesystem::path>(encoded).string(),
+                                                           IOProxy::Read);
+    if (!file->opened()) {
+        throw Error(file->error());
+    }
+    return file;
+}
+
+std::unique_ptr<OIIO::ImageInput> open_texture(IOProxy& file) {
     OIIO::ImageSpec config;
     config.attribute("oiio:UnassociatedAlpha", 1);
     for (const char* format : still_formats) {
         std::unique_ptr<OIIO::ImageInput> input = OIIO::ImageInput::create(format);
         if (OIIO::ImageSpec spec;
-            input &&
-            (memory != nullptr ? memory->seek(0) && input->set_ioproxy(memory) : input->valid_file(path)) &&
-            input->open(path, spec, config)) {
+            input && file.seek(0) && input->set_ioproxy(&file) && input->open("texture", spec, config)) {
+            check_texture_shape(spec);
             return input;
         }
         // Unread errors are printed at exit.
-        static_cast<void>(input ? input->geterror() : OIIO::geterror());
+        static_cast<void>(input ? take_errors(*input) : OIIO::geterror());
     }
     throw Error("it is damaged, or not in a supported image format");
 }
@@ -100,10 +107,10 @@ std::vector<Texel> read_texels(OIIO::ImageInput& input, int channels) {
         texels.resize(row_size * bottom);
         Texel* const rows = &texels[row_size * top];
         const bool is_read =
-            is_tiled ? input.read_tiles(0, 0, spec.x, spec.x + spec.width, spec.y + top, spec.y + bottom,
-                                        spec.z, spec.z + 1, 0, channels, type, rows)
-                     : input.read_scanlines(0, 0, spec.y + top, spec.y + bottom, spec.z, 0, channels, type,
-                                            rows);
+            is_tiled
+                ? input.read_tiles(0, 0, spec.x, spec.x + spec.width, spec.y + top, spec.y + bottom, spec.z,
+                                   spec.z + 1, 0, channels, type, rows)
+                : input.read_scanlines(0, 0, spec.y + top, spec.y + bottom, spec.z, 0, channels, type, rows);
         if (!is_read || input.has_error()) {
             throw_damage(input);
         }
@@ -113,7 +120,6 @@ std::vector<Texel> read_texels(OIIO::ImageInput& input, int channels) {
 
 Image read_texture(OIIO::ImageInput& input) {
     const OIIO::ImageSpec& spec = input.spec();
-    check_texture_shape(spec);
     Image image{spec.width, spec.height, std::min(spec.nchannels, 4)};
     if (spec.format == OIIO::TypeDesc::UINT8) {
         image.texels = read_texels<std::uint8_t>(input, image.channels);
@@ -125,10 +131,16 @@ Image read_texture(OIIO::ImageInput& input) {
     return image;
 }
 
-Image decode_image(std::string_view start, const std::string& path, OIIO::Filesystem::IOProxy* memory) {
-    check_declared_size(start);
+/// Calls `read` with the open file and the size that it declares, if we can tell that.
+template <class Read>
+auto with_checked_file(const EncodedImage& encoded, Read read) {
     try {
-        return read_texture(*open_texture(path, memory));
+        const std::unique_ptr<IOProxy> file = open_encoded(encoded);
+        const std::optional<DeclaredSize> size = declared_size(*file);
+        if (size) {
+            check_texture_size(size->width, size->height);
+        }
+        return read(*file, size);
     } catch (const std::bad_alloc&) {
         throw ImageTooLarge("out of memory for its texels");
     } catch (const std::logic_error& error) {  // Such as a negative length, deep in a decoder.
@@ -138,15 +150,17 @@ Image decode_image(std::string_view start, const std::string& path, OIIO::Filesy
 
 }  // namespace
 
-Image decode_image_file(const std::filesystem::path& path) {
-    std::string start(image_start_size, 0);
-    start.resize(OIIO::Filesystem::read_bytes(path.string(), start.data(), start.size()));
-    return decode_image(start, path.string(), nullptr);
+ImageExtent measure_image(const EncodedImage& encoded) {
+    return with_checked_file(encoded, [](IOProxy& file, const std::optional<DeclaredSize>& size) {
+        return ImageExtent{size ? size->width * size->height : open_texture(file)->spec().image_pixels(),
+                           file.size()};
+    });
 }
 
-Image decode_image_bytes(std::string_view bytes) {
-    OIIO::Filesystem::IOMemReader memory(const_cast<char*>(bytes.data()), bytes.size());
-    return decode_image(bytes, "embedded", &memory);
+Image decode_image(const EncodedImage& encoded) {
+    return with_checked_file(encoded, [](IOProxy& file, const std::optional<DeclaredSize>& /*size*/) {
+        return is_png(file) ? decode_png(file) : read_texture(*open_texture(file));
+    });
 }
 
 }  // namespace raykiln::io

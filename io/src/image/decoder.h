@@ -1,10 +1,11 @@
 #pragma once
 
-// Image files to texels, through OpenImageIO.
+// Image files to texels. The format is chosen by content.
 
 #include <cstdint>
 #include <filesystem>
 #include <string_view>
+#include <variant>
 
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/texture.h"
@@ -22,8 +23,16 @@ public:
     using Error::Error;
 };
 
-/// These choose the format by content, and throw `Error` with the bare cause.
-[[nodiscard]] Image decode_image_file(const std::filesystem::path& path);
-[[nodiscard]] Image decode_image_bytes(std::string_view bytes);
+/// A regular file, or the contents of one.
+using EncodedImage = std::variant<std::filesystem::path, std::string_view>;
+
+struct ImageExtent {
+    std::uint64_t texels = 0;
+    std::uint64_t file_bytes = 0;
+};
+
+/// Reads only the header. Both throw `Error` with the bare cause.
+[[nodiscard]] ImageExtent measure_image(const EncodedImage& encoded);
+[[nodiscard]] Image decode_image(const EncodedImage& encoded);
 
 }  // namespace raykiln::io

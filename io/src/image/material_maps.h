@@ -35,7 +35,8 @@ struct MappedMaterial {
 
 /// For a single texture.
 [[nodiscard]] inline std::string locate_texture(const std::filesystem::path& scene_path,
-                                                const std::filesystem::path& folder, const std::string& name) {
+                                                const std::filesystem::path& folder,
+                                                const std::string& name) {
     return NamedFiles(scene_path).locate(folder, name);
 }
 

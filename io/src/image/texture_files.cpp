@@ -3,9 +3,8 @@
 #include <fmt/core.h>
 #include <tbb/parallel_for_each.h>
 
+#include <algorithm>
 #include <cmath>
-
-#include "image/decoder.h"
 
 namespace raykiln::io {
 namespace {
@@ -24,42 +23,70 @@ std::size_t zero_unusable_texels(Image& image) {
     return count;
 }
 
-const char* first_byte(std::string_view bytes) { return bytes.empty() ? nullptr : bytes.data(); }
+/// Deflate, the compression of PNG, gains no more than about this.
+constexpr std::uint64_t texels_per_file_byte = 1000;
 
 /// One image to decode on any thread. What there is to report waits here, to come in the scene's order.
 struct TextureJob {
-    const TextureSource& source;
-    /// Unless the source is embedded.
-    std::filesystem::path file;
+    const std::string& name;
+    EncodedImage encoded;
     std::shared_ptr<const Image>& result;
+    ImageExtent extent{};
     std::size_t zeroed = 0;
     std::string failure{};
     bool is_too_large = false;
 
-    void decode() {
-        try {
-            Image image = source.embedded ? decode_image_bytes(*source.embedded) : decode_image_file(file);
-            zeroed = zero_unusable_texels(image);
-            result = std::make_shared<const Image>(std::move(image));
-        } catch (const ImageTooLarge& error) {
-            failure = error.what();
-            is_too_large = true;
-        } catch (const Error& error) {
-            failure = error.what();
-        }
-    }
+    void measure() { extent = measure_image(encoded); }
 
-    void tell(Report& report) const {
-        const std::string name = quote(source.name);
-        if (is_too_large) {
-            report.fail(fmt::format("the texture {}: {}", name, failure));
-        }
-        if (!result) {
-            report.warn(fmt::format("the texture {} cannot be read, so it is grey: {}", name, failure));
-        }
-        report.warn("zeroed a negative or non-finite value in the texture " + name, zeroed);
+    void decode() {
+        Image image = decode_image(encoded);
+        zeroed = zero_unusable_texels(image);
+        result = std::make_shared<const Image>(std::move(image));
     }
 };
+
+/// Takes a step of each job that is still sound, in parallel. Fails for an image that is too large.
+void advance_jobs(std::vector<TextureJob>& jobs, void (TextureJob::*step)(), const Report& report) {
+    tbb::parallel_for_each(jobs, [&](TextureJob& job) {
+        try {
+            if (job.failure.empty()) {
+                (job.*step)();
+            }
+        } catch (const ImageTooLarge& error) {
+            job.failure = error.what();
+            job.is_too_large = true;
+        } catch (const Error& error) {
+            job.failure = error.what();
+        }
+    });
+    for (const TextureJob& job : jobs) {
+        if (job.is_too_large) {
+            report.fail(fmt::format("the texture {}: {}", quote(job.name), job.failure));
+        }
+    }
+}
+
+/// Adds the jobs' images to `total`, and holds that to its limit before any is decoded.
+void run_jobs(std::vector<TextureJob>& jobs, ImageExtent& total, Report& report) {
+    advance_jobs(jobs, &TextureJob::measure, report);
+    for (const TextureJob& job : jobs) {
+        total.texels += job.extent.texels;
+        total.file_bytes += job.extent.file_bytes;
+    }
+    if (total.texels > max_texture_texels + texels_per_file_byte * total.file_bytes) {
+        report.fail(fmt::format(
+            "its textures have {} texels, more than the limit of {} plus {} for each byte of their files",
+            total.texels, max_texture_texels, texels_per_file_byte));
+    }
+    advance_jobs(jobs, &TextureJob::decode, report);
+    for (const TextureJob& job : jobs) {
+        if (!job.result) {
+            report.warn(fmt::format("the texture {} cannot be read, so it is grey: {}", quote(job.name),
+                                    job.failure));
+        }
+        report.warn("zeroed a negative or non-finite value in the texture " + quote(job.name), job.zeroed);
+    }
+}
 
 }  // namespace
 
@@ -68,7 +95,7 @@ std::shared_ptr<const Image> read_required_image(Report& report) {
         report.fail(error ? error.message() : "it is not a regular file");
     }
     try {
-        Image image = decode_image_file(report.path());
+        Image image = decode_image(report.path());
         report.warn("zeroed a negative or non-finite value", zero_unusable_texels(image));
         return std::make_shared<const Image>(std::move(image));
     } catch (const Error& error) {
@@ -82,33 +109,30 @@ std::shared_ptr<const Image> TextureFiles::load(const std::string& name) {
 }
 
 std::vector<std::shared_ptr<const Image>> TextureFiles::load_all(std::span<const TextureSource> sources) {
-    std::map<const char*, std::shared_ptr<const Image>> image_at_byte;
+    std::map<std::pair<const char*, std::size_t>, std::shared_ptr<const Image>> image_of_bytes;
+    const std::shared_ptr<const Image> missing;
+    std::vector<const std::shared_ptr<const Image>*> results;
     std::vector<TextureJob> jobs;
+    const auto add = [&](const TextureSource& source, EncodedImage encoded, const auto& emplaced) {
+        const auto& [entry, is_new] = emplaced;
+        results.push_back(&entry->second);
+        if (is_new) {
+            jobs.push_back({source.name, std::move(encoded), entry->second});
+        }
+    };
     for (const TextureSource& source : sources) {
-        if (source.embedded) {
-            if (const auto [entry, is_new] = image_at_byte.try_emplace(first_byte(*source.embedded)); is_new) {
-                jobs.push_back({source, {}, entry->second});
-            }
+        if (const auto& bytes = source.embedded) {
+            add(source, *bytes, image_of_bytes.try_emplace({bytes->data(), bytes->size()}));
         } else if (const auto& file = find(source.name)) {
-            if (const auto [entry, is_new] = image_of_file_.try_emplace(*file); is_new) {
-                jobs.push_back({source, *file, entry->second});
-            }
-        }
-    }
-    tbb::parallel_for_each(jobs, [](TextureJob& job) { job.decode(); });
-    for (const TextureJob& job : jobs) {
-        job.tell(report_);
-    }
-
-    std::vector<std::shared_ptr<const Image>> images;
-    for (const TextureSource& source : sources) {
-        if (source.embedded) {
-            images.push_back(image_at_byte[first_byte(*source.embedded)]);
+            add(source, *file, image_of_file_.try_emplace(*file));
         } else {
-            const auto& file = find(source.name);
-            images.push_back(file ? image_of_file_[*file] : nullptr);
+            results.push_back(&missing);
         }
     }
+    run_jobs(jobs, total_, report_);
+
+    std::vector<std::shared_ptr<const Image>> images(results.size());
+    std::transform(results.begin(), results.end(), images.begin(), [](const auto* image) { return *image; });
     return images;
 }
 

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "image/decoder.h"
 #include "named_files.h"
 #include "raykiln/scene/texture.h"
 #include "report.h"
@@ -30,11 +31,11 @@ class TextureFiles {
 public:
     explicit TextureFiles(Report& scene_report) : report_(scene_report), files_(scene_report.path()) {}
 
-    /// Null, with a warning, if the file is missing or damaged. Fails if it is too large.
+    /// Null, with a warning, if the file is missing or damaged. Fails if it is too large, alone or together
+    /// with the earlier ones.
     [[nodiscard]] std::shared_ptr<const Image> load(const std::string& name);
 
-    /// The same for many images, which are decoded in parallel. Embedded ones that start at the same byte are
-    /// one image.
+    /// The same for many images, which are decoded in parallel.
     [[nodiscard]] std::vector<std::shared_ptr<const Image>> load_all(std::span<const TextureSource> sources);
 
 private:
@@ -44,6 +45,7 @@ private:
     NamedFiles files_;
     std::map<std::string, std::optional<std::filesystem::path>> file_of_name_;
     std::map<std::filesystem::path, std::shared_ptr<const Image>> image_of_file_;
+    ImageExtent total_;
 };
 
 }  // namespace raykiln::io
