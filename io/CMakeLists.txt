@@ -5,7 +5,6 @@ find_package(nlohmann_json REQUIRED)
 find_package(PNG REQUIRED)
 find_package(TBB REQUIRED)
 find_package(TinyGLTF REQUIRED)
-find_package(tinyobjloader REQUIRED)
 find_package(OpenImageIOLibraries REQUIRED)
 
 raykiln_add_layer(io
@@ -16,7 +15,6 @@ raykiln_add_layer(io
   src/assimp/imported.cpp
   src/assimp/reader.cpp
   src/assimp/stage.cpp
-  src/assimp/stl.cpp
   src/bmt/extension_reader.cpp
   src/bmt/extension_writer.cpp
   src/bmt/material_reader.cpp
@@ -74,10 +72,12 @@ raykiln_add_layer(io
   src/obj/materials.cpp
   src/obj/reader.cpp
   src/output_claims.cpp
+  src/obj/translation.cpp
   src/output_file.cpp
+  src/ply/body.cpp
+  src/ply/contents.cpp
   src/ply/header.cpp
   src/ply/reader.cpp
-  src/ply/subset.cpp
   src/quake/drawing/atlas.cpp
   src/quake/drawing/cameras.cpp
   src/quake/drawing/exposure.cpp
@@ -109,11 +109,18 @@ raykiln_add_layer(io
   src/quake/reader.cpp
   src/report.cpp
   src/scene_file.cpp
+  src/scene_formats.cpp
+  src/scene_output.cpp
+  src/stl/ascii.cpp
+  src/stl/reader.cpp
   src/viewbsp/document.cpp
+  src/viewbsp/face_properties.cpp
   src/viewbsp/mapping.cpp
   src/viewbsp/materials.cpp
   src/viewbsp/reader.cpp
+  src/viewbsp/record.cpp
   src/viewbsp/tree.cpp
+  src/viewbsp/tree_node.cpp
 )
 target_compile_definitions(raykiln_io PRIVATE RAYKILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(raykiln_io
@@ -128,5 +135,4 @@ target_link_libraries(raykiln_io
     # In this order: Debian's Draco exports an older tinygltf, whose structures differ.
     TinyGLTF::TinyGLTF
     draco::draco
-    tinyobjloader::tinyobjloader
 )

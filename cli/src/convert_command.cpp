@@ -2,6 +2,7 @@
 
 #include "commands.h"
 #include "outputs.h"
+#include "raykiln/io/internal/scene_output.h"
 #include "raykiln/io/scene_file.h"
 #include "raykiln/scene/placement.h"
 #include "signals.h"

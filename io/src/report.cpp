@@ -1,6 +1,6 @@
 #include "report.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 
@@ -40,9 +40,13 @@ void Report::warn_at_place(std::string_view unit, std::size_t number, const std:
 std::string quote(std::string_view text) {
     constexpr std::size_t longest = 200;
     std::string result = "'";
-    for (const char c : text.substr(0, longest)) {
-        const auto code = static_cast<unsigned char>(c);
-        result += code < ' ' || code == 0x7F ? fmt::format("\\x{:02x}", code) : std::string(1, c);
+    for (std::string_view rest = text.substr(0, longest); !rest.empty();) {
+        // fmt would also escape these two, which paths and JSON are full of.
+        const std::string_view part = rest.substr(0, rest.find_first_of("\\\""));
+        const std::string escaped = fmt::format("{:?}", part);
+        const std::string_view kept = rest.substr(part.size(), 1);
+        result.append(escaped, 1, escaped.size() - 2).append(kept);
+        rest.remove_prefix(part.size() + kept.size());
     }
     return result + (text.size() > longest ? "...'" : "'");
 }

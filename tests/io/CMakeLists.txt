@@ -18,6 +18,9 @@ raykiln_add_tests(io
     t_junctions_test.cpp
     quake_limits_test.cpp
     quake_test.cpp
+    scene_file_test.cpp
+    stl_test.cpp
+    text_formats_test.cpp
     texture_files_test.cpp
     triangulate_test.cpp
     viewbsp_test.cpp

@@ -10,20 +10,6 @@
 namespace raykiln::test {
 namespace {
 
-std::string text_stl() {
-    return "solid a b\nfacet normal 0 0 0\nouter loop\nvertex 0 0 0\nvertex 2 0 0\nvertex 0 3 "
-           "0\nendloop\nendfacet\n"
-           "endsolid a b\n";
-}
-
-std::string binary_stl() {
-    std::string numbers = u32(1) + floats({0, 0, 0, 0, 0, 0, 2, 0, 0, 0, 3, 0});
-    for (auto word = numbers.begin(); word != numbers.end(); word += 4) {
-        std::reverse(word, word + 4);
-    }
-    return "solid" + std::string(75, ' ') + numbers + u16(0);
-}
-
 /// A triangle of area 3 placed twice, in centimetres with z up, under a lamp and a camera that look down.
 std::string collada_scene() {
     return R"(<?xml version="1.0"?>
@@ -48,27 +34,6 @@ std::string collada_scene() {
 <node id="top"><translate>0 0 20</translate><instance_camera url="#c"/><instance_light url="#l"/></node></node>
 </visual_scene></library_visual_scenes><scene><instance_visual_scene url="#s"/></scene></COLLADA>
 )";
-}
-
-TEST_CASE("Every spelling of an STL file gives the same triangle", "[assimp]") {
-    std::vector<std::string> files = spellings_of(text_stl());
-    files.insert(files.end(),
-                 {binary_stl(), with_all(text_stl(), "vertex", "VERTEX"), with_all(text_stl(), "\n", " ")});
-    for (const std::string& bytes : files) {
-        CAPTURE(bytes);
-        const Outcome outcome = try_reading(bytes, "a");
-        require_clean(outcome);
-        const Scene& scene = outcome.scene;
-        CHECK((scene.format == "stl" && scene.up_axis == UpAxis::z && placed_area(scene) == 3));
-    }
-}
-
-TEST_CASE("A damaged STL file is refused with the place and the cause", "[assimp]") {
-    check_faults(text_stl(), "a.stl", &Outcome::error,
-                 {{"endsolid a b\n", "", "line 8: expected 'facet' or 'endsolid', but found the end"},
-                  {"2 0 0", "2,5 0 0", "line 5: expected a number"},
-                  {"vertex 0 3 0\n", "", "line 6: expected 'vertex'"}});
-    CHECK(mentions(try_reading(binary_stl().substr(0, 120), "a.stl").error, "byte 120: truncated"));
 }
 
 TEST_CASE("A Collada scene keeps its coordinates, hierarchy, material, camera and light", "[assimp]") {

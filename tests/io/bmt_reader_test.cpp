@@ -159,12 +159,6 @@ TEST_CASE("BMT extensions and singular placements are skipped, with a warning", 
           "a.bmt: byte 16: dropped a placement whose matrix is singular\n");
 }
 
-TEST_CASE("Content decides the format, from a stream too", "[bmt]") {
-    std::istringstream stream(bmt_file(triangle_record()));
-    Warnings warnings;
-    CHECK(placed_area(read_scene(stream, "misnamed.ply", warnings)) == 0.5);
-}
-
 TEST_CASE("Sponza is the same as BMT and as PLY", "[bmt][ply]") {
     const auto bmt = data_file("bmt/sponza.bmt");
     const auto ply = data_file("meshes/sponza.ply");

@@ -41,9 +41,7 @@ TEST_CASE("A MindRender tree tells inside from outside of its model", "[mindrend
     for (const std::string extension : {".obj", ".aod", ".bmt"}) {
         const TempFolder folder;
         write_file(folder / ("cube" + extension), cube_model(extension));
-        std::vector<std::string> trees = spellings_of(cube_tree());
-        trees.push_back(with_all(with_all(cube_tree(), "\n", " "), " #", "#"));
-        for (const std::string& tree : trees) {
+        for (const std::string& tree : {cube_tree(), with_all(with_all(cube_tree(), "\n", " "), " #", "#")}) {
             const Outcome outcome = try_reading(tree, folder / "cube.bsp");
             CAPTURE(extension, tree, outcome.error, outcome.warnings);
             REQUIRE((outcome.scene.format == "mindrender" && placed_area(outcome.scene) == Approx(24)));
@@ -82,8 +80,9 @@ TEST_CASE("A MindRender tree may number its nodes, and link across surfaces", "[
     }
     CHECK(preorder ==
           "32 13 31 8 25 5 22 3 20 1 18 0 19 2 21 4 24 23 7 6 27 26 12 11 10 9 30 29 28 17 16 15 14 ");
-    CHECK(mentions(try_reading(text, "none/two.bsp").error,
-                   "two.obj, two.aod or two.bmt beside it, with the tree's 33"));
+    CHECK(mentions(
+        try_reading(text, "none/two.bsp").error,
+        "33 polygons in the tree's order: two.obj is missing, two.aod is missing, two.bmt is missing"));
 }
 
 TEST_CASE("A damaged or mismatched MindRender tree is refused with the cause", "[mindrender]") {

@@ -24,7 +24,8 @@ Outcome with_material(const TempFolder& folder, const std::string& statements) {
 TEST_CASE("Every spelling of an OBJ file and its library gives the same scene", "[obj]") {
     const std::string obj = two_squares_obj();
     const std::string mtl = two_colors_mtl();
-    std::vector<std::pair<std::string, std::string>> files{
+    const std::vector<std::pair<std::string, std::string>> files{
+        {obj, mtl},
         {with_all(obj, "red", "Material #1"), with_all(mtl, "red", "Material #1")},
         {with_all(obj, "\n", " # note\n"), with_all(mtl, "0 0\n", "0 0 # note\n")},
         {with_all(obj, "f 2//1 5//1 6//1 3//1", "f -5//-1 -2//1 \\\n -1//1 3//1"), with_all(mtl, "Kd", "KD")},
@@ -32,10 +33,9 @@ TEST_CASE("Every spelling of an OBJ file and its library gives the same scene", 
         {with_all(obj, "v 2 1 0\n", "") + "v 2 1 0", mtl},
         {with_all(obj, "a.mtl", "C:\\models\\A.MTL"), mtl},
         {with_all(obj, "a.mtl", "a.mtl a.mtl"), mtl},
+        {with_all(obj, "a.mtl", "\"a.mtl\"\t# note"), mtl},
+        {with_all(obj, "v 1 1 0", "v 1 1 0# note"), mtl},
         {with_all(obj, "mtllib a.mtl\n", ""), mtl}};
-    for (std::size_t i = 0; i < spellings_of(obj).size(); ++i) {
-        files.emplace_back(spellings_of(obj)[i], spellings_of(mtl)[i]);
-    }
     const TempFolder folder;
     for (const auto& [model, library] : files) {
         CAPTURE(model, library);

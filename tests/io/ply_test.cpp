@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <random>
 
-#include "io/scene_bytes.h"
+#include "io/text_files.h"
 #include "raykiln/scene/placement.h"
 #include "support/catch.h"
 
@@ -29,21 +29,12 @@ std::string binary_square(bool big_endian, float first_x = 0) {
            ordered(u32(2) + u32(3) + u32(0)) + u8(3) + ordered(u32(0) + u32(1) + u32(2));
 }
 
-std::string replaced(std::string text, const std::string& from, const std::string& to) {
-    for (std::size_t at = text.find(from); at != std::string::npos; at = text.find(from, at + to.size())) {
-        text.replace(at, from.size(), to);
-    }
-    return text;
-}
-
 TEST_CASE("Every spelling of a PLY file gives the same mesh", "[ply]") {
     const std::string text = ascii_square();
     for (const std::string& bytes :
-         {text, binary_square(true), binary_square(false), replaced(text, "\n", "\r\n"),
-          replaced(text, "\n", "\r"), replaced(text, "\n", " \n\n"), replaced(text, " ", "\t "),
-          "\xEF\xBB\xBF" + text, text.substr(0, text.size() - 1), replaced(text, "\n1 1", "\n+1.0 10e-1"),
-          replaced(text, "vertex_indices", "vertex_index"), replaced(binary_square(true), "\n", "\r\n"),
-          replaced(text, "end_header", "element edge 1\nproperty list int int ends\nend_header") +
+         {text, binary_square(true), binary_square(false), with_all(text, "\n1 1", "\n+1.0 10e-1"),
+          with_all(text, "vertex_indices", "vertex_index"), with_all(binary_square(true), "\n", "\r\n"),
+          with_all(text, "end_header", "element edge 1\nproperty list int int ends\nend_header") +
               "2 0 1\n"}) {
         const Outcome outcome = try_reading(bytes, "a.ply");
         CAPTURE(bytes);
@@ -58,7 +49,12 @@ TEST_CASE("Every spelling of a PLY file gives the same mesh", "[ply]") {
 TEST_CASE("A binary PLY body may start with any byte", "[ply]") {
     for (std::uint32_t byte = 0; byte < 256; ++byte) {
         const auto x = std::bit_cast<float>(0x3F800000 + byte);
-        REQUIRE(try_reading(binary_square(false, x), "a.ply").scene.meshes.at(0).positions.at(0).x == x);
+        const std::string header = ply_header("binary_little_endian");
+        const std::string body = binary_square(false, x).substr(header.size());
+        for (const std::string line_end : {"\n", "\r\n", "\r"}) {
+            const Outcome outcome = try_reading(with_all(header, "\n", line_end) + body, "a.ply");
+            REQUIRE(outcome.scene.meshes.at(0).positions.at(0).x == x);
+        }
     }
 }
 
@@ -81,14 +77,14 @@ TEST_CASE("PLY vertices and faces keep their colours and textures", "[ply]") {
     const auto square = [](const std::string& vertex_properties, const std::string& vertex_values,
                            const std::string& face_properties, const std::string& first,
                            const std::string& second) {
-        std::string text = replaced(ply_header("ascii"), "element face", vertex_properties + "element face");
-        text = replaced(text, "end_header", face_properties + "end_header");
-        text += replaced("0 0 0\n1 0 0\n1 1 0\n0 1 0\n", "\n", vertex_values + "\n");
+        std::string text = with_all(ply_header("ascii"), "element face", vertex_properties + "element face");
+        text = with_all(text, "end_header", face_properties + "end_header");
+        text += with_all("0 0 0\n1 0 0\n1 1 0\n0 1 0\n", "\n", vertex_values + "\n");
         return try_reading(text + "3 2 3 0 " + first + "\n3 0 1 2 " + second, "a.ply").scene;
     };
     const std::string bytes = "property uchar red\nproperty uchar green\nproperty uchar blue\n";
     for (const Scene& scene : {square(bytes, " 255 51 0", "", "", ""),
-                               square(replaced(bytes, "uchar", "float"), " 1 0.2 0", "", "", ""),
+                               square(with_all(bytes, "uchar", "float"), " 1 0.2 0", "", "", ""),
                                square("", "", bytes, "0 0 0", "255 51 0")}) {
         const Mesh& mesh = scene.meshes.at(0);
         const Rgba color = mesh.colors.at(mesh.triangles.at(1)[0]);
@@ -104,26 +100,36 @@ TEST_CASE("PLY vertices and faces keep their colours and textures", "[ply]") {
               .path == "b c.png");
 }
 
-TEST_CASE("A PLY error names the file, the byte and the cause", "[ply]") {
-    const std::string text = ascii_square();
-    const std::vector<std::pair<std::string, std::string>> cases{
-        {"solid cube", "not a PLY file"},
-        {ply_header("utf8"), "but found 'utf8'"},
-        {ply_header("ascii", "-4"), "expected a count"},
-        {ply_header("ascii", "1", "0") + "0 0 0\n", "point cloud"},
-        {ply_header("binary_little_endian", "2000000000"), "truncated"},
-        {ply_header("ascii", "4", "99999999999"), "limit"},
-        {replaced(text, "float y", "float w"), "lack the property"},
-        {replaced(text, "3 2 3 0", "3 2 4 0"), "vertex index 4 is out of range"},
-        {replaced(text, "3 2 3 0", "3 2 -1 0"), "vertex index -1 is out of range"},
-        {replaced(text, "1 1 0", "1,5 1 0"), "'1,5' is not a number"},
-        {replaced(text, "1 1 0", "1 1 0 1"), "too many values"},
-    };
-    for (const auto& [bytes, cause] : cases) {
-        const std::string error = try_reading(bytes, "a.PLY").error;
-        CAPTURE(error, cause);
-        CHECK((error.starts_with("a.PLY: byte ") && mentions(error, cause)));
-    }
+TEST_CASE("A PLY file may list its faces first", "[ply]") {
+    const Outcome outcome = try_reading(
+        "ply\nformat ascii 1.0\nelement face 1\nproperty list uchar int vertex_indices\nelement vertex 3\n"
+        "property float z\nproperty float y\nproperty float x\nend_header\n3 0 1 2\n0 0 0\n0 0 2\n0 3 0\n");
+    require_clean(outcome);
+    CHECK(placed_bounds(outcome.scene).max == V3d(2, 3, 0));
+}
+
+TEST_CASE("A PLY error names the file, the place and the cause", "[ply]") {
+    check_faults(
+        ascii_square(), "a.PLY", &Outcome::error,
+        {{"ply\n", "", "a.PLY: line 1: not a PLY file"},
+         {"ascii", "utf8", "line 2: expected ascii, binary_little_endian or binary_big_endian"},
+         {"vertex 4", "vertex -4", "line 4: expected a count"},
+         {"face 2", "face 0", "line 10: the file is a point cloud"},
+         {"face 2", "face 99999999999", "line 8: truncated: the 40 bytes after the header cannot hold"},
+         {"face 2", "face 3", "line 16: truncated: the element 'face' of 3 rows ends after 2"},
+         {"float y", "float w", "line 4: the vertices lack the property"},
+         {"3 2 3 0", "3 2 4 0", "line 15: vertex index 4 is out of range"},
+         {"3 2 3 0", "3 2 -1 0", "line 15: vertex index -1 is out of range"},
+         {"3 2 3 0", "3 2 0.5 0", "line 15: vertex index 0.5 is out of range"},
+         {"3 2 3 0", "100001 2 3 0", "line 15: corner count 100001 is out of range"},
+         {"1 1 0", "1 1 0 1", "line 13: a line of the element 'vertex' of 4 rows has too many"}});
+    check_faults(binary_square(true), "a.ply", &Outcome::error,
+                 {{"vertex 4", "vertex 2000000000", "line 4: truncated: the 74 bytes after the header"},
+                  {u32(3), u32(4), "byte 236: vertex index 4 is out of range"}});
+}
+
+bool names_a_place(const std::string& error) {
+    return error.starts_with("a.ply: byte ") || error.starts_with("a.ply: line ");
 }
 
 TEST_CASE("A PLY file cut anywhere is an error", "[ply]") {
@@ -131,7 +137,7 @@ TEST_CASE("A PLY file cut anywhere is an error", "[ply]") {
     for (const std::string& bytes : {text.substr(0, text.size() - 1), binary_square(false)}) {
         for (std::size_t size = 0; size < bytes.size(); ++size) {
             CAPTURE(size);
-            REQUIRE(try_reading(bytes.substr(0, size), "a.ply").error.starts_with("a.ply: byte "));
+            REQUIRE(names_a_place(try_reading(bytes.substr(0, size), "a.ply").error));
         }
     }
 }
@@ -143,7 +149,7 @@ TEST_CASE("A PLY file with a changed byte gives a mesh or an error with its plac
         bytes.replace(random() % bytes.size(), 1, u8(static_cast<std::uint32_t>(random())));
         const Outcome outcome = try_reading(bytes, "a.ply");
         CAPTURE(trial, outcome.error);
-        REQUIRE((outcome.scene.meshes.size() == 1 || outcome.error.starts_with("a.ply: byte ")));
+        REQUIRE((outcome.scene.meshes.size() == 1 || names_a_place(outcome.error)));
     }
 }
 

@@ -144,16 +144,15 @@ TEST_CASE("The ViewBSP samples have their counts, areas, volumes and textures", 
 
 TEST_CASE("Every spelling of a ViewBSP model gives the same surface", "[viewbsp]") {
     const FolderWithTiles folder;
-    std::vector<std::string> files = spellings_of(floor_bsp());
-    files.insert(
-        files.end(),
-        {floor_aod(),
-         with_all(floor_aod(), "4 1 2 3\n16 8\n0 8\n0 0\n16 0",
-                  "0.0 0 0\n0 2 0\n2 2 0\n0 8 1\n0 0 1\n16 0 1"),
-         with_all(floor_bsp(), "polygon 3 fronttree 2 backtree 3\n2: polygon 2", "3 |0|0|2-3|\n2: 2 |0|0|"),
-         with_all(floor_bsp(), "floor", "a; b, c"), with_all(floor_bsp(), "tiles.tga", ".\\TILES.tga ; 1"),
-         with_all(floor_bsp(), "persptex_shad", "TexMat_Shad"),
-         with_all(floor_bsp(), "1 1 1", "+1/1e0,1 9")});
+    const std::vector<std::string> files{
+        floor_bsp(),
+        floor_aod(),
+        with_all(floor_aod(), "4 1 2 3\n16 8\n0 8\n0 0\n16 0", "0.0 0 0\n0 2 0\n2 2 0\n0 8 1\n0 0 1\n16 0 1"),
+        with_all(floor_bsp(), "polygon 3 fronttree 2 backtree 3\n2: polygon 2", "3 |0|0|2-3|\n2: 2 |0|0|"),
+        with_all(floor_bsp(), "floor", "a; b, c"),
+        with_all(floor_bsp(), "tiles.tga", ".\\TILES.tga ; 1"),
+        with_all(floor_bsp(), "persptex_shad", "TexMat_Shad"),
+        with_all(floor_bsp(), "1 1 1", "+1/1e0, 1 9")};
     for (const std::string& bytes : files) {
         CAPTURE(bytes);
         const Outcome outcome = try_reading(bytes, folder / "a.txt");
@@ -213,26 +212,31 @@ TEST_CASE("ViewBSP's shading kinds become materials", "[viewbsp]") {
 
 TEST_CASE("Bad ViewBSP geometry and links are errors that name the line", "[viewbsp]") {
     const FolderWithTiles folder;
-    check_faults(floor_bsp(), folder / "a.bsp", &Outcome::error,
-                 {{"V1.1", "V2.0", "line 1: expected the version"},
-                  {"#faces", "#facets", "line 14: unknown section '#facets'"},
-                  {"1 1 1", "1 1", "line 9: expected a number, but found nothing"},
-                  {"1 1 1", "1 1 nan", "line 9: expected a finite number"},
-                  {"1 1 1", "1,0 1,0 1,5", "line 9: the numbers seem to have decimal commas"},
-                  {"6 7 5", "6 8 5", "line 13: vertex 8 is out of range"},
-                  {"6 7 5", "6 0 5", "line 13: vertex 0 is out of range"},
-                  {"6 7 5", "6 7", "line 13: a polygon needs three"},
-                  {"1, 2\n", "1, 4\n", "line 15: polygon 4 is out of range"},
-                  {"1, 2\n", "1, 3\n", "line 16: polygon 3 is listed twice"},
-                  {"1, 2\n", "1\n", "line 12: polygon 2 belongs to no face"},
-                  {"flat_shad", "flat", "line 19: expected a shading keyword"},
-                  {"backtree 3", "backtree 4", "line 28: the link 4 is out of range"},
-                  {"3: polygon 1", "3: polygon 1 frontlist 1", "line 30: node 1 is reached twice"},
-                  {"backtree 3", "", "line 30: no link leads from the root to node 3"},
-                  {"3: polygon 1", "3: polygon 2", "line 30: polygon 2 is in two nodes"},
-                  {"3: polygon 1", "3: polygon -1", "line 30: polygon -1 is out of range"},
-                  {"<end", "#xchange\nxxz", "line 34: expected x, y and z"},
-                  {"<end", "#scalefactors\n9e17 1 1", "line 5: the placement moves"}});
+    check_faults(
+        floor_bsp(), folder / "a.bsp", &Outcome::error,
+        {{"V1.1", "V2.0", "line 1: expected the version"},
+         {"#faces", "#facets", "line 14: unknown section '#facets'"},
+         {"1 1 1", "1 1", "line 9: expected a number, but found nothing"},
+         {"1 1 1", "1 1 nan", "line 9: expected a finite number"},
+         {"1 1 1", "1,0 1,0 1,5", "line 9: the numbers seem to have decimal commas"},
+         {"1 1 1", "1,0/1,0/1,5", "line 9: the numbers seem to have decimal commas"},
+         {"1 0.5 0", "1 0,5 0", "line 19: the numbers seem to have decimal commas"},
+         {"16 0 1", "15,5 0 1", "line 26: the numbers seem to have decimal commas"},
+         {"3: polygon 1", "3: polygon 1 plane 0 0 1 0,5", "line 30: the numbers seem to have decimal"},
+         {"6 7 5", "6 8 5", "line 13: vertex 8 is out of range"},
+         {"6 7 5", "6 0 5", "line 13: vertex 0 is out of range"},
+         {"6 7 5", "6 7", "line 13: a polygon needs three"},
+         {"1, 2\n", "1, 4\n", "line 15: polygon 4 is out of range"},
+         {"1, 2\n", "1, 3\n", "line 16: polygon 3 is listed twice"},
+         {"1, 2\n", "1\n", "line 12: polygon 2 belongs to no face"},
+         {"flat_shad", "flat", "line 19: expected a shading keyword"},
+         {"backtree 3", "backtree 4", "line 28: the link 4 is out of range"},
+         {"3: polygon 1", "3: polygon 1 frontlist 1", "line 30: node 1 is reached twice"},
+         {"backtree 3", "", "line 30: no link leads from the root to node 3"},
+         {"3: polygon 1", "3: polygon 2", "line 30: polygon 2 is in two nodes"},
+         {"3: polygon 1", "3: polygon -1", "line 30: polygon -1 is out of range"},
+         {"<end", "#xchange\nxxz", "line 34: expected x, y and z"},
+         {"<end", "#scalefactors\n9e17 1 1", "line 5: the placement moves"}});
 }
 
 TEST_CASE("Bad ViewBSP textures and colours are warnings", "[viewbsp]") {

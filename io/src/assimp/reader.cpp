@@ -8,7 +8,6 @@
 #include "assimp/child_process.h"
 #include "assimp/import.h"
 #include "assimp/stage.h"
-#include "assimp/stl.h"
 #include "mesh/repair.h"
 #include "mesh/triangulate.h"
 #include "node_tree.h"
@@ -31,7 +30,7 @@ std::string_view format_by_content(std::string_view bytes) {
         start.find("<COLLADA") != std::string_view::npos) {
         return "dae";
     }
-    return is_stl(bytes) ? "stl" : "";
+    return "";
 }
 
 void require_index(std::size_t index, std::size_t count, std::string_view what, const Report& report) {
@@ -135,11 +134,10 @@ Scene read(std::string_view bytes, Report& report) {
     if (scene.format.empty()) {
         scene.format = lower_case(report.path().extension().string()).substr(1);
     }
-    const std::string stl = scene.format == "stl" ? checked_stl(bytes, report) : "";
     Imported imported;
     try {
-        imported = unpack(run_in_child_process(
-            [&] { return pack(import_file(stl.empty() ? bytes : stl, report.path(), scene.format)); }));
+        imported = unpack(
+            run_in_child_process([&] { return pack(import_file(bytes, report.path(), scene.format)); }));
     } catch (const std::runtime_error& error) {
         report.fail(fmt::format("Assimp cannot read it: {}", error.what()));
     }

@@ -1,14 +1,16 @@
 #include "mindrender/reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
+#include <algorithm>
 #include <array>
 
 #include "bmt/reader.h"
 #include "byte_reader.h"
-#include "image/texture_files.h"
 #include "input_file.h"
 #include "mindrender/tree.h"
+#include "named_files.h"
 #include "obj/reader.h"
 #include "viewbsp/reader.h"
 
@@ -30,42 +32,53 @@ struct Model {
     std::vector<PolygonCorners> polygons{};
 };
 
+Model read_model_file(const ModelFormat& format, std::string name, const std::filesystem::path& found,
+                      const Report& tree_report) {
+    // A link keeps its own folder, where its materials are.
+    const std::filesystem::path spelled = tree_report.path().parent_path() / name;
+    Report report = tree_report.about(std::filesystem::exists(spelled) ? spelled : found);
+    Model model{.name = std::move(name)};
+    try {
+        model.scene = format.read(read_whole_file(report), report, model.polygons);
+    } catch (const FormatError& error) {
+        report.fail_at(error.offset(), error.what());
+    }
+    return model;
+}
+
 Model read_model(const Tree& tree, Report& report) {
     const std::string stem = report.path().stem().string();
+    NamedFiles files(report.path());
     std::optional<Model> model;
+    std::vector<std::string> absences;
     for (const ModelFormat& format : model_formats) {
         const std::string name = stem + format.extension;
-        const std::optional<std::filesystem::path> path = find_named_file(report.path(), name);
-        if (path && model) {
+        if (const std::optional<std::filesystem::path> path = files.find(name); !path) {
+            absences.push_back(fmt::format("{} is {}", name, files.why_absent(name)));
+        } else if (model) {
             report.warn(fmt::format("the tree is paired with {}, and not with {}", model->name, name));
-        } else if (path) {
-            model = {.name = name};
-            // A link keeps its own folder, where its materials are.
-            const std::filesystem::path spelled = report.path().parent_path() / name;
-            Report model_report = report.about(std::filesystem::exists(spelled) ? spelled : *path);
-            try {
-                model->scene = format.read(read_whole_file(model_report), model_report, model->polygons);
-            } catch (const FormatError& error) {
-                model_report.fail_at(error.offset(), error.what());
-            }
+        } else {
+            model = read_model_file(format, name, *path, report);
         }
     }
     if (!model) {
-        report.fail(
-            fmt::format("a MindRender tree holds no geometry, and the .odt model that goes with it cannot be "
-                        "read. Put {0}.obj, "
-                        "{0}.aod or {0}.bmt beside it, with the tree's {1} polygons in the tree's order",
-                        stem, tree.nodes.size()));
-    }
-    if (!model->scene.groups.empty()) {
-        report.fail(model->name + " has instances, so its polygons cannot be numbered as the tree's are");
-    }
-    if (model->polygons.size() != tree.nodes.size()) {
-        report.fail(
-            fmt::format("the tree has {} polygons, but {} has {}; they must be the same, in the same order",
-                        tree.nodes.size(), model->name, model->polygons.size()));
+        report.fail(fmt::format(
+            "a MindRender tree holds no geometry, and the .odt model that goes with it cannot be read. Put a "
+            "model beside it, with the tree's {} polygons in the tree's order: {}",
+            tree.nodes.size(), fmt::join(absences, ", ")));
     }
     return std::move(*model);
+}
+
+void check_model_fits(const Model& model, const Tree& tree, const Report& report) {
+    if (!model.scene.groups.empty()) {
+        report.fail(model.name + " has instances, so its polygons cannot be numbered as the tree's are");
+    }
+    if (model.polygons.size() != tree.nodes.size()) {
+        report.fail(
+            fmt::format("the tree has {} polygons, but {} has {}; they must be the same, in the same order",
+                        tree.nodes.size(), model.name, model.polygons.size()));
+    }
 }
 
 /// Whether a polygon reaches across the plane to the side where the tree does not put it.
@@ -113,6 +126,7 @@ bool recognises(std::string_view bytes) { return has_signature(bytes); }
 Scene read(std::string_view bytes, Report& report) {
     const Tree tree = parse_tree(bytes, report);
     Model model = read_model(tree, report);
+    check_model_fits(model, tree, report);
     model.scene.bsp = world_of_polygon_tree(nodes_over(model, tree, report),
                                             static_cast<std::uint32_t>(tree.root), model.polygons);
     return std::move(model.scene);

@@ -2,8 +2,7 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
+#include "syntax_errors.h"
 #include "text.h"
 #include "text_lines.h"
 
@@ -73,9 +72,8 @@ public:
 
 private:
     [[noreturn]] void fail_expecting(std::string_view expected) const {
-        const std::string found =
-            tokens_.current().empty() ? "the end of the file" : quote(tokens_.current());
-        report_.fail_on_line(tokens_.line(), fmt::format("expected {}, but found {}", expected, found));
+        report_.fail_on_line(tokens_.line(),
+                             expected_but_found(expected, tokens_.current(), "the end of the file"));
     }
 
     std::int64_t number_after(std::string_view keyword, std::int32_t least, std::string_view place) {

@@ -139,7 +139,7 @@ bool recognises(std::string_view bytes) {
     constexpr std::size_t searched = 1 << 14;
     Statements statements(bytes.substr(0, searched));
     return statements.next() && !statements.name().empty() &&
-           (statements.keyword() == "mtllib" || statements.keyword() == "v" || statements.keyword() == "o");
+           is_one_of(statements.keyword(), {"mtllib", "usemtl", "o", "g", "s", "v", "vt", "vn"});
 }
 
 Scene read(std::string_view bytes, Report& report) { return scene_of(parse(bytes, report), report); }

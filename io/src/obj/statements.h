@@ -5,7 +5,6 @@
 #include <string>
 #include <string_view>
 
-#include "report.h"
 #include "text.h"
 #include "text_lines.h"
 
@@ -59,17 +58,5 @@ private:
     std::string_view arguments_;
     std::string joined_;
 };
-
-/// Why a word is not a number.
-[[nodiscard]] inline std::string not_a_number(std::string_view word) {
-    return quote(word) + " is not a number" +
-           (word.find(',') != std::string_view::npos ? "; write decimals with a point, and blanks between"
-                                                     : "");
-}
-
-[[nodiscard]] inline std::string_view without_quotes(std::string_view name) {
-    const bool is_quoted = name.size() > 2 && name.starts_with('"') && name.ends_with('"');
-    return is_quoted ? name.substr(1, name.size() - 2) : name;
-}
 
 }  // namespace raykiln::io::obj

@@ -1,143 +1,169 @@
 #include "ply/header.h"
 
-#include <algorithm>
-#include <array>
-#include <charconv>
+#include <fmt/core.h>
 
-#include "report.h"
+#include <array>
+
+#include "syntax_errors.h"
 #include "text.h"
-#include "text_lines.h"
 
 namespace raykiln::io::ply {
 namespace {
 
-constexpr std::string_view blanks = " \t";
-
 template <class T>
-double read_as_double(ByteReader& in) {
-    return static_cast<double>(in.read<T>());
+constexpr NumberType number_type(std::string_view name, std::string_view other_name) {
+    return {name, other_name, sizeof(T), [](ByteReader& in) { return static_cast<double>(in.read<T>()); }};
 }
 
 constexpr std::array number_types{
-    NumberType{"char", "int8", read_as_double<std::int8_t>},
-    NumberType{"uchar", "uint8", read_as_double<std::uint8_t>},
-    NumberType{"short", "int16", read_as_double<std::int16_t>},
-    NumberType{"ushort", "uint16", read_as_double<std::uint16_t>},
-    NumberType{"int", "int32", read_as_double<std::int32_t>},
-    NumberType{"uint", "uint32", read_as_double<std::uint32_t>},
-    NumberType{"float", "float32", read_as_double<float>},
-    NumberType{"double", "float64", read_as_double<double>},
+    number_type<std::int8_t>("char", "int8"),    number_type<std::uint8_t>("uchar", "uint8"),
+    number_type<std::int16_t>("short", "int16"), number_type<std::uint16_t>("ushort", "uint16"),
+    number_type<std::int32_t>("int", "int32"),   number_type<std::uint32_t>("uint", "uint32"),
+    number_type<float>("float", "float32"),      number_type<double>("double", "float64"),
 };
 
-Lines lines_after_byte_order_mark(std::string_view bytes) {
-    return {bytes, bytes.size() - without_byte_order_mark(bytes).size()};
-}
+class HeaderParser {
+public:
+    HeaderParser(std::string_view bytes, const Report& report)
+        : bytes_(bytes), report_(report), header_{NumberedLines(bytes)} {}
 
-[[noreturn]] void throw_unexpected(const Lines& lines, std::string_view word, const std::string& expected) {
-    throw FormatError(lines.offset_of(word), "expected " + expected + " in the PLY header, but found " +
-                                                 (word.empty() ? "nothing" : quote(word)));
-}
+    Header parse() {
+        if (!has_signature(bytes_)) {
+            report_.fail_on_line(1, with_encoding_advice("not a PLY file: it does not start with 'ply'"));
+        }
+        for (std::string_view keyword = next_keyword(); keyword != "end_header"; keyword = next_keyword()) {
+            read_statement(keyword);
+        }
+        if (!has_format_) {
+            fail_expecting("the format", "end_header");
+        }
+        find_body();
+        check_counts();
+        return std::move(header_);
+    }
 
-std::optional<std::endian> read_byte_order(Lines& lines) {
-    const std::string_view word = lines.next_word();
-    if (word == "binary_little_endian") {
-        return std::endian::little;
-    }
-    if (word == "binary_big_endian") {
-        return std::endian::big;
-    }
-    if (word != "ascii") {
-        throw_unexpected(lines, word, "ascii, binary_little_endian or binary_big_endian");
-    }
-    return std::nullopt;
-}
+private:
+    [[nodiscard]] std::size_t line() const { return header_.body_lines.number(); }
 
-const NumberType* number_type(const Lines& lines, std::string_view word) {
-    for (const NumberType& type : number_types) {
-        if (word == type.name || word == type.other_name) {
-            return &type;
+    [[noreturn]] void fail_expecting(std::string_view expected, std::string_view found) const {
+        report_.fail_on_line(line(), expected_but_found(expected, found));
+    }
+
+    std::string_view next_keyword() {
+        const std::optional<std::string_view> text = header_.body_lines.next();
+        if (!text) {
+            report_.fail_on_line(line(), "truncated: the PLY header has no line 'end_header'");
+        }
+        rest_ = *text;
+        return take_word(rest_);
+    }
+
+    /// Any other line is a comment, whether or not its writer said so.
+    void read_statement(std::string_view keyword) {
+        if (keyword == "format") {
+            read_format();
+        } else if (keyword == "element") {
+            read_element();
+        } else if (keyword == "property") {
+            read_property();
+        } else if (keyword == "comment" && lower_case(std::string(take_word(rest_))) == "texturefile") {
+            header_.texture_files.push_back(without_quotes(without_outer_blanks(rest_)));
         }
     }
-    throw_unexpected(lines, word, "a number type");
-}
 
-Element read_element(Lines& lines) {
-    Element element{lines.next_word()};
-    const std::string_view word = lines.next_word();
-    const auto [end, error] = std::from_chars(word.data(), word.data() + word.size(), element.count);
-    if (error != std::errc{} || end != word.data() + word.size()) {
-        throw_unexpected(lines, word, "a count");
+    void read_format() {
+        const std::string_view word = take_word(rest_);
+        if (word == "binary_little_endian") {
+            header_.byte_order = std::endian::little;
+        } else if (word == "binary_big_endian") {
+            header_.byte_order = std::endian::big;
+        } else if (word != "ascii") {
+            fail_expecting("ascii, binary_little_endian or binary_big_endian", word);
+        }
+        has_format_ = true;
     }
-    return element;
-}
 
-Property read_property(Lines& lines) {
-    Property property;
-    std::string_view word = lines.next_word();
-    if (word == "list") {
-        property.count_type = number_type(lines, lines.next_word());
-        word = lines.next_word();
+    void read_element() {
+        const std::string_view name = take_word(rest_);
+        const std::string_view word = take_word(rest_);
+        const std::optional<std::uint64_t> count = word_as<std::uint64_t>(word);
+        if (!count) {
+            fail_expecting("a count", word);
+        }
+        header_.elements.push_back({line(), name, *count});
     }
-    property.type = number_type(lines, word);
-    property.name = lines.next_word();
-    return property;
-}
+
+    void read_property() {
+        if (header_.elements.empty()) {
+            fail_expecting("an element", "property");
+        }
+        Property& property = header_.elements.back().properties.emplace_back();
+        std::string_view word = take_word(rest_);
+        if (word == "list") {
+            property.count_type = type_named(take_word(rest_));
+            word = take_word(rest_);
+        }
+        property.type = type_named(word);
+        property.name = take_word(rest_);
+    }
+
+    [[nodiscard]] const NumberType* type_named(std::string_view word) const {
+        for (const NumberType& type : number_types) {
+            if (word == type.name || word == type.other_name) {
+                return &type;
+            }
+        }
+        fail_expecting("a number type", word);
+    }
+
+    void find_body() {
+        header_.body_offset = bytes_.size() - header_.body_lines.rest().size();
+        // Where lines end in CR alone, an LF after the last one is a binary body's first byte.
+        if (header_.byte_order && bytes_.find('\n') == header_.body_offset - 1 &&
+            bytes_[header_.body_offset - 2] == '\r') {
+            --header_.body_offset;
+        }
+    }
+
+    [[nodiscard]] std::uint64_t least_row_size(const Element& element) const {
+        constexpr std::size_t digit_and_blank = 2;
+        std::uint64_t size = 0;
+        for (const Property& property : element.properties) {
+            const NumberType& first = property.count_type != nullptr ? *property.count_type : *property.type;
+            size += header_.byte_order ? first.size : digit_and_blank;
+        }
+        return size;
+    }
+
+    void check_counts() const {
+        const std::uint64_t body_size = bytes_.size() - header_.body_offset;
+        std::uint64_t room = body_size + (header_.byte_order ? 0 : 1);  // Text may lack its last line end.
+        for (const Element& element : header_.elements) {
+            const std::uint64_t row_size = least_row_size(element);
+            if (row_size > 0 && element.count > room / row_size) {
+                report_.fail_on_line(
+                    element.line,
+                    fmt::format("truncated: the {} bytes after the header cannot hold {} rows of {}",
+                                body_size, element.count, quote(element.name)));
+            }
+            room -= element.count * row_size;
+        }
+    }
+
+    std::string_view bytes_;
+    const Report& report_;
+    Header header_;
+    /// Of the current line.
+    std::string_view rest_;
+    bool has_format_ = false;
+};
 
 }  // namespace
 
-bool Lines::next_line() {
-    while (end_ < bytes_.size()) {
-        const std::size_t line_end = std::min(bytes_.find_first_of("\r\n", end_), bytes_.size());
-        rest_of_line_ = bytes_.substr(end_, line_end - end_);
-        end_ = std::min(line_end + (bytes_.substr(line_end).starts_with("\r\n") ? 2 : 1), bytes_.size());
-        if (rest_of_line_.find_first_not_of(blanks) != std::string_view::npos) {
-            return true;
-        }
-    }
-    return false;
-}
+bool has_signature(std::string_view bytes) { return lower_case(std::string(first_word_of(bytes))) == "ply"; }
 
-std::string_view Lines::next_word() {
-    rest_of_line_.remove_prefix(std::min(rest_of_line_.find_first_not_of(blanks), rest_of_line_.size()));
-    const std::string_view word = rest_of_line_.substr(0, rest_of_line_.find_first_of(blanks));
-    rest_of_line_.remove_prefix(word.size());
-    return word;
-}
-
-bool has_signature(std::string_view bytes) {
-    constexpr std::size_t enough = 256;
-    Lines lines = lines_after_byte_order_mark(bytes.substr(0, enough));
-    return lines.next_line() && lower_case(std::string(lines.next_word())) == "ply";
-}
-
-Header read_header(std::string_view bytes) {
-    if (!has_signature(bytes)) {
-        throw FormatError(0, "not a PLY file: it does not start with 'ply'");
-    }
-    Lines lines = lines_after_byte_order_mark(bytes);
-    lines.next_line();
-    Header header;
-    bool has_format = false;
-    while (lines.next_line()) {
-        const std::string_view keyword = lines.next_word();
-        if (keyword == "format") {
-            header.byte_order = read_byte_order(lines);
-            has_format = true;
-        } else if (keyword == "element") {
-            header.elements.push_back(read_element(lines));
-        } else if (keyword == "property" && !header.elements.empty()) {
-            header.elements.back().properties.push_back(read_property(lines));
-        } else if (keyword == "comment" && lower_case(std::string(lines.next_word())) == "texturefile") {
-            header.texture_files.push_back(without_outer_blanks(lines.rest_of_line()));
-        } else if (keyword == "end_header" && has_format) {
-            header.size = lines.end();
-            return header;
-        } else if (keyword == "property" || keyword == "end_header") {
-            throw_unexpected(lines, keyword, has_format ? "an element" : "the format");
-        }
-        // Any other line is a comment, whether or not its writer said so.
-    }
-    throw FormatError(bytes.size(), "truncated: the PLY header has no line 'end_header'");
+Header read_header(std::string_view bytes, const Report& report) {
+    return HeaderParser(bytes, report).parse();
 }
 
 }  // namespace raykiln::io::ply

@@ -7,12 +7,15 @@
 #include <vector>
 
 #include "byte_reader.h"
+#include "report.h"
+#include "text_lines.h"
 
 namespace raykiln::io::ply {
 
 struct NumberType {
     std::string_view name;
     std::string_view other_name;
+    std::size_t size;
     double (*read)(ByteReader& in);
 };
 
@@ -24,48 +27,28 @@ struct Property {
 };
 
 struct Element {
+    std::size_t line = 0;
     std::string_view name;
+    /// If there are properties, the file is large enough for this many rows.
     std::uint64_t count = 0;
     std::vector<Property> properties{};
 };
 
 /// Its names point into the file's bytes.
 struct Header {
+    /// The file's lines, from the first after the header.
+    NumberedLines body_lines;
+    std::size_t body_offset = 0;
     /// None for ASCII.
-    std::optional<std::endian> byte_order;
-    std::vector<Element> elements;
+    std::optional<std::endian> byte_order{};
+    std::vector<Element> elements{};
     /// From `comment TextureFile NAME`.
-    std::vector<std::string_view> texture_files;
-    /// The offset of the body.
-    std::size_t size = 0;
-};
-
-/// Splits text into lines, and those into words. Blank lines are skipped.
-class Lines {
-public:
-    Lines(std::string_view bytes, std::size_t offset) : bytes_(bytes), end_(offset) {}
-
-    /// False at the end of the text.
-    bool next_line();
-    /// Empty at the end of the line.
-    std::string_view next_word();
-    [[nodiscard]] std::string_view rest_of_line() const { return rest_of_line_; }
-
-    [[nodiscard]] std::size_t offset_of(std::string_view word) const {
-        return static_cast<std::size_t>(word.data() - bytes_.data());
-    }
-    /// The offset after the line and its end mark.
-    [[nodiscard]] std::size_t end() const { return end_; }
-
-private:
-    std::string_view bytes_;
-    std::string_view rest_of_line_;
-    std::size_t end_;
+    std::vector<std::string_view> texture_files{};
 };
 
 [[nodiscard]] bool has_signature(std::string_view bytes);
 
-/// Throws `FormatError`.
-[[nodiscard]] Header read_header(std::string_view bytes);
+/// Fails, naming the line, for damage or a count that the file is too small for.
+[[nodiscard]] Header read_header(std::string_view bytes, const Report& report);
 
 }  // namespace raykiln::io::ply

@@ -1,79 +1,82 @@
 #include "ply/reader.h"
 
-#include <assimp/scene.h>
+#include <fmt/core.h>
 
 #include <algorithm>
-#include <assimp/Importer.hpp>
+#include <numeric>
+#include <span>
 #include <utility>
 
 #include "image/material_maps.h"
 #include "mesh/triangulate.h"
+#include "named_files.h"
+#include "ply/contents.h"
 #include "ply/header.h"
-#include "ply/subset.h"
 
 namespace raykiln::io::ply {
 namespace {
 
-void add_vertex(Mesh& mesh, const aiMesh& source, const Subset& subset, unsigned i) {
-    mesh.positions.emplace_back(source.mVertices[i].x, source.mVertices[i].y, source.mVertices[i].z);
-    if (source.HasNormals()) {
-        mesh.normals.emplace_back(source.mNormals[i].x, source.mNormals[i].y, source.mNormals[i].z);
+/// A mesh has colours and texture coordinates only on vertices, so faces that have them share none.
+void give_each_corner_a_vertex(Mesh& mesh, Faces& faces) {
+    const auto spread = [&](auto& of_vertices) {
+        const auto shared = std::exchange(of_vertices, {});
+        for (std::size_t i = 0; !shared.empty() && i < faces.corners.size(); ++i) {
+            of_vertices.push_back(shared[faces.corners[i]]);
+        }
+    };
+    spread(mesh.positions);
+    spread(mesh.normals);
+    spread(mesh.uvs);
+    spread(mesh.colors);
+    std::iota(faces.corners.begin(), faces.corners.end(), 0U);
+    if (!faces.corner_uvs.empty()) {
+        mesh.uvs = std::move(faces.corner_uvs);
     }
-    if (source.HasTextureCoords(0) && subset.corner_uvs.empty()) {
-        mesh.uvs.emplace_back(source.mTextureCoords[0][i].x, source.mTextureCoords[0][i].y);
-    }
-    if (!subset.vertex_colors.empty()) {
-        mesh.colors.push_back(subset.vertex_colors[i]);
+    for (std::size_t face = 0; face < faces.colors.size(); ++face) {
+        mesh.colors.insert(mesh.colors.end(), faces.sizes[face], faces.colors[face]);
     }
 }
 
-Mesh convert_mesh(const aiMesh& source, const Subset& subset, Report& report) {
-    Mesh mesh{.uvs = subset.corner_uvs};
-    const bool has_face_colors = subset.vertex_colors.empty() && !subset.face_colors.empty();
-    const bool shares_vertices = !has_face_colors && subset.corner_uvs.empty();
-    for (unsigned i = 0; shares_vertices && i < source.mNumVertices; ++i) {
-        add_vertex(mesh, source, subset, i);
+Mesh mesh_of(Mesh mesh, Faces faces, Report& report) {
+    if (!mesh.colors.empty()) {
+        faces.colors.clear();
     }
-    mesh.triangles.reserve(source.mNumFaces);
-    std::vector<std::uint32_t> corners;
-    for (unsigned face = 0; face < source.mNumFaces; ++face) {
-        corners.assign(source.mFaces[face].mIndices,
-                       source.mFaces[face].mIndices + source.mFaces[face].mNumIndices);
-        for (std::uint32_t& corner : corners) {
-            if (corner >= source.mNumVertices) {
-                report.fail("Assimp returned a vertex index that is out of range");
-            }
-            if (!shares_vertices) {
-                add_vertex(mesh, source, subset, std::exchange(corner, mesh.positions.size()));
-            }
-        }
-        if (has_face_colors) {
-            mesh.colors.resize(mesh.positions.size(), subset.face_colors[face]);
-        }
-        add_polygon(mesh, corners, subset.face_textures.empty() ? 0 : subset.face_textures[face], report);
+    if (!faces.colors.empty() || !faces.corner_uvs.empty()) {
+        give_each_corner_a_vertex(mesh, faces);
     }
-    if (!mesh.uvs.empty() && mesh.uvs.size() != mesh.positions.size()) {
-        report.fail("Assimp did not return the corners that the file has");
+    mesh.triangles.reserve(faces.corners.size() / 3);
+    std::span<const std::uint32_t> rest = faces.corners;
+    for (std::size_t face = 0; face < faces.sizes.size(); ++face) {
+        add_polygon(mesh, rest.first(faces.sizes[face]), faces.textures.empty() ? 0 : faces.textures[face],
+                    report);
+        rest = rest.subspan(faces.sizes[face]);
     }
     return mesh;
 }
 
 /// A scan's texture and its vertex colours show the same thing, so they must not multiply.
-void add_materials(const Subset& subset, Scene& scene, Report& report) {
+void add_scan_materials(std::span<const std::string_view> texture_files, Scene& scene, Report& report) {
     Mesh& mesh = scene.meshes.front();
-    std::vector<MappedMaterial> materials(std::max<std::size_t>(subset.texture_files.size(), 1));
-    for (std::size_t i = 0; i < materials.size(); ++i) {
-        if (!mesh.uvs.empty() && !subset.texture_files.empty()) {
-            const std::string name = locate_texture(report.path(), {}, std::string(subset.texture_files[i]));
-            if (mesh.colors.empty() || find_named_file(report.path(), name)) {
-                materials[i].maps[MapRole::color].source.name = name;
-                mesh.colors.clear();
-            } else {
-                report.warn("the texture " + quote(name) + " is missing, so the vertex colours are shown");
-            }
+    NamedFiles files(report.path());
+    std::vector<MappedMaterial> materials(std::max<std::size_t>(texture_files.size(), 1));
+    std::vector<std::string> names;
+    for (std::size_t i = 0; !mesh.uvs.empty() && i < texture_files.size(); ++i) {
+        names.push_back(files.locate({}, std::string(texture_files[i])));
+    }
+    if (std::any_of(names.begin(), names.end(), [&](const std::string& name) { return files.find(name); })) {
+        mesh.colors.clear();
+    }
+    for (std::size_t i = 0; i < names.size(); ++i) {
+        if (mesh.colors.empty()) {
+            materials[i].maps[MapRole::color].source.name = names[i];
+        } else {
+            report.warn(fmt::format("the texture {} is {}, so the vertex colours are shown", quote(names[i]),
+                                    files.why_absent(names[i])));
         }
-        if (!mesh.colors.empty() || !materials[i].maps.empty()) {
-            materials[i].material.base_color.factor = Rgb(1);
+    }
+    for (MappedMaterial& mapped : materials) {
+        if (!mesh.colors.empty() || !mapped.maps.empty()) {
+            mapped.material.base_color.factor = Rgb(1);
         }
     }
     add_mapped_materials(materials, scene, report);
@@ -84,19 +87,10 @@ void add_materials(const Subset& subset, Scene& scene, Report& report) {
 bool recognises(std::string_view bytes) { return has_signature(bytes); }
 
 Scene read(std::string_view bytes, Report& report) {
-    const Subset subset = checked_subset(bytes, report);
-    Assimp::Importer importer;
-    const aiScene* imported = importer.ReadFileFromMemory(subset.file.data(), subset.file.size(), 0, "ply");
-    if (imported == nullptr) {
-        report.fail(std::string("Assimp cannot read it: ") + importer.GetErrorString());
-    }
-    if (imported->mNumMeshes != 1 || imported->mMeshes[0]->mNumVertices != subset.vertex_count ||
-        imported->mMeshes[0]->mNumFaces != subset.face_count) {
-        report.fail("Assimp did not return the vertices and faces that the header counts");
-    }
+    Contents contents = read_contents(bytes, report);
     Scene scene{.root = {.meshes = {0}}};
-    scene.meshes.push_back(convert_mesh(*imported->mMeshes[0], subset, report));
-    add_materials(subset, scene, report);
+    scene.meshes.push_back(mesh_of(std::move(contents.vertices), std::move(contents.faces), report));
+    add_scan_materials(contents.texture_files, scene, report);
     return scene;
 }
 

@@ -2,14 +2,13 @@
 
 #include <array>
 #include <cstdint>
-#include <optional>
-#include <string>
 #include <string_view>
-#include <variant>
 #include <vector>
 
 #include "raykiln/scene/vectors.h"
 #include "report.h"
+#include "viewbsp/face_properties.h"
+#include "viewbsp/tree_node.h"
 
 namespace raykiln::io::viewbsp {
 
@@ -17,20 +16,6 @@ namespace raykiln::io::viewbsp {
 struct IndexList {
     std::size_t line = 0;
     std::vector<std::uint32_t> indices{};
-};
-
-enum class Shade { constant, flat, smooth };
-
-struct FaceProperties {
-    std::size_t line = 0;
-    Shade shade = Shade::flat;
-    /// A palette index, or a colour as the screen shows it.
-    std::variant<Rgb, std::int64_t> color = Rgb(1);
-    Rgb specular{0};
-    Rgb emissive{0};
-    float shininess = 0;
-    float transparency = 0;
-    std::optional<std::string_view> texture{};
 };
 
 struct TextureRecord {
@@ -46,17 +31,7 @@ struct NumberLine {
     /// Empty if a word is not a number.
     std::vector<double> numbers{};
     bool has_decimal_point = false;
-};
-
-/// Its numbers count from 1, with 0 for none, and are not checked.
-struct TreeNode {
-    std::size_t line = 0;
-    std::int64_t polygon = 0;
-    std::int64_t front_list = 0;
-    std::int64_t back_list = 0;
-    std::int64_t front_tree = 0;
-    std::int64_t back_tree = 0;
-    std::optional<Imath::V4d> plane{};
+    bool has_comma_between_digits = false;
 };
 
 /// The records of an `.aod` or `.bsp` file. Its names point into the file's bytes.
@@ -88,11 +63,6 @@ struct Document {
         return result;
     }
 };
-
-[[nodiscard]] inline bool is_separator(char c) { return c == ' ' || c == '\t' || c == ',' || c == '/'; }
-
-/// The first word of the first line that has one, in lower case.
-[[nodiscard]] std::string signature_of(std::string_view bytes);
 
 /// Fails, naming the line, for a damaged record or a vertex or polygon that does not exist.
 [[nodiscard]] Document parse(std::string_view bytes, Report& report);

@@ -13,6 +13,14 @@ bool each_has(Block lines, std::size_t count) {
                        [&](const NumberLine& line) { return line.numbers.size() >= count; });
 }
 
+void refuse_decimal_commas(Block lines, std::size_t count, const Report& report) {
+    for (const NumberLine& line : lines) {
+        if (line.numbers.size() > count && line.has_comma_between_digits) {
+            report.fail_on_line(line.line, decimal_commas_error);
+        }
+    }
+}
+
 /// Three lines `x y z`, and three lines `u v w`.
 std::vector<Correspondence> read_point_block(Block block, Report& report) {
     std::vector<Correspondence> result;
@@ -67,6 +75,7 @@ std::vector<std::vector<Correspondence>> correspondences_of_faces(const Document
         const bool has_points = document.is_compiled || rest[0].has_decimal_point;
         const std::size_t size = has_points ? 6 : 1 + rest[0].numbers.size();
         const Block block = rest.first(std::min(size, rest.size()));
+        refuse_decimal_commas(block.subspan(has_points ? 0 : 1), has_points ? 3 : 2, report);
         const bool is_whole = block.size() == size && size <= 1 + most_listed_vertices &&
                               each_has(block.first(1), 3) && each_has(block.subspan(1), has_points ? 3 : 2);
         if (!is_whole) {

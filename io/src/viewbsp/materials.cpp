@@ -12,7 +12,11 @@
 namespace raykiln::io::viewbsp {
 
 Materials::Materials(const Document& document, Scene& scene, Report& report)
-    : document_(document), scene_(scene), report_(report), files_(report) {
+    : document_(document),
+      scene_(scene),
+      report_(report),
+      named_files_(report.path()),
+      texture_files_(report) {
     for (const TextureRecord& texture : document.textures) {
         texture_of_name_.emplace(texture.name, &texture);
     }
@@ -60,12 +64,10 @@ std::uint32_t Materials::material_of(const FaceProperties& face, const TextureRe
 }
 
 /// The format ends a name at the first blank or slash, but people write paths.
-std::string Materials::file_name(std::string_view rest_of_line) const {
-    const bool is_quoted =
-        rest_of_line.size() > 2 && rest_of_line.starts_with('"') && rest_of_line.ends_with('"');
-    const std::string whole(is_quoted ? rest_of_line.substr(1, rest_of_line.size() - 2) : rest_of_line);
+std::string Materials::file_name(std::string_view rest_of_line) {
+    const std::string whole = named_files_.locate({}, std::string(without_quotes(rest_of_line)));
     const std::string first(take_word(rest_of_line, is_separator));
-    return !find_named_file(report_.path(), whole) && find_named_file(report_.path(), first) ? first : whole;
+    return !named_files_.find(whole) && named_files_.find(first) ? first : whole;
 }
 
 std::string Materials::read_palette() {
@@ -74,11 +76,11 @@ std::string Materials::read_palette() {
         return {};
     }
     const std::string name = file_name(document_.palette);
-    const std::optional<std::filesystem::path> path = find_named_file(report_.path(), name);
+    const std::optional<std::filesystem::path> path = named_files_.find(name);
     std::string bytes(std::size_t{256} * 3, 0);
     if (!path || !std::ifstream(*path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
         report_.warn(fmt::format("the palette {} is {}, so indexed colours are grey", quote(name),
-                                 path ? "shorter than 768 bytes" : "missing"));
+                                 path ? "shorter than 768 bytes" : named_files_.why_absent(name)));
         return {};
     }
     if (std::any_of(bytes.begin(), bytes.end(), [](char c) { return static_cast<unsigned char>(c) > 63; })) {
@@ -116,7 +118,7 @@ std::uint32_t Materials::texture_index(const TextureRecord& texture) {
         index_of_texture_.try_emplace(&texture, static_cast<std::uint32_t>(scene_.textures.size()));
     if (is_new) {
         const std::string name = file_name(texture.file);
-        const std::shared_ptr<const Image> image = files_.load(name);
+        const std::shared_ptr<const Image> image = texture_files_.load(name);
         const bool is_linear = image && std::holds_alternative<std::vector<float>>(image->texels);
         scene_.textures.emplace_back(ImageTexture{.path = name, .image = image, .srgb = !is_linear});
     }

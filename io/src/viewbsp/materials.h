@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "image/texture_files.h"
+#include "named_files.h"
 #include "raykiln/scene/scene.h"
 #include "viewbsp/document.h"
 
@@ -25,7 +26,7 @@ public:
     [[nodiscard]] std::uint32_t material_of(const FaceProperties& face, const TextureRecord* texture);
 
 private:
-    [[nodiscard]] std::string file_name(std::string_view rest_of_line) const;
+    [[nodiscard]] std::string file_name(std::string_view rest_of_line);
     [[nodiscard]] std::string read_palette();
     [[nodiscard]] std::optional<Rgb> color_of(const FaceProperties& face);
     [[nodiscard]] std::uint32_t texture_index(const TextureRecord& texture);
@@ -33,7 +34,8 @@ private:
     const Document& document_;
     Scene& scene_;
     Report& report_;
-    TextureFiles files_;
+    NamedFiles named_files_;
+    TextureFiles texture_files_;
     /// Read when first needed. Empty if that failed.
     std::optional<std::string> palette_;
     std::map<std::string_view, const TextureRecord*> texture_of_name_;

@@ -7,6 +7,8 @@
 
 #include "mesh/smooth.h"
 #include "mesh/t_junctions.h"
+#include "text.h"
+#include "text_lines.h"
 #include "viewbsp/mapping.h"
 #include "viewbsp/materials.h"
 #include "viewbsp/tree.h"
@@ -177,9 +179,13 @@ private:
 
 }  // namespace
 
-bool recognises_aod(std::string_view bytes) { return signature_of(bytes) == "#aod"; }
+bool recognises_aod(std::string_view bytes) {
+    return lower_case(std::string(first_word_of(bytes))) == "#aod";
+}
 
-bool recognises_bsp(std::string_view bytes) { return signature_of(bytes) == "#bsp"; }
+bool recognises_bsp(std::string_view bytes) {
+    return lower_case(std::string(first_word_of(bytes))) == "#bsp";
+}
 
 Scene read_with_polygons(std::string_view bytes, Report& report, std::vector<PolygonCorners>& polygons) {
     const Document document = parse(bytes, report);

@@ -1,5 +1,8 @@
 #pragma once
 
+// Reading scenes in every supported format, and writing them as BMT. Failure throws `Error`, whose message
+// names the file, the place and the cause. No function depends on the locale.
+
 #include <cstddef>
 #include <filesystem>
 #include <iosfwd>
@@ -11,6 +14,7 @@
 
 namespace raykiln {
 
+/// Where the light of a Quake or Half-Life map comes from.
 enum class Lighting {
     /// The map's light entities become lights, as bright as its lightmaps.
     traced,
@@ -18,34 +22,33 @@ enum class Lighting {
     baked
 };
 
-/// Choices for Quake and Half-Life maps.
+/// Set the fields by name: more may follow. One that does not apply to the file's format gives a warning.
 struct ReadOptions {
-    /// By default traced, unless the map has no lights.
+    /// For Quake and Half-Life maps. By default traced, unless the map has no lights.
     std::optional<Lighting> lighting{};
-    /// Quake's `palette.lmp`, or a PAK that holds it. By default it is looked for around the map.
+    /// For Quake maps: `palette.lmp`, or a PAK that holds it. By default it is looked for around the map.
     std::filesystem::path palette{};
 };
 
-/// Reads a scene in any supported format, chosen by content and then by extension. Throws `Error`.
+/// Reads a file or a pipe, and the files that it names. The format is chosen by content, then by extension.
+/// What is dropped, repaired, missing or unsupported is added to `warnings`. Running out of memory is an
+/// `Error` too.
 [[nodiscard]] Scene read_scene(const std::filesystem::path& path, Warnings& warnings,
                                const ReadOptions& options = {});
 
-/// The same from memory or a stream. `path` is used in messages, and to find the files that the scene names.
+/// The same for a file's contents, which the scene does not keep. `path` need not exist: it gives the
+/// extension, the name in messages, and the folder of the files that the scene names.
 [[nodiscard]] Scene read_scene(std::span<const std::byte> bytes, const std::filesystem::path& path,
                                Warnings& warnings, const ReadOptions& options = {});
-[[nodiscard]] Scene read_scene(std::istream& stream, const std::filesystem::path& path, Warnings& warnings,
-                               const ReadOptions& options = {});
 
 /// Writes a whole scene, with its images, as BMT version 1. Reading it gives the same scene. A file is
-/// replaced only once it is whole. Throws `Error`, also for a scene with an index or a value out of range.
-void write_bmt(const Scene& scene, std::ostream& stream);
+/// replaced only once it is whole. A scene with an index or a value out of range is refused.
 void write_bmt(const Scene& scene, const std::filesystem::path& path);
+void write_bmt(const Scene& scene, std::ostream& stream);
 
-/// Throws `Error` unless `path` ends in .bmt and can be written now. Changes nothing.
-void check_bmt_output(const std::filesystem::path& path);
-
-/// For other programs, which know only the records of version 0. What those cannot hold is a warning.
-void write_bmt_version_0(const Scene& scene, std::ostream& stream, Warnings& warnings);
+/// The same for other programs, which know only the records of version 0. What those cannot hold is added to
+/// `warnings`.
 void write_bmt_version_0(const Scene& scene, const std::filesystem::path& path, Warnings& warnings);
+void write_bmt_version_0(const Scene& scene, std::ostream& stream, Warnings& warnings);
 
 }  // namespace raykiln

@@ -1,0 +1,104 @@
+#include "scene_formats.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+
+#include "assimp/reader.h"
+#include "bmt/reader.h"
+#include "byte_reader.h"
+#include "gltf/reader.h"
+#include "mindrender/reader.h"
+#include "obj/reader.h"
+#include "ply/reader.h"
+#include "quake/reader.h"
+#include "stl/reader.h"
+#include "text.h"
+#include "text_lines.h"
+#include "viewbsp/reader.h"
+
+namespace raykiln::io {
+namespace {
+
+struct SceneFormat {
+    /// Empty for a reader of several formats, which names the one that it finds.
+    std::string_view name;
+    bool (*recognises)(std::string_view bytes);
+    Scene (*read)(std::string_view bytes, Report& report, const ReadOptions& options);
+    /// Separated by blanks. They decide when no format recognises the content.
+    std::string_view extensions = name;
+};
+
+template <Scene (*read)(std::string_view, Report&)>
+Scene without_options(std::string_view bytes, Report& report, const ReadOptions& /*options*/) {
+    return read(bytes, report);
+}
+
+/// STL comes early, since its title may start like any text. OBJ has no signature, so it comes last.
+constexpr std::array scene_formats{
+    SceneFormat{"bmt", bmt::recognises, without_options<bmt::read>},
+    SceneFormat{"stl", stl::recognises, without_options<stl::read>},
+    SceneFormat{"gltf", gltf::recognises, without_options<gltf::read>, "gltf glb"},
+    SceneFormat{"ply", ply::recognises, without_options<ply::read>},
+    SceneFormat{"quake", quake::recognises, quake::read, "bsp pak"},
+    SceneFormat{"aod", viewbsp::recognises_aod, without_options<viewbsp::read>},
+    SceneFormat{"viewbsp", viewbsp::recognises_bsp, without_options<viewbsp::read>, ""},
+    SceneFormat{"mindrender", mindrender::recognises, without_options<mindrender::read>, ""},
+    SceneFormat{"", assimp::recognises, without_options<assimp::read>, assimp::extensions},
+    SceneFormat{"obj", obj::recognises, without_options<obj::read>},
+};
+
+const SceneFormat* format_of_content(std::string_view bytes) {
+    const auto* const found =
+        std::find_if(scene_formats.begin(), scene_formats.end(),
+                     [&](const SceneFormat& format) { return format.recognises(bytes); });
+    return found != scene_formats.end() ? found : nullptr;
+}
+
+const SceneFormat& format_of_extension(const Report& report) {
+    constexpr int most_named = 2;  // Of each reader's.
+    const std::string extension = lower_case(report.path().extension().string()).erase(0, 1);
+    std::string names;
+    for (const SceneFormat& format : scene_formats) {
+        int count = 0;
+        for (std::string_view rest = format.extensions; !rest.empty();) {
+            const std::string_view known = take_word(rest);
+            if (extension == known) {
+                return format;
+            }
+            names += ++count <= most_named ? fmt::format(".{}, ", known) : "";
+        }
+    }
+    report.fail_at(0, fmt::format("not a scene in a supported format ({}and others)", names));
+}
+
+}  // namespace
+
+void check_has_reader(std::string_view start, std::uint64_t size, const Report& report) {
+    if (format_of_content(start) == nullptr && !stl::has_binary_size(start, size)) {
+        format_of_extension(report);
+    }
+}
+
+Scene read_any_format(std::string_view bytes, Report& report, const ReadOptions& options) {
+    if (bytes.empty()) {
+        report.fail_at(0, "the file is empty");
+    }
+    const SceneFormat* const recognised = format_of_content(bytes);
+    const SceneFormat& format = recognised != nullptr ? *recognised : format_of_extension(report);
+    if (format.read != quake::read && (options.lighting || !options.palette.empty())) {
+        report.warn("--lighting and --palette are ignored, since this is not a Quake or Half-Life map");
+    }
+    try {
+        Scene scene = format.read(bytes, report, options);
+        if (scene.format.empty()) {
+            scene.format = format.name;
+        }
+        return scene;
+    } catch (const FormatError& error) {
+        report.fail_at(error.offset(), error.what());
+    }
+}
+
+}  // namespace raykiln::io
