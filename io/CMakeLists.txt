@@ -17,6 +17,7 @@ raykiln_add_layer(io
   src/assimp/stage.cpp
   src/bmt/extension_reader.cpp
   src/bmt/extension_writer.cpp
+  src/bmt/geometry_reader.cpp
   src/bmt/material_reader.cpp
   src/bmt/material_writer.cpp
   src/bmt/reader.cpp

@@ -7,6 +7,7 @@ raykiln_add_tests(io
     bmt_damage_test.cpp
     bmt_extension_test.cpp
     bmt_reader_test.cpp
+    bmt_stored_test.cpp
     bmt_writer_test.cpp
     gltf_damage_test.cpp
     gltf_geometry_test.cpp

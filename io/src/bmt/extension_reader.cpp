@@ -8,6 +8,7 @@
 #include "bmt/fields.h"
 #include "bmt/format.h"
 #include "raykiln/scene/internal/check.h"
+#include "bmt/words.h"
 
 namespace raykiln::io::bmt {
 namespace {
@@ -42,6 +43,12 @@ private:
         throw FormatError(in_.offset() - size, cause);
     }
 
+    [[noreturn]] void fail_on_choice(int choice) const {
+        fail_on_last(
+            1, fmt::format("unknown choice {}: the file is damaged, or needs a later version of raykiln",
+                           choice));
+    }
+
     template <Words T>
     void get_words(T* values, std::size_t count) {
         copy_words<word_size<T>>(in_.take(count * sizeof(T)).data(), count * sizeof(T), values);
@@ -58,7 +65,7 @@ private:
         } else if constexpr (std::is_enum_v<T>) {
             value = static_cast<T>(in_.read<std::uint8_t>());
             if (!is_known(value)) {
-                fail_on_last(1, fmt::format("unknown choice {}", static_cast<int>(value)));
+                fail_on_choice(static_cast<int>(value));
             }
         } else {
             get_list(value);
@@ -85,7 +92,7 @@ private:
     std::size_t get_choice(std::size_t choices) {
         const auto choice = in_.read<std::uint8_t>();
         if (choice >= choices) {
-            fail_on_last(1, fmt::format("unknown choice {}", choice));
+            fail_on_choice(choice);
         }
         return choice;
     }
@@ -122,14 +129,9 @@ private:
         image = number == no_image ? nullptr : images_[number];
     }
 
-    /// A file's matrices have three rows, and are for column vectors.
     template <class Matrix>
     void get_matrix(Matrix& matrix) {
-        for (int row = 0; row < 3; ++row) {
-            for (unsigned column = 0; column < Matrix::dimensions(); ++column) {
-                matrix[column][row] = in_.read<float>();
-            }
-        }
+        for_each_stored_element(matrix, [this](float& element) { element = in_.read<float>(); });
     }
 
     void get(M33f& matrix) { get_matrix(matrix); }
@@ -140,13 +142,14 @@ private:
     Report& report_;
 };
 
-bool is_ours(std::string_view name) {
+bool is_scene_record(std::string_view name) {
     using namespace extension;
     constexpr std::array names{image, texture, material, mesh, group, camera, bsp, scene, more};
     return std::find(names.begin(), names.end(), name) != names.end();
 }
 
-bool is_next(ByteReader in, std::string_view name) {
+/// Whether an `x` record comes next, of that name or of any.
+bool is_next(ByteReader in, std::string_view name = {}) {
     return in.remaining() > name.size() && in.read<Tag>() == Tag::extension && in.take(name.size()) == name;
 }
 
@@ -171,11 +174,11 @@ public:
 
     Scene read() {
         in_.expect("an extension");
-        while (!is_closed_ && is_next(in_, "")) {
+        while (!is_closed_ && is_next(in_)) {
             const std::size_t offset = in_.offset();
             in_.take(1);
-            const std::string_view name = ByteReader(in_).take(4);
-            if (!is_ours(name)) {
+            const std::string_view name = ByteReader(in_).take(extension::name_size);
+            if (!is_scene_record(name)) {
                 skip_extension(in_, report_);
                 continue;
             }
@@ -253,8 +256,8 @@ Scene read_extensions(ByteReader& in, Report& report) { return ExtensionReader(i
 void skip_extension(ByteReader& in, Report& report) {
     const std::size_t offset = in.offset() - 1;
     in.expect("an extension");
-    const std::string_view name = in.take(4);
-    if (is_ours(name)) {
+    const std::string_view name = in.take(extension::name_size);
+    if (is_scene_record(name)) {
         throw FormatError(
             offset, fmt::format("{} record: it must come before {} and all records but extensions", name,
                                 extension::scene));

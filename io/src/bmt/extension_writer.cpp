@@ -7,6 +7,7 @@
 #include "bmt/byte_writer.h"
 #include "bmt/fields.h"
 #include "bmt/format.h"
+#include "bmt/words.h"
 
 namespace raykiln::io::bmt {
 namespace {
@@ -150,14 +151,9 @@ private:
 
     void add(const std::shared_ptr<const Image>& image) { add(images_.of(image.get())); }
 
-    /// A file's matrices have three rows, and are for column vectors.
     template <class Matrix>
     void add_matrix(const Matrix& matrix) {
-        for (int row = 0; row < 3; ++row) {
-            for (unsigned column = 0; column < Matrix::dimensions(); ++column) {
-                add(matrix[column][row]);
-            }
-        }
+        for_each_stored_element(matrix, [this](float element) { this->add(element); });
     }
 
     void add(const M33f& matrix) { add_matrix(matrix); }
@@ -206,7 +202,7 @@ private:
 }  // namespace
 
 void write_whole(const Scene& scene, const Sink& sink, std::uint32_t max_record_size) {
-    sink(std::string(magic) + '\1');
+    sink(std::string(magic) + char{newest_version});
     ExtensionWriter writer(sink, max_record_size);
     writer.records(extension::texture, scene.textures);
     writer.records(extension::material, scene.materials);

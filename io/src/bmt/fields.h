@@ -3,11 +3,9 @@
 // What the extension records of BMT version 1 hold: the fields of each part of a scene, in the order of the
 // file. docs/bmt.md lists the same. Files are kept for good, so a new field goes at the end of its list, with
 // a default that means what older files meant, and a new enumerator or alternative at the end of its type.
+// Checkpoints hold hashes of these bytes, so the writer must leave a new field off while it has its default.
 
-#include <bit>
 #include <cstddef>
-#include <cstring>
-#include <string_view>
 #include <tuple>
 #include <utility>
 
@@ -15,22 +13,6 @@
 #include "raykiln/scene/scene.h"
 
 namespace raykiln::io::bmt {
-
-namespace extension {
-inline constexpr std::string_view image = "IMAG";
-inline constexpr std::string_view texture = "TXTR";
-inline constexpr std::string_view material = "MATL";
-inline constexpr std::string_view mesh = "MESH";
-inline constexpr std::string_view group = "GRUP";
-inline constexpr std::string_view camera = "CAMR";
-inline constexpr std::string_view bsp = "BSPW";
-/// Closes the others.
-inline constexpr std::string_view scene = "SCEN";
-/// Continues the data of the record before it.
-inline constexpr std::string_view more = "MORE";
-}  // namespace extension
-
-inline constexpr std::uint32_t no_image = 0xFFFFFFFF;
 
 struct AnyField {
     template <class T>
@@ -184,39 +166,5 @@ constexpr bool is_known(BspTextureSource value) {
     return false;
 }
 // clang-format on
-
-/// For a type that is only numbers of one size, that size; otherwise 0. Lists of these are copied in bulk.
-template <class T>
-inline constexpr std::size_t word_size = std::is_arithmetic_v<T> && !std::is_same_v<T, bool> ? sizeof(T) : 0;
-template <class T, std::size_t n>
-inline constexpr std::size_t word_size<std::array<T, n>> = word_size<T>;
-template <class T>
-requires std::is_same_v<T, V2f> || std::is_same_v<T, V3f> || std::is_same_v<T, V4f> ||
-    std::is_same_v<T, Rgb> || std::is_same_v<T, Rgba> || std::is_same_v<T, Box3f> ||
-    std::is_same_v<T, BspRange> || std::is_same_v<T, BspContents>
-inline constexpr std::size_t word_size<T> = 4;
-
-template <class T>
-concept Words = word_size<T> >
-0;
-
-/// Copies `size` bytes between a file's byte order and the machine's.
-template <std::size_t word>
-void copy_words(const void* from, std::size_t size, void* to) {
-    using Word =
-        std::conditional_t<word == 1, std::uint8_t,
-                           std::conditional_t<word == 2, std::uint16_t,
-                                              std::conditional_t<word == 4, std::uint32_t, std::uint64_t>>>;
-    for (std::size_t at = 0; at < size; at += word) {
-        Word value = 0;
-        std::memcpy(&value, static_cast<const char*>(from) + at, word);
-        if constexpr (std::endian::native != std::endian::big && word > 1) {
-            value = static_cast<Word>(word == 2   ? __builtin_bswap16(value)
-                                      : word == 4 ? __builtin_bswap32(value)
-                                                  : __builtin_bswap64(value));
-        }
-        std::memcpy(static_cast<char*>(to) + at, &value, word);
-    }
-}
 
 }  // namespace raykiln::io::bmt

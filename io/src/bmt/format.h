@@ -12,6 +12,7 @@
 namespace raykiln::io::bmt {
 
 inline constexpr std::string_view magic = "BMT";
+inline constexpr std::uint8_t newest_version = 1;
 
 enum class Tag : char {
     camera = 'c',
@@ -25,9 +26,28 @@ enum class Tag : char {
     extension = 'x',
 };
 
-/// The bits of a vertex format.
-inline constexpr std::uint8_t has_normals = 1;
-inline constexpr std::uint8_t has_uvs = 2;
+/// The names of the `x` records.
+namespace extension {
+inline constexpr std::size_t name_size = 4;
+inline constexpr std::string_view image = "IMAG";
+inline constexpr std::string_view texture = "TXTR";
+inline constexpr std::string_view material = "MATL";
+inline constexpr std::string_view mesh = "MESH";
+inline constexpr std::string_view group = "GRUP";
+inline constexpr std::string_view camera = "CAMR";
+inline constexpr std::string_view bsp = "BSPW";
+/// Closes the others.
+inline constexpr std::string_view scene = "SCEN";
+/// Continues the data of the record before it.
+inline constexpr std::string_view more = "MORE";
+}  // namespace extension
+
+inline constexpr std::uint32_t no_image = 0xFFFFFFFF;
+
+/// A set of the bits below.
+using VertexFormat = std::uint8_t;
+inline constexpr VertexFormat has_normals = 1;
+inline constexpr VertexFormat has_uvs = 2;
 
 enum class LightType : std::uint16_t { ambient = 1, directional, point, spot, sun };
 enum class MaterialType : std::uint16_t { diffuse = 1, coupled, super, cook_torrance, pbr = 256 };
@@ -46,6 +66,16 @@ template <class T>
 [[nodiscard]] bool is_srgb(const Image* image) {
     return std::is_same_v<T, Rgb> && image != nullptr &&
            !std::holds_alternative<std::vector<float>>(image->texels);
+}
+
+/// Visits the elements that a file holds, in its order: three rows, for column vectors. Imath's are for rows.
+template <class Matrix, class Visit>
+void for_each_stored_element(Matrix& matrix, Visit visit) {
+    for (int row = 0; row < 3; ++row) {
+        for (unsigned column = 0; column < Matrix::dimensions(); ++column) {
+            visit(matrix[column][row]);
+        }
+    }
 }
 
 /// The up vector of a camera that looks along `forward`, which the format does not store.

@@ -3,20 +3,17 @@
 #include <fmt/core.h>
 
 #include <array>
-#include <limits>
-#include <numeric>
 #include <optional>
 
 #include "bmt/extension_reader.h"
 #include "bmt/format.h"
+#include "bmt/geometry_reader.h"
 #include "bmt/material_reader.h"
 #include "bmt/stage_reader.h"
 #include "mesh/triangulate.h"
 
 namespace raykiln::io::bmt {
 namespace {
-
-constexpr std::uint8_t newest_version = 1;
 
 /// The root, or an instance whose definition has not ended yet.
 struct OpenGroup {
@@ -37,9 +34,21 @@ std::uint32_t append(std::vector<T>& list, T item) {
     return static_cast<std::uint32_t>(list.size() - 1);
 }
 
-std::uint64_t vertex_bytes(std::uint8_t format) {
-    return sizeof(V3f) + ((format & has_normals) != 0 ? sizeof(V3f) : 0) +
-           ((format & has_uvs) != 0 ? sizeof(V2f) : 0);
+/// Returns the version.
+std::uint8_t read_header(ByteReader& in) {
+    // A file of one or two right letters is a truncated one.
+    if (!magic.starts_with(ByteReader(in).take(std::min(magic.size(), in.remaining())))) {
+        throw FormatError(0, "not a BMT file: it does not start with 'BMT'");
+    }
+    in.take(magic.size());
+    const auto version = in.read<std::uint8_t>();
+    if (version > newest_version) {
+        throw FormatError(
+            magic.size(),
+            fmt::format("BMT version {} needs a later version of raykiln: this one reads up to {}", version,
+                        newest_version));
+    }
+    return version;
 }
 
 class SceneReader {
@@ -48,11 +57,13 @@ public:
         : in_(bytes, std::endian::big), report_(report), files_(report), polygons_(polygons) {}
 
     Scene read() {
-        read_header();
+        version_ = read_header(in_);
         if (version_ > 0) {
             scene_ = read_extensions(in_, report_);
             open_.back().group = std::move(scene_.root);
-            list_triangles_of_meshes();
+            for (const Mesh& mesh : scene_.meshes) {
+                list_triangles(mesh, 0);
+            }
         }
         while (in_.remaining() > 0) {
             read_record();
@@ -67,19 +78,6 @@ public:
     }
 
 private:
-    void read_header() {
-        if (!magic.starts_with(ByteReader(in_).take(std::min(magic.size(), in_.remaining())))) {
-            throw FormatError(0, "not a BMT file: it does not start with 'BMT'");
-        }
-        in_.take(magic.size());
-        version_ = in_.read<std::uint8_t>();
-        if (version_ > newest_version) {
-            throw FormatError(magic.size(),
-                              fmt::format("BMT version {} is not supported; the newest known is {}", version_,
-                                          newest_version));
-        }
-    }
-
     void read_record() {
         record_offset_ = in_.offset();
         const auto tag = in_.read<Tag>();
@@ -118,12 +116,21 @@ private:
 
     void read_polygon() {
         in_.expect("a polygon");
-        const std::uint8_t format = read_vertex_format();
-        corners_.resize(in_.read<std::uint16_t>());
+        const VertexFormat format = read_vertex_format(in_);
         Mesh& mesh = mesh_for(format);
-        std::iota(corners_.begin(), corners_.end(), read_vertices(mesh, format, corners_.size()));
+        read_polygon_corners(in_, format, mesh, corners_);
         add_polygon(mesh, corners_, current_material(), report_);
         list_polygon(mesh, corners_);
+    }
+
+    void read_mesh() {
+        in_.expect("a mesh");
+        const VertexFormat format = read_vertex_format(in_);
+        Mesh& mesh = mesh_for(format);
+        const std::size_t first = mesh.triangles.size();
+        read_triangles(in_, format, mesh);
+        mesh.materials.resize(mesh.triangles.size(), current_material());
+        list_triangles(mesh, first);
     }
 
     void list_polygon(const Mesh& mesh, std::span<const std::uint32_t> corners) {
@@ -135,77 +142,13 @@ private:
         }
     }
 
-    void list_triangles_of_meshes() {
-        for (std::size_t i = 0; polygons_ != nullptr && i < scene_.meshes.size(); ++i) {
-            const Mesh& mesh = scene_.meshes[i];
-            for (const Triangle& triangle : mesh.triangles) {
-                list_polygon(mesh, triangle);
-            }
+    void list_triangles(const Mesh& mesh, std::size_t first) {
+        for (std::size_t i = first; polygons_ != nullptr && i < mesh.triangles.size(); ++i) {
+            list_polygon(mesh, mesh.triangles[i]);
         }
     }
 
-    void read_mesh() {
-        in_.expect("a mesh");
-        const std::uint8_t format = read_vertex_format();
-        const auto vertex_count = in_.read<std::uint32_t>();
-        const auto triangle_count = in_.read<std::uint32_t>();
-        const std::uint64_t size = vertex_count * vertex_bytes(format) + triangle_count * sizeof(Triangle);
-        if (size > in_.remaining()) {
-            fail(fmt::format("truncated: a mesh of {} vertices and {} triangles needs {} bytes, with {} left",
-                             vertex_count, triangle_count, size, in_.remaining()));
-        }
-        Mesh& mesh = mesh_for(format);
-        const std::uint32_t first_vertex = read_vertices(mesh, format, vertex_count);
-        mesh.triangles.resize(mesh.triangles.size() + triangle_count);
-        for (Triangle& triangle : std::span(mesh.triangles).last(triangle_count)) {
-            for (std::uint32_t& corner : triangle) {
-                const std::size_t offset = in_.offset();
-                const auto index = in_.read<std::uint32_t>();
-                if (index >= vertex_count) {
-                    throw FormatError(offset,
-                                      fmt::format("vertex index {} is out of range: the mesh has {} vertices",
-                                                  index, vertex_count));
-                }
-                corner = first_vertex + index;
-            }
-            list_polygon(mesh, triangle);
-        }
-        mesh.materials.resize(mesh.triangles.size(), current_material());
-    }
-
-    std::uint8_t read_vertex_format() {
-        const std::size_t offset = in_.offset();
-        const auto format = in_.read<std::uint8_t>();
-        if (format > (has_normals | has_uvs)) {
-            throw FormatError(offset, fmt::format("unknown vertex format {}", format));
-        }
-        return format;
-    }
-
-    /// Returns the number that the first of them has in `mesh`.
-    std::uint32_t read_vertices(Mesh& mesh, std::uint8_t format, std::size_t count) {
-        in_.require(count * vertex_bytes(format));
-        const std::size_t first = mesh.positions.size();
-        const std::size_t end = first + count;
-        if (end > std::numeric_limits<std::uint32_t>::max()) {
-            fail("more vertices than the limit of 2^32 - 1 in one instance");
-        }
-        mesh.positions.resize(end);
-        mesh.normals.resize((format & has_normals) != 0 ? end : 0);
-        mesh.uvs.resize((format & has_uvs) != 0 ? end : 0);
-        for (std::size_t i = first; i < end; ++i) {
-            mesh.positions[i] = in_.read_vector<V3f>();
-            if (!mesh.normals.empty()) {
-                mesh.normals[i] = in_.read_vector<V3f>();
-            }
-            if (!mesh.uvs.empty()) {
-                mesh.uvs[i] = in_.read_vector<V2f>();
-            }
-        }
-        return static_cast<std::uint32_t>(first);
-    }
-
-    Mesh& mesh_for(std::uint8_t format) {
+    Mesh& mesh_for(VertexFormat format) {
         std::optional<std::uint32_t>& index = open_.back().meshes[format];
         if (!index) {
             index = append(scene_.meshes, {});

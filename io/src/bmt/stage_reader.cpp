@@ -5,7 +5,7 @@
 #include <algorithm>
 
 #include "bmt/format.h"
-#include "mesh/repair.h"
+#include "raykiln/scene/internal/check.h"
 
 namespace raykiln::io::bmt {
 namespace {
@@ -95,9 +95,10 @@ Camera read_camera(ByteReader& in, const M44d& world_from_record) {
     if (camera.eye == camera.look_at) {
         throw FormatError(look_at_offset, "the camera looks at its own eye");
     }
-    if (!is_within_range(camera.eye) || !is_within_range(camera.look_at) ||
-        !(camera.lens_radius <= max_coordinate)) {
-        throw FormatError(offset, "the camera's instance moves it out of range");
+    try {
+        check_part(camera, {});
+    } catch (const Error& error) {
+        throw FormatError(offset, fmt::format("the camera, as its instance moves it: {}", error.what()));
     }
     return camera;
 }
@@ -122,13 +123,10 @@ Light read_light(ByteReader& in, Report& report) {
 }
 
 M44f read_matrix(ByteReader& in) {
-    M44f matrix;  // For row vectors, so the transpose of the file's.
-    for (int row = 0; row < 3; ++row) {
-        for (int column = 0; column < 4; ++column) {
-            matrix[column][row] =
-                read_between(in, "an element of the matrix", -max_coordinate, max_coordinate);
-        }
-    }
+    M44f matrix;
+    for_each_stored_element(matrix, [&](float& element) {
+        element = read_between(in, "an element of the matrix", -max_coordinate, max_coordinate);
+    });
     return matrix;
 }
 

@@ -100,11 +100,9 @@ private:
         }
     }
 
-    void write_placement(Tag tag, std::uint32_t id, const M44f& m) {
+    void write_placement(Tag tag, std::uint32_t id, const M44f& matrix) {
         record(tag, id);
-        for (int row = 0; row < 3; ++row) {
-            record(m[0][row], m[1][row], m[2][row], m[3][row]);
-        }
+        for_each_stored_element(matrix, [this](float element) { record(element); });
     }
 
     void write_contents(const Group& group) {
@@ -172,7 +170,7 @@ private:
             }
         }
         const int format = (mesh.normals.empty() ? 0 : has_normals) | (mesh.uvs.empty() ? 0 : has_uvs);
-        record(Tag::mesh, static_cast<std::uint8_t>(format), static_cast<std::uint32_t>(vertices.size()),
+        record(Tag::mesh, static_cast<VertexFormat>(format), static_cast<std::uint32_t>(vertices.size()),
                static_cast<std::uint32_t>(triangles.size()));
         for (const std::uint32_t vertex : vertices) {
             record(mesh.positions[vertex]);

@@ -1,0 +1,113 @@
+#include "fuzz/targets.h"
+
+#include <algorithm>
+#include <array>
+
+#include "bmt/reader.h"
+#include "fuzz/checkpoint_target.h"
+#include "fuzz/quake_targets.h"
+#include "fuzz/scene_checks.h"
+#include "mindrender/reader.h"
+#include "obj/reader.h"
+#include "ply/reader.h"
+#include "support/temp_folder.h"
+#include "viewbsp/reader.h"
+
+namespace raykiln::test::fuzz {
+namespace {
+
+/// In the order of their names. `folder` is within tests.
+Inputs files_in(const std::filesystem::path& folder, std::string_view prefix, std::string_view suffix = "") {
+    std::vector<std::filesystem::path> paths;
+    for (const auto& entry : std::filesystem::directory_iterator(RAYKILN_SOURCE_DIR "/tests" / folder)) {
+        const std::string name = entry.path().filename().string();
+        if (name.starts_with(prefix) && name.ends_with(suffix)) {
+            paths.push_back(entry.path());
+        }
+    }
+    std::ranges::sort(paths);
+    Inputs inputs(paths.size());
+    std::ranges::transform(paths, inputs.begin(), file_contents);
+    return inputs;
+}
+
+Inputs text_seeds(std::string_view prefix) { return files_in("fuzz/seeds", prefix); }
+
+/// A folder with the files that the seeds name.
+struct ModelFolder : TempFolder {
+    ModelFolder() {
+        write_file(*this / "a.pal", std::string(768, '\x20'));
+        write_file(*this / "a.ppm", "P6 2 1 255\nabcdef");
+    }
+};
+
+const ModelFolder& model_folder() {
+    static const ModelFolder folder;
+    return folder;
+}
+
+// Content chooses the reader, so each target turns away the others' formats, lest its fuzzer wander off.
+
+bool run_bmt(std::string_view input) {
+    if (!io::bmt::recognises(input)) {
+        return false;
+    }
+    const std::optional<Scene> scene = read_sound_scene(input, model_folder() / "input.bmt");
+    if (scene) {
+        check_version_0_export(*scene);
+    }
+    return scene.has_value();
+}
+
+bool run_model(std::string_view input, const char* name) {
+    return read_sound_scene(input, model_folder() / name).has_value();
+}
+
+/// Two files in one input, divided by a line of equals signs.
+bool run_with_companion(std::string_view input, const char* name, const char* companion_name) {
+    constexpr std::string_view divider = "====\n";
+    const std::size_t end = std::min(input.find(divider), input.size());
+    write_file(model_folder() / companion_name, input.substr(std::min(end + divider.size(), input.size())));
+    const bool is_accepted = run_model(input.substr(0, end), name);
+    std::filesystem::remove(model_folder() / companion_name);
+    return is_accepted;
+}
+
+bool run_mindrender(std::string_view input) {
+    const bool is_aod = input.find("#AOD") != std::string_view::npos;
+    return io::mindrender::recognises(input) &&
+           run_with_companion(input, "input.bsp", is_aod ? "input.aod" : "input.obj");
+}
+
+bool run_viewbsp(std::string_view input) {
+    return (io::viewbsp::recognises_aod(input) || io::viewbsp::recognises_bsp(input)) &&
+           run_model(input, "input.aod");
+}
+
+bool run_obj(std::string_view input) {
+    return io::obj::recognises(input) && run_with_companion(input, "input.obj", "a.mtl");
+}
+
+bool run_ply(std::string_view input) { return io::ply::recognises(input) && run_model(input, "input.ply"); }
+
+constexpr std::array targets{
+    Target{"bmt", run_bmt, [] { return files_in("data", "", ".bmt"); }},
+    Target{"bsp", run_bsp, bsp_seeds},
+    Target{"wad", run_wad, wad_seeds},
+    Target{"pak", run_pak, pak_seeds},
+    Target{"lit", run_lit, lit_seeds},
+    Target{"entities", run_entities, [] { return text_seeds("entities-"); }},
+    Target{"viewbsp", run_viewbsp, [] { return text_seeds("viewbsp-"); }},
+    Target{"mindrender", run_mindrender, [] { return text_seeds("mindrender-"); }},
+    Target{"checkpoint", run_checkpoint, checkpoint_seeds},
+    Target{"obj", run_obj, [] { return text_seeds("obj-"); }},
+    Target{"ply", run_ply, [] { return text_seeds("ply-"); }},
+};
+
+}  // namespace
+
+std::span<const Target> all_targets() { return targets; }
+
+Inputs findings_of(const Target& target) { return files_in("fuzz/findings", std::string(target.name) + '-'); }
+
+}  // namespace raykiln::test::fuzz
