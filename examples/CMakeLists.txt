@@ -2,6 +2,12 @@ add_executable(lidar lidar.cpp)
 raykiln_configure(lidar)
 target_link_libraries(lidar PRIVATE raykiln::accel)
 
+if(NOT RAYKILN_ACCEL_ONLY)
+  add_executable(thumbnail thumbnail.cpp)
+  raykiln_configure(thumbnail)
+  target_link_libraries(thumbnail PRIVATE raykiln::io raykiln::renderer)
+endif()
+
 if(RAYKILN_TESTS)
   add_test(NAME lidar COMMAND lidar)
   # The crate's near corner is then at (-2.5, 1.5), straight ahead at 1.5, and at (2.5, 1.5).

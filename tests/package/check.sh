@@ -1,0 +1,51 @@
+#!/usr/bin/env bash
+# Uses a build, after `cpack`, as strangers would, from outside the checkout: installed, as a Debian package, and by
+# FetchContent, which takes the last commit. It changes nothing outside a temporary folder.
+# usage: tests/package/check.sh BUILD_FOLDER
+set -euo pipefail
+build=$(realpath "$1")
+here=$(dirname "$(realpath "${BASH_SOURCE[0]}")")
+work=$(mktemp --directory)
+trap 'rm -rf "$work"' EXIT
+cd "$work"
+
+# build_project NAME [CMAKE_OPTION...]
+build_project() {
+    cmake --log-level=WARNING --no-warn-unused-cli -G Ninja -S "$here/$1" -B "$1" \
+        -DEXAMPLES="$work/prefix/share/doc/raykiln/examples" "${@:2}" >/dev/null
+    cmake --build "$1" -- --quiet
+}
+
+# With these, find_package(... REQUIRED) of anything that only the other layers need is an error.
+accel_only=(-DCMAKE_DISABLE_FIND_PACKAGE_{OpenImageIOLibraries,Imath,fmt,assimp}=ON)
+
+sees_the_crate() { "$1" | grep '^2 s: 57600 returns.* 1\.50 m'; }
+
+echo "== The installed program, after its folder has moved"
+cmake --install "$build" --prefix first_prefix >/dev/null
+mv first_prefix prefix
+knot=share/raykiln/scenes/knot.bmt
+prefix/bin/render "prefix/$knot" -o installed.png --size 256x256 --spp 16
+zgrep '^\.TH' prefix/share/man/man1/render.1.gz
+
+echo "== The Debian package"
+dpkg-deb --field "$build"/*.deb Depends | grep libopenimageio
+dpkg-deb --extract "$build"/*.deb root
+root/usr/bin/render "root/usr/$knot" -o packaged.png --size 256x256 --spp 16
+cmp installed.png packaged.png
+
+echo "== find_package(raykiln)"
+build_project installed -DCMAKE_PREFIX_PATH="$work/prefix"
+installed/thumbnail "prefix/$knot" thumbnail.png
+cmp installed.png thumbnail.png
+
+echo "== find_package(raykiln COMPONENTS accel)"
+build_project installed_accel -DCMAKE_PREFIX_PATH="$work/root/usr" "${accel_only[@]}"
+sees_the_crate installed_accel/lidar
+
+echo "== FetchContent"
+build_project fetched "${accel_only[@]}" -DCMAKE_UNITY_BUILD=ON \
+    -DREPOSITORY="file://$(git -C "$here" rev-parse --show-toplevel)" -DCOMMIT="$(git -C "$here" rev-parse HEAD)"
+sees_the_crate fetched/lidar
+
+echo "The package works."
