@@ -18,6 +18,10 @@ if(NOT RAYKILN_ACCEL_ONLY)
   install(DIRECTORY examples TYPE DOC FILES_MATCHING PATTERN *.cpp)
   install(FILES cmake/FindOpenImageIOLibraries.cmake DESTINATION ${package_folder})
 
+  configure_file(cli/render.1.in render.1 @ONLY)
+  file(ARCHIVE_CREATE OUTPUT ${PROJECT_BINARY_DIR}/render.1.gz PATHS ${PROJECT_BINARY_DIR}/render.1
+    FORMAT raw COMPRESSION GZip COMPRESSION_LEVEL 9)
+  install(FILES ${PROJECT_BINARY_DIR}/render.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
 
 # One export for each layer, so that a user of one needs only that one's dependencies.

@@ -15,11 +15,6 @@ jobs:
     container: debian:12
     timeout-minutes: 30
     steps:
-      # Without git, checkout takes an archive, and the FetchContent check needs a repository.
-      - name: Install git
-        run: apt-get update -qq && apt-get install -qq --no-install-recommends ca-certificates git
       - uses: actions/checkout@v4
       - name: Build, test and lint
-        run: |
-          git config --global --add safe.directory '*'
-          .ci/run
+        run: .ci/run

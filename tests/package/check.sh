@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Uses a build, after `cpack`, as strangers would, from outside the checkout: installed, as a Debian package, and by
-# FetchContent, which takes the last commit. It changes nothing outside a temporary folder.
+# FetchContent. It changes nothing outside a temporary folder.
 # usage: tests/package/check.sh BUILD_FOLDER
 set -euo pipefail
 build=$(realpath "$1")
@@ -44,8 +44,12 @@ build_project installed_accel -DCMAKE_PREFIX_PATH="$work/root/usr" "${accel_only
 sees_the_crate installed_accel/lidar
 
 echo "== FetchContent"
-build_project fetched "${accel_only[@]}" -DCMAKE_UNITY_BUILD=ON \
-    -DREPOSITORY="file://$(git -C "$here" rev-parse --show-toplevel)" -DCOMMIT="$(git -C "$here" rev-parse HEAD)"
+# A repository of its own, so that a source archive or uncommitted work can be checked too.
+git init --quiet --bare --initial-branch=main raykiln.git
+in_repository() { git -C "$here/../.." --git-dir="$work/raykiln.git" --work-tree=. "$@"; }
+in_repository add CMakeLists.txt cmake accel
+in_repository -c user.name=check -c user.email=check commit --quiet --no-gpg-sign --message=check
+build_project fetched "${accel_only[@]}" -DCMAKE_UNITY_BUILD=ON -DREPOSITORY="file://$work/raykiln.git"
 sees_the_crate fetched/lidar
 
 echo "The package works."

@@ -4,7 +4,7 @@ project(fetched LANGUAGES CXX)
 
 include(FetchContent)
 set(RAYKILN_ACCEL_ONLY ON)
-FetchContent_Declare(raykiln GIT_REPOSITORY ${REPOSITORY} GIT_TAG ${COMMIT})
+FetchContent_Declare(raykiln GIT_REPOSITORY ${REPOSITORY} GIT_TAG main)
 FetchContent_MakeAvailable(raykiln)
 
 add_executable(lidar ${EXAMPLES}/lidar.cpp)
