@@ -5,10 +5,10 @@
 #include <ostream>
 
 #include "bmt/extension_writer.h"
-#include "raykiln/scene/internal/check.h"
 #include "bmt/writer.h"
 #include "output_file.h"
 #include "raykiln/io/scene_file.h"
+#include "raykiln/scene/internal/check.h"
 #include "report.h"
 #include "text.h"
 

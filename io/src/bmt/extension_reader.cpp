@@ -7,8 +7,8 @@
 
 #include "bmt/fields.h"
 #include "bmt/format.h"
-#include "raykiln/scene/internal/check.h"
 #include "bmt/words.h"
+#include "raykiln/scene/internal/check.h"
 
 namespace raykiln::io::bmt {
 namespace {

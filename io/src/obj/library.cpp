@@ -7,8 +7,8 @@
 #include <cmath>
 
 #include "obj/statements.h"
-#include "syntax_errors.h"
 #include "raykiln/scene/internal/limits.h"
+#include "syntax_errors.h"
 
 namespace raykiln::io::obj {
 namespace {
