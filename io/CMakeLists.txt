@@ -2,7 +2,6 @@ find_package(assimp REQUIRED)
 find_package(draco REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(PNG REQUIRED)
 find_package(TBB REQUIRED)
 find_package(TinyGLTF REQUIRED)
 find_package(OpenImageIOLibraries REQUIRED)
@@ -56,7 +55,6 @@ raykiln_add_layer(io
   src/image/image_file.cpp
   src/image/material_maps.cpp
   src/image/picture.cpp
-  src/image/png_decoder.cpp
   src/image/texels.cpp
   src/image/texture_files.cpp
   src/mesh/polygon_tree.cpp
@@ -131,7 +129,6 @@ target_link_libraries(raykiln_io
     fmt::fmt
     nlohmann_json::nlohmann_json
     OpenImageIOLibraries::all
-    PNG::PNG
     TBB::tbb
     # In this order: Debian's Draco exports an older tinygltf, whose structures differ.
     TinyGLTF::TinyGLTF

@@ -21,7 +21,9 @@ function(raykiln_add_tests name)
   target_include_directories(${name}_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests ${PROJECT_SOURCE_DIR}/${name}/src)
   target_compile_definitions(${name}_tests PRIVATE RAYKILN_DATA_DIR="${RAYKILN_DATA_DIR}")
   target_link_libraries(${name}_tests PRIVATE raykiln_test_main ${arg_LIBRARIES})
-  add_test(NAME ${name} COMMAND ${name}_tests)
+  # The address sanitizer cannot start under a cap on address space.
+  set(left_out $<$<BOOL:${RAYKILN_SANITIZE}>:~[memory-cap]~[.]>)
+  add_test(NAME ${name} COMMAND ${name}_tests ${left_out} COMMAND_EXPAND_LISTS)
 endfunction()
 
 add_subdirectory(accel)

@@ -15,7 +15,7 @@ inline constexpr int max_node_depth = 4096;
     return {matrix[row][0], matrix[row][1], matrix[row][2]};
 }
 
-[[nodiscard]] inline bool is_within_range(const M44d& matrix) {
+[[nodiscard]] inline bool is_matrix_within_range(const M44d& matrix) {
     return is_within_range(row_of(matrix, 0)) && is_within_range(row_of(matrix, 1)) &&
            is_within_range(row_of(matrix, 2)) && is_within_range(row_of(matrix, 3));
 }

@@ -248,7 +248,7 @@ TEST_CASE("A write that fails half way is exit 1", "[process]") {
     CHECK(earlier.is_untouched());
 }
 
-TEST_CASE("Running out of memory is a clear message", "[process]") {
+TEST_CASE("Running out of memory is a clear message", "[process][memory-cap]") {
     const EarlierOutput earlier;
     const Outcome outcome =
         Process({sample_scene("box"), "-o", earlier.path, "--size", "16000x16000", "--threads", "1"},
@@ -259,7 +259,7 @@ TEST_CASE("Running out of memory is a clear message", "[process]") {
     CHECK(earlier.is_untouched());
 }
 
-TEST_CASE("Threads that cannot start are a clear message", "[process]") {
+TEST_CASE("Threads that cannot start are a clear message", "[process][memory-cap]") {
     const EarlierOutput earlier;
     // The stacks alone would take 4 GB.
     const Outcome outcome =

@@ -1,9 +1,9 @@
 #include "fuzz/checkpoint_target.h"
 
-#include <algorithm>
+#include <memory>
 
+#include "checkpoint/identity.h"
 #include "fuzz/scene_checks.h"
-#include "image/exr.h"
 #include "image/exr_metadata.h"
 #include "raykiln/io/internal/checkpoint.h"
 #include "support/temp_folder.h"
@@ -17,13 +17,15 @@ const std::filesystem::path& checkpoint_path() {
     return path;
 }
 
-void check_stored_again(const Rendering& rendering) {
-    OIIO::ImageSpec spec;
-    io::store_metadata(rendering, spec);
-    const auto value = &io::Setting::value;
-    require(std::ranges::equal(io::describe_settings(io::load_metadata(spec)),
-                               io::describe_settings(rendering), {}, value, value),
-            "settings are the same when they are stored again");
+void check_stored_again(const RenderHeader& header) {
+    OIIO::ImageSpec spec(header.rendering.settings.size.x, header.rendering.settings.size.y, 0);
+    io::store_metadata(header.rendering, spec);
+    const RenderHeader copy{io::load_metadata(spec), header.window};
+    io::Differences found;
+    io::add_option_differences(header, copy, found);
+    io::add_view_differences(header, copy, found);
+    io::add_content_differences(header, copy, found);
+    require(found.empty(), "settings are the same when they are stored again");
 }
 
 /// Returns whether the step went through.
@@ -47,11 +49,11 @@ std::string exr_of(const Rendering& rendering) {
 bool run_checkpoint(std::string_view input) {
     const std::filesystem::path& path = checkpoint_path();
     write_file(path, input);
-    std::optional<io::ExrHeader> header;
-    if (!attempt([&] { header = io::read_exr_header(path); })) {
+    std::optional<RenderHeader> header;
+    if (!attempt([&] { header = read_render_header(path); })) {
         return false;
     }
-    check_stored_again(header->rendering);
+    check_stored_again(*header);
     // A larger film is allowed, but would take the fuzzer's time and memory.
     constexpr std::size_t most_pixels = 4096;
     if (header->window.area() > most_pixels) {
@@ -61,15 +63,15 @@ bool run_checkpoint(std::string_view input) {
     if (header->rendering.shard != Shard{}) {
         attempt([&] { static_cast<void>(merge_shards({path, path}, warnings)); });
     }
-    Rendering fresh = header->rendering;
-    fresh.film = Film(header->window, fresh.settings.aovs);
-    return attempt([&] { RenderFiles({path}).resume(fresh, warnings); });
+    return attempt([&] { static_cast<void>(RenderFiles({path}).resume(*header, warnings)); });
 }
 
 Inputs checkpoint_seeds() {
     Rendering plain{.film = Film({0, 0, 2, 2}), .settings = {.size = {2, 2}}, .samples = 4};
+    plain.origin = std::make_shared<const RenderOrigin>(RenderOrigin{
+        .version = "1.0.0", .source = 1, .content = {2, {{"the geometry", 3}, {"the lights", 4}}}});
     Rendering full = plain;
-    full.settings.aovs = parse_aovs("albedo,depth").value();
+    full.settings.aovs = {Aov::albedo, Aov::depth};
     full.settings.clamp = 10;
     full.settings.noise = 0.01F;
     full.settings.isa = "avx2";
@@ -77,7 +79,6 @@ Inputs checkpoint_seeds() {
     full.film = Film({1, 0, 2, 1}, full.settings.aovs);
     full.denoised = {Rgb(1)};
     full.unfinished_at = 2;
-    full.content = {{"the geometry", 1}, {"the lights", 2}};
     Rendering shard = plain;
     shard.shard = {1, 2};
     return {exr_of(plain), exr_of(full), exr_of(shard)};

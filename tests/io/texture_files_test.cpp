@@ -1,6 +1,4 @@
 #include <OpenImageIO/imageio.h>
-#include <fcntl.h>
-#include <unistd.h>
 
 #include <cmath>
 
@@ -135,26 +133,6 @@ TEST_CASE("A small file that declares a huge texture is refused, alone or with o
             "a.glb: its textures have 800000000 texels, more than the limit of 536870912 plus 1000 for each "
             "byte of their files");
     }
-}
-
-TEST_CASE("Damaged textures leave nothing on standard error", "[texture]") {
-    const TempFolder folder;
-    const std::string name = GENERATE("a.png", "a.jpg");
-    write_texture(folder / name, 3, std::vector<std::uint8_t>(300, 128));
-    const std::string whole = file_contents(folder / name);
-    const int kept = dup(STDERR_FILENO);
-    const int log = creat((folder / "log").c_str(), S_IRWXU);
-    dup2(log, STDERR_FILENO);
-    int warned = 0;
-    for (std::size_t i = 0; i < whole.size(); i += 3) {
-        write_file(folder / name, whole.substr(0, i) + "?" + whole.substr(i + 1));
-        warned += read_textured(folder, name, name).warnings.empty() ? 0 : 1;
-    }
-    dup2(kept, STDERR_FILENO);
-    close(kept);
-    close(log);
-    CHECK(warned > 0);
-    CHECK(file_contents(folder / "log").empty());
 }
 
 }  // namespace

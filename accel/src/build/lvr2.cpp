@@ -89,7 +89,7 @@ Lvr2Tree export_lvr2(std::span<const float> positions, std::span<const std::uint
     flat.intersection_data.resize(16 * mesh.face_count());
     build::for_each_chunk(mesh.face_count(), [&](std::size_t /*chunk*/, std::size_t begin, std::size_t end) {
         for (std::size_t face = begin; face < end; ++face) {
-            std::ranges::copy(build::lvr2_record(build::triangle_of(mesh, face)),
+            std::ranges::copy(build::lvr2_record(triangle_of(mesh, face)),
                               &flat.intersection_data[16 * face]);
         }
     });

@@ -75,7 +75,7 @@ void add_geometry(Imported& imported, Scene& scene, Report& report) {
     }
     for (const ImportedPlacement& placement : imported.placements) {
         require_index(placement.mesh, group_of_mesh.size(), "mesh", report);
-        if (!is_within_range(placement.world_from_mesh) || is_singular(placement.world_from_mesh)) {
+        if (!is_matrix_within_range(placement.world_from_mesh) || is_singular(placement.world_from_mesh)) {
             report.warn("dropped a placement whose matrix is singular or out of range");
         } else if (group_of_mesh[placement.mesh] != no_group) {
             scene.root.placements.push_back({group_of_mesh[placement.mesh], M44f(placement.world_from_mesh)});

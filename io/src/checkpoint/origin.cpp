@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "bmt/fields.h"
+#include "bmt/words.h"
 #include "hash.h"
 #include "raykiln/io/internal/messages.h"
 

@@ -90,7 +90,7 @@ private:
     }
 
     bool is_usable(const M44d& matrix, int node, std::string_view what) {
-        if (!is_within_range(matrix)) {
+        if (!is_matrix_within_range(matrix)) {
             document_.fail("nodes", node,
                            fmt::format("its transform is not finite or is beyond {}", max_coordinate));
         }

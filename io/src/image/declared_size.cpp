@@ -5,7 +5,6 @@
 #include <string_view>
 
 #include "byte_reader.h"
-#include "image/png_decoder.h"
 
 namespace raykiln::io {
 namespace {
@@ -48,7 +47,7 @@ std::optional<DeclaredSize> declared_size(OIIO::Filesystem::IOProxy& file) {
     constexpr std::int64_t os2_header_size = 12;  // Its sizes have 16 bits.
     std::array<char, 4> bytes{};
     const std::string_view start(bytes.data(), file.pread(bytes.data(), bytes.size(), 0));
-    if (is_png(file)) {
+    if (start == "\x89PNG") {
         return size_at<std::uint32_t>(file, 16, std::endian::big);
     }
     if (start.starts_with("\xFF\xD8")) {

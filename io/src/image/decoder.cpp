@@ -10,7 +10,6 @@
 #include <new>
 
 #include "image/declared_size.h"
-#include "image/png_decoder.h"
 #include "report.h"
 
 namespace raykiln::io {
@@ -20,8 +19,8 @@ using OIIO::Filesystem::IOProxy;
 
 /// Left to itself OpenImageIO would also try video playlists, which can name URLs. Targa has no signature, so
 /// it comes last.
-constexpr std::array still_formats{"jpeg", "openexr", "tiff", "hdr", "bmp",
-                                   "gif",  "webp",    "pnm",  "dds", "targa"};
+constexpr std::array still_formats{"png", "jpeg", "openexr", "tiff", "hdr",  "bmp",
+                                   "gif", "webp", "pnm",     "dds",  "targa"};
 
 void check_texture_size(std::int64_t width, std::int64_t height) {
     if (std::max(width, height) > max_texture_side || width * height > std::int64_t{max_texture_texels}) {
@@ -159,7 +158,7 @@ ImageExtent measure_image(const EncodedImage& encoded) {
 
 Image decode_image(const EncodedImage& encoded) {
     return with_checked_file(encoded, [](IOProxy& file, const std::optional<DeclaredSize>& /*size*/) {
-        return is_png(file) ? decode_png(file) : read_texture(*open_texture(file));
+        return read_texture(*open_texture(file));
     });
 }
 
