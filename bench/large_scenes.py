@@ -96,12 +96,21 @@ def gltf_nodes(count: int) -> Iterator[bytes]:
     head = {
         "asset": {"version": "2.0"},
         "buffers": [
-            {"byteLength": len(data), "uri": "data:application/octet-stream;base64," + base64.b64encode(data).decode()}
+            {
+                "byteLength": len(data),
+                "uri": "data:application/octet-stream;base64," + base64.b64encode(data).decode(),
+            }
         ],
         "bufferViews": [{"buffer": 0, "byteLength": len(data)}],
         "accessors": [
             {"bufferView": 0, "componentType": single_float, "type": "VEC3", "count": 4},
-            {"bufferView": 0, "byteOffset": len(positions), "componentType": unsigned_byte, "type": "SCALAR", "count": 12},
+            {
+                "bufferView": 0,
+                "byteOffset": len(positions),
+                "componentType": unsigned_byte,
+                "type": "SCALAR",
+                "count": 12,
+            },
         ],
         "meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "indices": 1}]}],
     }
