@@ -95,7 +95,8 @@ TEST_CASE("A stored denoised render develops", "[stored]") {
     const std::string path = stored_copy("denoised.exr", folder);
     const Rendering stored = read_rendering(path);
     // As oiiotool --dumpdata prints them.
-    // DENOISED
+    CHECK(stored.denoised.at(16 + 8) == Rgb(2.417412996F, 11.469031334F, 2312.450683594F));
+    CHECK(stored.film.at(8, 1).mean == std::array{2.5F, 12.0F, 2100.0F, 1.0F});
     CHECK(run({"develop", path, "-o", folder / "a.png", "-o", folder / "a.exr", "--strict"}).code == 0);
     const Rendering copy = read_rendering(folder / "a.exr");
     CHECK((copy.film == stored.film && copy.denoised == stored.denoised));
