@@ -222,7 +222,8 @@ TEST_CASE("Names that are not UTF-8 stay text in JSON", "[quake]") {
     CHECK(info["cameras"][0]["name"] == "info_player_\uFFFD\\\n");
     CHECK(info["warnings"][0].get<std::string>().find("'caf") != std::string::npos);
     CHECK(run({"info", folder / "map.bsp"}).code == 0);
-    CHECK(rendered(folder / "map.bsp", "--size 8x8 --spp 1").film.window().x1 == 8);
+    REQUIRE(run({folder / "map.bsp", "-o", folder / "a.exr", "--size", "8x8", "--spp", "1"}).code == 0);
+    CHECK(read_rendering(folder / "a.exr").settings.camera.name.starts_with("info_player_\\xe9"));
 }
 
 void check_sample_map(const std::filesystem::path& path, const nlohmann::json& expected) {

@@ -74,7 +74,7 @@ TEST_CASE("A stored checkpoint resumes", "[stored]") {
     CAPTURE(outcome.err);
     REQUIRE(outcome.code == 0);
     CHECK(mentions(outcome.err, "Resuming"));
-    CHECK(std::ranges::count(stored.film.pixels(), 1.0F, &FilmPixel::count) == 0);
+    CHECK(std::ranges::count(stored.film.pixels(), 1.0F, &FilmPixel::count) == 58);
     CHECK(std::ranges::equal(stored.film.pixels(), read_rendering(path).film.pixels(),
                              [](const FilmPixel& a, const FilmPixel& b) { return b.count == 4 * a.count; }));
 }

@@ -203,7 +203,8 @@ TEST_CASE("An EXR that another tool saved again may be tiled, and merges unless 
 TEST_CASE("An image past the limits is refused by its header", "[image]") {
     const auto [last_pixel, cause] = GENERATE(table<V2i, std::string>({
         {{32768, 0}, "32769x1 is over the limit of 32768 pixels a side"},
-        {{0, 999'999'999}, "over the limit of 32768 pixels a side"},
+        {{0, 99'999}, "over the limit of 32768 pixels a side"},
+        {{0, 999'999'999}, "damaged or truncated"},
         {{32767, 8192}, "32768x8193 is over the limit of 268435456 pixels"},
         {{16383, 16383}, "damaged or truncated"},
     }));

@@ -367,7 +367,8 @@ TEST_CASE("A listed WAD is found however its path is spelled", "[quake]") {
     const Game game;
     game.put("id1/a.wad", wad({{"brick", 7}}, false));
     game.put("id1/Caf\xC3\xA9 Noir.WAD", wad({{"brick", 9}}, false));
-    game.put("id1/GFX/base.wad", wad({{"brick", 9}}, false));
+    game.put("id1/maps/other.bsp", "");
+    game.put("id1/gfx/Base.wad", wad({{"brick", 9}}, false));
     for (const std::string list :
          {"C:\\Program Files\\caf\xC3\xA9 noir.wad", "D:CAF\xC3\xA9 NOIR",
           "\\\\server\\wads\\caf\xC3\xA9 noir;", "absent;\tgfx\\BASE.WAD \r\n", "..\\gfx\\base.wad"}) {

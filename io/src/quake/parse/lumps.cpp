@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+#include "syntax_errors.h"
 
 namespace raykiln::io::quake {
 namespace {
@@ -64,7 +65,8 @@ Variant supported_variant(std::string_view file, const Report& report) {
         report.fail_at(0, "this is a Git LFS pointer, not the map itself; fetch that with git lfs pull");
     }
     report.fail_at(
-        0, "not a Quake, Half-Life, ViewBSP or MindRender file: it starts with " + quote(file.substr(0, 4)));
+        0, with_encoding_advice("not a Quake, Half-Life, ViewBSP or MindRender file: it starts with " +
+                                quote(file.substr(0, 4))));
 }
 
 bool is_entity_text(std::string_view lump) {
