@@ -2,7 +2,6 @@
 
 #include <CLI/CLI.hpp>
 #include <algorithm>
-#include <memory>
 
 #include "option_values.h"
 #include "raykiln/accel/isa.h"
@@ -67,8 +66,7 @@ void add_outputs(CLI::App& app, std::vector<std::filesystem::path>& outputs) {
 
 void add_exposure(CLI::App& app, float& exposure_stops) {
     add_value(app, "--exposure", exposure_stops,
-              number_value<float>("STOPS", fmt::format("a number from -{0} to {0}", max_exposure_stops),
-                                  [](float stops) { return std::abs(stops) <= max_exposure_stops; }),
+              range_value("STOPS", -max_exposure_stops, max_exposure_stops),
               "Brighten PNG and JPEG; EXR is untouched");
 }
 
@@ -145,17 +143,13 @@ void add_camera_options(CLI::App& app, ViewOptions& view) {
     add_value(app, "--up-axis", view.up_axis, choice_value<UpAxis>({{"y", UpAxis::y}, {"z", UpAxis::z}}),
               "Override the format's up axis");
     CLI::Option* const fov =
-        add_value(app, "--fov", view.fov_degrees,
-                  number_value<float>("DEGREES", "an angle above 0 and below 180",
-                                      [](float angle) { return angle > 0 && angle < 180; }),
+        add_value(app, "--fov", view.fov_degrees, range_value("DEGREES", min_fov_degrees, max_fov_degrees),
                   "Vertical angle of view");
-    add_value(app, "--ortho", view.ortho_height, positive_value("HEIGHT"), "An orthographic view this high")
+    add_value(app, "--ortho", view.ortho_height, length_value("HEIGHT"), "An orthographic view this high")
         ->excludes(fov);
-    add_value(app, "--lens-radius", view.lens_radius,
-              number_value<float>("R", "a number from 0 up", [](float radius) { return radius >= 0; }),
+    add_value(app, "--lens-radius", view.lens_radius, range_value("R", 0, max_coordinate),
               "Depth of field; 0 is a pinhole");
-    add_value(app, "--focus", view.focus_distance, positive_value("DISTANCE"),
-              "Default: as far as --look-at");
+    add_value(app, "--focus", view.focus_distance, length_value("DISTANCE"), "Default: as far as --look-at");
 }
 
 void add_map_options(CLI::App& app, ReadOptions& reading) {
@@ -197,9 +191,7 @@ void add_running_options(CLI::App& app, RenderCommand& command) {
     add_strict(app, command.strict);
 }
 
-/// For the commands that write a film which they did not render.
-template <class Kind>
-void add_finishing_options(CLI::App& app, Kind& command) {
+void add_finishing_options(CLI::App& app, FinishingOptions& command) {
     add_outputs(app, command.outputs);
     add_exposure(app, command.exposure_stops);
     add_denoise(app, command.denoise);

@@ -47,8 +47,8 @@ struct RenderCommand {
     std::vector<std::string> source_options{};
 };
 
-struct MergeCommand {
-    std::vector<std::filesystem::path> parts{};
+/// Of the commands that write a film which they did not render.
+struct FinishingOptions {
     std::vector<std::filesystem::path> outputs{};
     float exposure_stops = 0;
     std::optional<int> threads{};
@@ -58,15 +58,12 @@ struct MergeCommand {
     bool strict = false;
 };
 
-struct DevelopCommand {
+struct MergeCommand : FinishingOptions {
+    std::vector<std::filesystem::path> parts{};
+};
+
+struct DevelopCommand : FinishingOptions {
     std::filesystem::path input{};
-    std::vector<std::filesystem::path> outputs{};
-    float exposure_stops = 0;
-    std::optional<int> threads{};
-    bool denoise = false;
-    bool force = false;
-    bool quiet = false;
-    bool strict = false;
 };
 
 struct SubmitCommand {

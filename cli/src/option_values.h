@@ -77,6 +77,15 @@ ValueKind<T> whole_value(T least, T most = std::numeric_limits<T>::max()) {
                            [=](T value) { return value >= least && value <= most; });
 }
 
+inline ValueKind<float> range_value(std::string placeholder, float least, float most) {
+    return number_value<float>(std::move(placeholder), fmt::format("a number from {} to {}", least, most),
+                               [=](float value) { return value >= least && value <= most; });
+}
+
+inline ValueKind<float> length_value(std::string placeholder) {
+    return range_value(std::move(placeholder), 1 / max_coordinate, max_coordinate);
+}
+
 inline ValueKind<float> positive_value(std::string placeholder) {
     return number_value<float>(std::move(placeholder), "a number above 0", [](float x) { return x > 0; });
 }
@@ -95,9 +104,12 @@ ValueKind<T> choice_value(const std::vector<std::pair<std::string, T>>& choices)
 }
 
 inline ValueKind<V3f> vector_value() {
-    return {"X,Y,Z", "three numbers, such as -1,2.5,0", [](std::string_view text) -> std::optional<V3f> {
+    return {"X,Y,Z", fmt::format("three numbers from -{0} to {0}, such as -1,2.5,0", max_coordinate),
+            [](std::string_view text) -> std::optional<V3f> {
                 const auto v = parse_numbers<float, 3>(text, ",");
-                return v ? std::optional(V3f((*v)[0], (*v)[1], (*v)[2])) : std::nullopt;
+                const std::optional<V3f> point =
+                    v ? std::optional(V3f((*v)[0], (*v)[1], (*v)[2])) : std::nullopt;
+                return point && is_within_range(*point) ? point : std::nullopt;
             }};
 }
 
