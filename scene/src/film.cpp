@@ -23,12 +23,19 @@ std::size_t checked_area(const PixelWindow& window) {
 
 }  // namespace
 
-Film::Film(const PixelWindow& window, const AovSet& aovs)
-    : window_(window), aovs_(aovs), pixels_(checked_area(window)) {
-    for (const AovLayout& layout : aov_layouts) {
-        if (aovs.has(layout.aov)) {
-            layers_[static_cast<std::size_t>(layout.aov)].resize(pixels_.size() * layout.channels.size());
-        }
+Film::Film(const PixelWindow& window, const AovSet& aovs) : window_(window), aovs_(aovs) {
+    const std::size_t area = checked_area(window);
+    const auto size_of = [&](const AovLayout& layout) {
+        return aovs.has(layout.aov) ? area * layout.channels.size() : 0;
+    };
+    // Clearing gigabytes takes seconds, so a lack of memory should show before any is cleared.
+    pixels_.reserve(area);
+    for (std::size_t i = 0; i < layers_.size(); ++i) {
+        layers_[i].reserve(size_of(aov_layouts[i]));
+    }
+    pixels_.resize(area);
+    for (std::size_t i = 0; i < layers_.size(); ++i) {
+        layers_[i].resize(size_of(aov_layouts[i]));
     }
 }
 
