@@ -30,7 +30,7 @@ raykiln_add_layer(renderer
   src/scenery.cpp
   src/stage.cpp
   src/view/framing.cpp
-  src/view/meter.cpp
+  src/view/metering.cpp
   src/view/room.cpp
   src/view/studio.cpp
   src/view/view.cpp

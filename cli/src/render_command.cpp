@@ -9,7 +9,7 @@
 #include "raykiln/accel/isa.h"
 #include "raykiln/io/scene_file.h"
 #include "raykiln/renderer/denoise.h"
-#include "raykiln/renderer/internal/metered_view.h"
+#include "raykiln/renderer/internal/metering.h"
 #include "raykiln/renderer/renderer.h"
 #include "raykiln/renderer/studio.h"
 #include "raykiln/scene/internal/limits.h"
@@ -61,9 +61,9 @@ auto naming_the_scene(const RenderCommand& command, const Step& step) {
     }
 }
 
-MeteredView view_of(const RenderCommand& command, const Scene& scene) {
+UnmeteredView view_of(const RenderCommand& command, const Scene& scene) {
     try {
-        return naming_the_scene(command, [&] { return choose_metered_view(scene, command.view); });
+        return naming_the_scene(command, [&] { return choose_unmetered_view(scene, command.view); });
     } catch (const std::invalid_argument& error) {
         throw UsageError(error.what());
     }
@@ -127,6 +127,20 @@ Rendering start_rendering(const RenderCommand& command, const Scene& scene, cons
     return fresh;
 }
 
+/// Lights the scene, and then sets the exposure under those lights. A resumed render keeps its own.
+Renderer prepare(Scene& scene, const UnmeteredView& chosen, Rendering& rendering, Warnings& warnings) {
+    RenderSettings& settings = rendering.settings;
+    if (rendering.origin->studio_lights) {
+        add_studio_lights(scene, settings.camera);
+    }
+    if (!chosen.metering_camera || samples_done(rendering) > 0) {
+        return {scene, settings, warnings};
+    }
+    const Metering metering = meter(scene, *chosen.metering_camera, settings.isa);
+    settings.camera.exposure_stops = metering.stops;
+    return {metering.trial, settings, warnings};
+}
+
 void save_result(Rendering& rendering, RenderFiles& files, const RenderCommand& command,
                  const Console& console) {
     // A finished picture's checkpoint is removed, so it counts as unfinished until it is denoised.
@@ -181,8 +195,8 @@ Measurements render_scene(const RenderCommand& command, RenderFiles& files, cons
     Scene scene = load_scene(command, warnings);
     measured.load_seconds = stopwatch.lap();
 
-    MeteredView metered = view_of(command, scene);
-    Rendering rendering = start_rendering(command, scene, metered.view, files, warnings, console);
+    const UnmeteredView chosen = view_of(command, scene);
+    Rendering rendering = start_rendering(command, scene, chosen.view, files, warnings, console);
     measured.isa = rendering.settings.isa;
     RenderPlan plan = plan_samples(command, rendering, warnings);
     if (plan.samples == plan.samples_done && !rendering.unfinished_at) {
@@ -190,13 +204,8 @@ Measurements render_scene(const RenderCommand& command, RenderFiles& files, cons
         save_copies(rendering, files, command, console);
         return measured;
     }
-    const Renderer renderer = naming_the_scene(command, [&] {
-        if (rendering.origin->studio_lights) {
-            add_studio_lights(scene, rendering.settings.camera);
-        }
-        return metered.trial ? Renderer(*metered.trial, rendering.settings, warnings)
-                             : Renderer(scene, rendering.settings, warnings);
-    });
+    const Renderer renderer =
+        naming_the_scene(command, [&] { return prepare(scene, chosen, rendering, warnings); });
     console.warn(warnings, command.scene, command.strict);
     measured.tree = renderer.tree_statistics();
     measured.prepare_seconds = stopwatch.lap();

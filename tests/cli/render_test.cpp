@@ -64,6 +64,34 @@ TEST_CASE("Studio lights come on for an unlit scene, unless told otherwise", "[r
     CHECK(pixel("lamps", "--studio on")[0] > pixel("lamps", "")[0] + 0.1F);
 }
 
+TEST_CASE("A metered scene gets the studio's lights too, and is exposed for them", "[render]") {
+    const TempFolder folder;
+    Scene scene{.emitters_are_decoration = true};
+    samples::put(scene, samples::quad(V3f(0), {1, 0, 0}, {0, 1, 0}), {});
+    scene.root.lights.emplace_back(SunLight{Rgb(0.01F), {0, 0, -1}});
+    const std::string metered = saved(scene, folder / "metered.bmt");
+    scene.emitters_are_decoration = false;
+    const std::string plain = saved(scene, folder / "plain.bmt");
+
+    const std::string options = "--size 8x6 --spp 4 --studio ";
+    CHECK(rendered(metered, options + "off").settings.camera.exposure_stops == 9.25F);
+    const Rendering lit = rendered(metered, options + "on");
+    CHECK((lit.film == rendered(plain, options + "on").film));
+    CHECK(lit.settings.camera.exposure_stops == 0);
+
+    const std::string out = render_to(folder / "out.exr", metered, "--size 8x6 --spp 2");
+    render_to(out, metered, "--size 8x6 --spp 4 --resume");
+    CHECK(read_rendering(out).settings.camera.exposure_stops == 9.25F);
+}
+
+TEST_CASE("The studio's backdrop fills an image that is wider than the scene's camera", "[render]") {
+    const TempFolder folder;
+    const Rendering wide = rendered(saved({.cameras = {{}}}, folder / "empty.bmt"), "--size 60x10 --spp 1");
+    for (const FilmPixel& pixel : wide.film.pixels()) {
+        REQUIRE(pixel.mean[0] == Approx(0.16));
+    }
+}
+
 TEST_CASE("An environment takes the place of studio lighting, and a bad one is named", "[render]") {
     const TempFolder folder;
     const std::string wall = folder / "wall.bmt";

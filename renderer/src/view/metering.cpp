@@ -1,11 +1,9 @@
-#include "view/meter.h"
+#include "raykiln/renderer/internal/metering.h"
 
 #include <algorithm>
 #include <cmath>
 #include <utility>
 #include <vector>
-
-#include "raykiln/scene/internal/walk.h"
 
 namespace raykiln {
 namespace {
@@ -21,13 +19,14 @@ constexpr float burnt_level = 2;
 constexpr double dim_share = 0.01;
 constexpr float dim_level = 0.05F;
 
-RenderSettings trial_settings(const Camera& camera) {
+RenderSettings trial_settings(const Camera& camera, const std::string& isa) {
     const float width = std::clamp(trial_height * camera.aspect, 1.0F, 4.0F * trial_height);
     return {.size = {static_cast<int>(width), trial_height},
             .camera = camera,
             .max_depth = trial_depth,
             .filter = PixelFilter::box,
-            .transparent = true};
+            .transparent = true,
+            .isa = isa};
 }
 
 /// The largest channel of each pixel that shows a lit surface, brightest first.
@@ -60,16 +59,8 @@ float stops_for(const Film& film) {
 
 }  // namespace
 
-bool needs_metering(const Scene& scene) {
-    // The flag marks glTF's conventions, and outlasts a conversion, which the format's name does not.
-    return scene.emitters_are_decoration && places_light(scene, [](const Light& light) {
-               return !std::holds_alternative<AmbientLight>(light) &&
-                      !std::holds_alternative<EnvironmentLight>(light);
-           });
-}
-
-Metering meter(const Scene& scene, const Camera& camera) {
-    const RenderSettings settings = trial_settings(camera);
+Metering meter(const Scene& scene, const Camera& camera, const std::string& isa) {
+    const RenderSettings settings = trial_settings(camera, isa);
     Warnings repeated_by_the_real_render;
     Renderer trial(scene, settings, repeated_by_the_real_render);
     Film film({0, 0, settings.size.x, settings.size.y});

@@ -6,15 +6,14 @@
 #include <charconv>
 #include <cmath>
 #include <stdexcept>
-#include <utility>
 
-#include "raykiln/renderer/internal/metered_view.h"
+#include "raykiln/renderer/internal/metering.h"
 #include "raykiln/scene/bsp.h"
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/internal/check.h"
+#include "raykiln/scene/internal/walk.h"
 #include "raykiln/scene/placement.h"
 #include "view/framing.h"
-#include "view/meter.h"
 
 namespace raykiln {
 namespace {
@@ -80,6 +79,9 @@ Camera with_lens_options(Camera camera, const ViewOptions& options) {
         camera.fov_degrees = *options.fov_degrees;
         camera.ortho_height.reset();
     }
+    if (options.size) {
+        camera.aspect = static_cast<float>(options.size->x) / static_cast<float>(options.size->y);
+    }
     if (options.ortho_height) {
         camera.ortho_height = options.ortho_height;
         camera.lens_radius = 0;
@@ -104,9 +106,6 @@ Camera with_pose_options(Camera camera, const ViewOptions& options, UpAxis scene
 
 Camera automatic_camera(const Scene& scene, const ViewOptions& options) {
     Camera camera;
-    if (options.size) {
-        camera.aspect = static_cast<float>(options.size->x) / static_cast<float>(options.size->y);
-    }
     if (options.eye) {
         if (const Box3d bounds = placed_bounds(scene); !bounds.isEmpty()) {
             camera.look_at = V3f(bounds.center());
@@ -174,9 +173,19 @@ V2i default_size(const Camera& camera) {
     return {default_image_width, std::max(static_cast<int>(height), 1)};
 }
 
+/// Whether the scene has lamps of no agreed scale. glTF's are in candela and lux, but some files mean a white
+/// of 1 and others a real room or real daylight.
+bool needs_metering(const Scene& scene) {
+    // The flag marks glTF's conventions, and outlasts a conversion, which the format's name does not.
+    return scene.emitters_are_decoration && places_light(scene, [](const Light& light) {
+               return !std::holds_alternative<AmbientLight>(light) &&
+                      !std::holds_alternative<EnvironmentLight>(light);
+           });
+}
+
 }  // namespace
 
-MeteredView choose_metered_view(const Scene& scene, const ViewOptions& options) {
+UnmeteredView choose_unmetered_view(const Scene& scene, const ViewOptions& options) {
     check_scene(scene);
     if (options.size && std::min(options.size->x, options.size->y) < 1) {
         throw std::invalid_argument("the image has no pixels");
@@ -186,19 +195,21 @@ MeteredView choose_metered_view(const Scene& scene, const ViewOptions& options) 
     }
     const Camera camera = choose_camera(scene, options);
     check_orientation(camera);
-    MeteredView chosen{{camera, options.size ? *options.size : default_size(camera)}};
+    UnmeteredView chosen{{camera, options.size ? *options.size : default_size(camera)}};
     if (camera.exposure_stops == 0 && needs_metering(scene)) {
         // A scene's camera keeps one exposure wherever it is moved, so that a series of views does not
         // flicker.
-        Metering metering = meter(scene, scene.cameras.empty() ? camera : scene_camera(scene, options));
-        chosen.view.camera.exposure_stops = metering.stops;
-        chosen.trial = std::move(metering.trial);
+        chosen.metering_camera = scene.cameras.empty() ? camera : scene_camera(scene, options);
     }
     return chosen;
 }
 
 View choose_view(const Scene& scene, const ViewOptions& options) {
-    return choose_metered_view(scene, options).view;
+    UnmeteredView chosen = choose_unmetered_view(scene, options);
+    if (chosen.metering_camera) {
+        chosen.view.camera.exposure_stops = meter(scene, *chosen.metering_camera).stops;
+    }
+    return chosen.view;
 }
 
 }  // namespace raykiln

@@ -23,7 +23,7 @@ struct ViewOptions {
     std::optional<float> ortho_height{};
     std::optional<float> lens_radius{};
     std::optional<float> focus_distance{};
-    /// By default 1280 pixels wide, in the camera's shape.
+    /// Also sets the camera's aspect. By default 1280 pixels wide, in the camera's shape.
     std::optional<V2i> size{};
 };
 
@@ -33,7 +33,8 @@ struct View {
     V2i size{0};
 };
 
-/// A glTF scene with lamps, and no exposure, is metered by a tiny trial render.
+/// A camera without an exposure is metered by a tiny trial render, if the scene has lamps and, as glTF's do,
+/// `emitters_are_decoration`. So `set_environment` comes first.
 /// Throws `Error` if the scene is not sound, lacks the camera or cannot be framed, and
 /// `std::invalid_argument` if the options leave the camera without a direction or the image without pixels.
 [[nodiscard]] View choose_view(const Scene& scene, const ViewOptions& options = {});
