@@ -23,7 +23,7 @@ public:
             if (arguments_.empty() || arguments_.starts_with('#')) {
                 continue;
             }
-            if (arguments_.ends_with('\\')) {
+            if (continues(arguments_)) {
                 join_lines();
             }
             keyword_ = lower_case(std::string(take_word(arguments_)));
@@ -43,9 +43,19 @@ public:
     }
 
 private:
+    /// A backslash that touches a word may also end a Windows path, so it joins only a line of numbers.
+    [[nodiscard]] bool continues(std::string_view line) const {
+        if (!line.ends_with('\\')) {
+            return false;
+        }
+        line.remove_suffix(1);
+        const std::string_view next = first_word_of(lines_.rest());
+        return line.empty() || is_blank(line.back()) || next.find_first_of("+-.0123456789") == 0;
+    }
+
     void join_lines() {
         joined_ = arguments_;
-        while (joined_.ends_with('\\')) {
+        while (continues(joined_)) {
             joined_.back() = ' ';
             joined_ += without_outer_blanks(lines_.next().value_or(""));
         }
