@@ -6,6 +6,7 @@
 #include <charconv>
 #include <cstddef>
 #include <initializer_list>
+#include <limits>
 #include <optional>
 #include <string_view>
 
@@ -14,6 +15,12 @@ namespace raykiln::io {
 [[nodiscard]] inline std::string_view without_byte_order_mark(std::string_view text) {
     constexpr std::string_view mark = "\xEF\xBB\xBF";
     return text.substr(text.starts_with(mark) ? mark.size() : 0);
+}
+
+/// DOS ends text with Ctrl-Z, and a C program may write its string's NUL. More than one is damage.
+[[nodiscard]] inline std::string_view without_end_mark(std::string_view text) {
+    text.remove_suffix(text.ends_with('\x1A') || text.ends_with('\0') ? 1 : 0);
+    return text;
 }
 
 [[nodiscard]] inline bool is_blank(char c) { return c == ' ' || c == '\t'; }
@@ -69,10 +76,17 @@ template <class T>
     return error == std::errc{} && end == word.data() + word.size() ? std::optional(value) : std::nullopt;
 }
 
+/// The same for a value in a mesh, which may be NaN or infinite as Windows prints them: `-1.#IND00`.
+[[nodiscard]] inline std::optional<double> word_as_mesh_value(std::string_view word) {
+    const std::optional<double> number = word_as<double>(word);
+    const bool is_not_finite = !number && (word.starts_with("1.#") || word.starts_with("-1.#"));
+    return is_not_finite ? std::numeric_limits<double>::quiet_NaN() : number;
+}
+
 /// The lines of a text, whether they end in LF, CRLF or CR.
 class NumberedLines {
 public:
-    explicit NumberedLines(std::string_view text) : rest_(without_byte_order_mark(text)) {}
+    explicit NumberedLines(std::string_view text) : rest_(without_end_mark(without_byte_order_mark(text))) {}
 
     /// None at the end of the text.
     std::optional<std::string_view> next() {

@@ -103,7 +103,9 @@ TEST_CASE("Text files give the same scene however they are saved", "[text]") {
         CHECK(std::count(positions.begin(), positions.end(), V3f(2.5F, 0, 0)) == 1);
         CHECK(clean.scene.textures.empty() != model.is_textured);
         for (const auto& [name, text] : model.files) {
-            for (const std::string& spelling : spellings_of(text)) {
+            std::vector<std::string> spellings = spellings_of(text);
+            spellings.insert(spellings.end(), {text + '\x1A', text.substr(0, text.size() - 1) + '\0'});
+            for (const std::string& spelling : spellings) {
                 CAPTURE(name, spelling);
                 TextModel saved = model;
                 saved.files[name] = spelling;
@@ -176,6 +178,15 @@ TEST_CASE("UTF-16 and decimal commas in a file get a message that names them", "
                 CAPTURE(name, messages);
                 CHECK((mentions(messages, name + ": ") && mentions(messages, cause)));
             }
+        }
+    }
+}
+
+TEST_CASE("A corner that is NaN as Windows prints it costs only its face", "[text]") {
+    for (const TextModel& model : text_models()) {
+        if (model.scene == "m.obj" || model.scene == "m.ply" || model.scene == "m.stl") {
+            CAPTURE(model.scene);
+            CHECK(mentions(read_text_model(respelled(model, "2.5", "-1.#IND00")).warnings, "dropped a face"));
         }
     }
 }

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <cmath>
 #include <set>
 #include <unordered_map>
 
@@ -22,10 +21,10 @@ struct IndexRange {
     std::size_t line_of_largest = 0;
 };
 
-/// Groups, and the parts of free-form geometry other than its curves and surfaces. DOS ends text with 0x1A.
+/// Groups, and the parts of free-form geometry other than its curves and surfaces.
 bool changes_nothing(std::string_view keyword) {
     return is_one_of(keyword, {"g", "o", "vp", "cstype", "deg", "bmat", "step", "parm", "trim", "hole",
-                               "scrv", "sp", "end", "con", "mg", "ctech", "stech", "lod", "\x1A"});
+                               "scrv", "sp", "end", "con", "mg", "ctech", "stech", "lod"});
 }
 
 class DocumentParser {
@@ -78,10 +77,8 @@ private:
         std::string_view rest = statements_.name();
         for (std::string_view word = take_word(rest); !word.empty() && word[0] != '#';
              word = take_word(rest)) {
-            std::optional<double> number = word_as<double>(word);
-            if (!number && word.find("1.#") <= 1) {
-                number = NAN;  // As Windows prints it: -1.#IND00.
-            } else if (!number) {
+            std::optional<double> number = word_as_mesh_value(word);
+            if (!number) {
                 word = word.substr(0, word.find('#'));
                 number = word_as<double>(word);
                 rest = {};

@@ -21,7 +21,7 @@ double Body::number(const NumberType& type) {
         return type.read(binary_);
     }
     const std::string_view word = take_word(rest_of_line_);
-    const std::optional<double> value = word_as<double>(word);
+    const std::optional<double> value = word_as_mesh_value(word);
     if (!value) {
         fail(word.empty() ? fmt::format("truncated: a line of {} has too few values", subject_)
                           : not_a_number(word));

@@ -117,7 +117,7 @@ private:
     }
 
     void find_body() {
-        header_.body_offset = bytes_.size() - header_.body_lines.rest().size();
+        header_.body_offset = static_cast<std::size_t>(header_.body_lines.rest().data() - bytes_.data());
         // Where lines end in CR alone, an LF after the last one is a binary body's first byte.
         if (header_.byte_order && bytes_.find('\n') == header_.body_offset - 1 &&
             bytes_[header_.body_offset - 2] == '\r') {

@@ -87,7 +87,7 @@ private:
         if (word.empty()) {
             fail_expecting("a number", word);
         }
-        const std::optional<double> number = word_as<double>(word);
+        const std::optional<double> number = word_as_mesh_value(word);
         if (!number) {
             report_.fail_on_line(lines_.number(), not_a_number(word));
         }
@@ -107,7 +107,7 @@ bool is_ascii(std::string_view bytes) {
     // A binary file's title may start with "solid" too, but its count soon brings a zero byte.
     constexpr std::size_t searched = 512;
     return lower_case(std::string(first_word_of(bytes))).starts_with("solid") &&
-           bytes.substr(0, searched).find('\0') == std::string_view::npos;
+           without_end_mark(bytes).substr(0, searched).find('\0') == std::string_view::npos;
 }
 
 std::vector<V3f> read_ascii_corners(std::string_view bytes, const Report& report) {
