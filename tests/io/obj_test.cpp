@@ -60,6 +60,14 @@ TEST_CASE("Without its library an OBJ file is grey, with one warning that names 
     CHECK(outcome.scene.materials.at(1).base_color.factor == Rgb(0.5F));
 }
 
+TEST_CASE("An OBJ file that was renamed with its library keeps its colours", "[obj]") {
+    const TempFolder folder;
+    write_file(folder / "b.mtl", two_colors_mtl());
+    const Outcome outcome = try_reading(two_squares_obj(), folder / "b.obj");
+    CHECK(mentions(outcome.warnings, "the material library 'a.mtl' is missing, so 'b.mtl' is used"));
+    CHECK(outcome.scene.materials.at(1).base_color.factor == Rgb(0, 0, 1));
+}
+
 TEST_CASE("Damage in an OBJ file is an error or a warning, and never misread", "[obj]") {
     const TempFolder folder;
     write_file(folder / "a.mtl", two_colors_mtl());
@@ -82,6 +90,7 @@ TEST_CASE("Damage in an OBJ file is an error or a warning, and never misread", "
          {"vn 0 0 1", "vn -1.#IND00 0 1", "repaired a normal"},
          {"v 2 1 0", "v 2 nan 0", "dropped a face"},
          {"vt 0.25 0.5", "", "ignored the faces' texture vertex numbers"},
+         {"usemtl blue", "f", "line 12: dropped a face without corners"},
          {"5//1", "5", "only some corners"},
          {"usemtl blue", "usemtl green", "the material 'green' is in no library"},
          {"usemtl blue", "l 1 2\np 1", "line 12: dropped a line or point, which has no surface (2 times)"},

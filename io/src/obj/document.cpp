@@ -115,7 +115,8 @@ private:
             document_.corners.push_back(corner_of(word));
         }
         if (size == 0) {
-            fail("a face has no corners");
+            warn("dropped a face without corners");
+            return;
         }
         document_.faces.push_back({size, current_material(), smoothing_group_});
     }

@@ -30,9 +30,16 @@ public:
                 load_all(arguments);
             }
         }
-        if (const std::string own = report.path().stem().string() + ".mtl";
-            seen.empty() && files_.find(own)) {
+        // A model and its library are often renamed together, without a change to `mtllib`.
+        const std::string own = report.path().stem().string() + ".mtl";
+        const bool takes_own = libraries_.empty() && files_.find(own);
+        if (takes_own) {
             load(own);
+        }
+        const std::string outcome = takes_own ? quote(own) + " is used" : "its materials are grey";
+        for (const std::string& name : absent_) {
+            report_.warn(fmt::format("the material library {} is {}, so {}", quote(name),
+                                     files_.why_absent(name), outcome));
         }
     }
 
@@ -87,9 +94,7 @@ private:
     void load(const std::string& name) {
         const std::optional<std::filesystem::path> path = files_.find(name);
         if (!path) {
-            report_.warn(fmt::format("the material library {} is {}, so its materials are grey", quote(name),
-                                     files_.why_absent(name)));
-            lacks_a_library_ = true;
+            absent_.push_back(name);
             return;
         }
         const auto [entry, is_new] = libraries_.try_emplace(
@@ -108,8 +113,9 @@ private:
                 return &found->second;
             }
         }
+        const bool is_reported = !absent_.empty() && libraries_.empty();
         // Blender has two names for no material.
-        if (!lacks_a_library_ && !is_one_of(name, {"", "(null)", "None"})) {
+        if (!is_reported && !is_one_of(name, {"", "(null)", "None"})) {
             report_.warn(fmt::format("the material {} is in no library, so it is grey", quote(name)));
         }
         return nullptr;
@@ -127,7 +133,8 @@ private:
     NamedFiles files_;
     std::map<std::filesystem::path, Library> libraries_;
     std::unordered_map<std::string_view, Definition> definitions_;
-    bool lacks_a_library_ = false;
+    /// The libraries that the model names in vain.
+    std::vector<std::string> absent_;
 };
 
 }  // namespace
