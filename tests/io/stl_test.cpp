@@ -35,7 +35,7 @@ TEST_CASE("Every form of an STL file gives the same triangle", "[stl]") {
          {ascii_stl(), binary_stl("solid"), binary_stl("PLY to STL"), binary_stl("{"),
           with_all(ascii_stl(), "vertex", "VERTEX"), with_all(ascii_stl(), "\n", " "),
           with_all(ascii_stl(), "normal 0 0 0", "normal -1.#IND00 nan 0"),
-          "solid\nendsolid\n" + ascii_stl()}) {
+          with_all(ascii_stl(), "end", "End "), "solid\nendsolid\n" + ascii_stl()}) {
         CAPTURE(bytes);
         const Outcome outcome = try_reading(bytes, "a");
         require_clean(outcome);

@@ -33,7 +33,11 @@ private:
         return word;
     }
 
-    std::string next_keyword() { return lower_case(std::string(next_word())); }
+    /// Some programs write `end loop` for `endloop`.
+    std::string next_keyword() {
+        const std::string word = lower_case(std::string(next_word()));
+        return word == "end" ? word + lower_case(std::string(take_word(rest_))) : word;
+    }
 
     [[noreturn]] void fail_expecting(std::string_view expected, std::string_view found) const {
         report_.fail_on_line(lines_.number(), expected_but_found(expected, found, "the end of the file"));
