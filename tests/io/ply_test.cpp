@@ -33,7 +33,8 @@ TEST_CASE("Every spelling of a PLY file gives the same mesh", "[ply]") {
     const std::string text = ascii_square();
     for (const std::string& bytes :
          {text, binary_square(true), binary_square(false), with_all(text, "\n1 1", "\n+1.0 10e-1"),
-          with_all(text, "vertex_indices", "vertex_index"), with_all(binary_square(true), "\n", "\r\n"),
+          with_all(text, "vertex_indices", "vertex_index"), with_all(text, "uchar int", "uint64 int64"),
+          with_all(binary_square(true), "\n", "\r\n"),
           with_all(text, "end_header", "element edge 1\nproperty list int int ends\nend_header") +
               "2 0 1\n"}) {
         const Outcome outcome = try_reading(bytes, "a.ply");
@@ -83,9 +84,11 @@ TEST_CASE("PLY vertices and faces keep their colours and textures", "[ply]") {
         return try_reading(text + "3 2 3 0 " + first + "\n3 0 1 2 " + second, "a.ply").scene;
     };
     const std::string bytes = "property uchar red\nproperty uchar green\nproperty uchar blue\n";
-    for (const Scene& scene : {square(bytes, " 255 51 0", "", "", ""),
-                               square(with_all(bytes, "uchar", "float"), " 1 0.2 0", "", "", ""),
-                               square("", "", bytes, "0 0 0", "255 51 0")}) {
+    for (const Scene& scene :
+         {square(bytes, " 255 51 0", "", "", ""),
+          square(with_all(bytes, "uchar", "float"), " 1 0.2 0", "", "", ""),
+          square("property uchar r\nproperty uchar g\nproperty uchar b\n", " 255 51 0", "", "", ""),
+          square("", "", bytes, "0 0 0", "255 51 0")}) {
         const Mesh& mesh = scene.meshes.at(0);
         const Rgba color = mesh.colors.at(mesh.triangles.at(1)[0]);
         CHECK((color.r == 1 && color.g == Approx(0.033105) &&
@@ -98,6 +101,19 @@ TEST_CASE("PLY vertices and faces keep their colours and textures", "[ply]") {
     CHECK(mesh.uvs.at(mesh.triangles.at(1)[1]) == V2f(3, 4));
     CHECK(std::get<ImageTexture>(scan.textures.at(scan.materials.at(mesh.materials.at(1)).base_color.texture))
               .path == "b c.png");
+}
+
+TEST_CASE("PLY triangle strips keep their winding", "[ply]") {
+    const std::string text = with_all(ply_header("ascii", "5", "1"), "face", "tristrips") +
+                             "0 1 0\n0 0 0\n1 1 0\n1 0 0\n2 1 0\n13 0 1 2 3 4 -1 1 -1 0 0 2 1 1\n";
+    const Outcome outcome = try_reading(text, "a.ply");
+    require_clean(outcome);
+    CHECK(outcome.scene.meshes.at(0).triangles ==
+          std::vector<Triangle>{{0, 1, 2}, {2, 1, 3}, {2, 3, 4}, {2, 0, 1}});
+    check_faults(text, "a.ply", &Outcome::error,
+                 {{"4 -1", "5 -1", "vertex index 5 is out of range"},
+                  {"4 -1", "4 -2", "vertex index -2 is out of range"}});
+    check_mutations(text, "a.ply", 500);
 }
 
 TEST_CASE("A PLY file may list its faces first", "[ply]") {

@@ -29,18 +29,19 @@ double Body::number(const NumberType& type) {
     return *value;
 }
 
-std::uint32_t Body::whole_number(const NumberType& type, std::string_view what, std::uint64_t most) {
-    const double value = number(type);
+std::uint32_t Body::as_whole_number(double value, std::string_view what, std::uint64_t most) const {
     if (!(value >= 0 && value <= static_cast<double>(most) && value == static_cast<std::uint32_t>(value))) {
         fail(fmt::format("{} {} is out of range: it must be a whole number from 0 to {}", what, value, most));
     }
     return static_cast<std::uint32_t>(value);
 }
 
+std::uint32_t Body::list_length(const Property& list) {
+    return whole_number(*list.count_type, "list length", std::numeric_limits<std::uint32_t>::max());
+}
+
 void Body::skip(const Property& property) {
-    constexpr std::uint32_t longest = std::numeric_limits<std::uint32_t>::max();
-    const std::uint32_t count =
-        property.count_type != nullptr ? whole_number(*property.count_type, "list length", longest) : 1;
+    const std::uint32_t count = property.count_type != nullptr ? list_length(property) : 1;
     for (std::uint32_t i = 0; i < count; ++i) {
         number(*property.type);
     }

@@ -27,7 +27,13 @@ public:
 
     double number(const NumberType& type);
     /// From 0 to `most`, which is below 2^32.
-    std::uint32_t whole_number(const NumberType& type, std::string_view what, std::uint64_t most);
+    std::uint32_t whole_number(const NumberType& type, std::string_view what, std::uint64_t most) {
+        return as_whole_number(number(type), what, most);
+    }
+    /// The same for the number that was read last.
+    [[nodiscard]] std::uint32_t as_whole_number(double value, std::string_view what,
+                                                std::uint64_t most) const;
+    std::uint32_t list_length(const Property& list);
     void skip(const Property& property);
 
     /// Whether more follows than the ends of lines.

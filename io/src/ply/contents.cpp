@@ -63,7 +63,8 @@ class ColorColumns {
 public:
     explicit ColorColumns(const Element& element)
         : columns_(find_columns(
-              element, {{"red", "green", "blue"}, {"diffuse_red", "diffuse_green", "diffuse_blue"}})),
+              element,
+              {{"red", "green", "blue"}, {"r", "g", "b"}, {"diffuse_red", "diffuse_green", "diffuse_blue"}})),
           type_(columns_.empty() ? "" : element.properties[columns_[0]].type->name) {}
 
     void add(const Row& row) {
@@ -94,10 +95,11 @@ private:
 
 Mesh read_vertices(Body& body, const Element& element, const Report& report) {
     const Columns position = find_columns(element, {{"x", "y", "z"}});
-    const Columns normal = find_columns(element, {{"nx", "ny", "nz"}});
+    const Columns normal = find_columns(element, {{"nx", "ny", "nz"}, {"normal_x", "normal_y", "normal_z"}});
     using Names = std::vector<std::string_view>;
-    const Columns uv =
-        find_columns(element, {Names{"u", "v"}, Names{"s", "t"}, Names{"texture_u", "texture_v"}});
+    const Columns uv = find_columns(
+        element,
+        {Names{"u", "v"}, Names{"s", "t"}, Names{"texture_u", "texture_v"}, Names{"texture_s", "texture_t"}});
     if (position.empty()) {
         report.fail_on_line(element.line, "the vertices lack the property x, y or z");
     }
@@ -178,6 +180,42 @@ Faces read_faces(Body& body, const Element& element, std::uint64_t vertex_count,
     return faces;
 }
 
+/// Each corner makes a triangle with the two before it, and -1 starts a new strip.
+void read_strip_list(Body& body, const Property& list, std::uint64_t vertex_count, Faces& faces) {
+    std::uint32_t first = 0;
+    std::uint32_t second = 0;
+    std::uint32_t length = 0;
+    for (std::uint32_t left = body.list_length(list); left > 0; --left) {
+        const double number = body.number(*list.type);
+        if (number == -1) {
+            length = 0;
+            continue;
+        }
+        const std::uint32_t third = body.as_whole_number(number, "vertex index", vertex_count - 1);
+        // A repeated corner only joins two strips.
+        if (++length >= 3 && first != second && second != third && third != first) {
+            faces.sizes.push_back(3);
+            faces.corners.insert(faces.corners.end(), {first, second, third});
+        }
+        (length % 2 == 1 ? first : second) = third;  // This keeps the winding.
+    }
+}
+
+Faces read_strips(Body& body, const Element& element, std::uint64_t vertex_count, const Report& report) {
+    const Property* const corners = &corner_list(element, report);
+    Faces faces;
+    body.read_rows(element, [&] {
+        for (const Property& property : element.properties) {
+            if (&property == corners) {
+                read_strip_list(body, property, vertex_count, faces);
+            } else {
+                body.skip(property);
+            }
+        }
+    });
+    return faces;
+}
+
 void skip_element(Body& body, const Element& element) {
     body.read_rows(element, [&] {
         for (const Property& property : element.properties) {
@@ -194,9 +232,7 @@ void check_is_mesh(const Header& header, const Element* vertices, const Element*
         report.fail_on_line(line, "the file has no vertices");
     }
     if (faces == nullptr) {
-        report.fail_on_line(line, find_element(header, "tristrips") != nullptr
-                                      ? "triangle strips are not supported; save the mesh with plain faces"
-                                      : "the file is a point cloud: it has no faces to render");
+        report.fail_on_line(line, "the file is a point cloud: it has no faces to render");
     }
     if (std::max(vertices->count, faces->count) > max_rows) {
         report.fail_on_line(line, fmt::format("more vertices or faces than the limit of {}", max_rows));
@@ -209,7 +245,10 @@ Contents read_contents(std::string_view bytes, Report& report) {
     const Header header = read_header(bytes, report);
     const Element* const vertices = find_element(header, "vertex");
     const Element* const faces = find_element(header, "face");
-    check_is_mesh(header, vertices, faces, report);
+    const Element* const strips = find_element(header, "tristrips");
+    check_is_mesh(header, vertices, faces != nullptr ? faces : strips, report);
+    report.warn("ignored the triangle strips, since the file has faces too",
+                faces != nullptr && strips != nullptr ? 1 : 0);
 
     Contents contents{.texture_files = header.texture_files};
     Body body(bytes, header, report);
@@ -218,6 +257,8 @@ Contents read_contents(std::string_view bytes, Report& report) {
             contents.vertices = read_vertices(body, element, report);
         } else if (&element == faces) {
             contents.faces = read_faces(body, element, vertices->count, header.texture_files.size(), report);
+        } else if (&element == strips && faces == nullptr) {
+            contents.faces = read_strips(body, element, vertices->count, report);
         } else {
             skip_element(body, element);
         }

@@ -15,10 +15,12 @@ constexpr NumberType number_type(std::string_view name, std::string_view other_n
     return {name, other_name, sizeof(T), [](ByteReader& in) { return static_cast<double>(in.read<T>()); }};
 }
 
+/// Integers of 64 bits are not in the specification, but NumPy's users write them.
 constexpr std::array number_types{
     number_type<std::int8_t>("char", "int8"),    number_type<std::uint8_t>("uchar", "uint8"),
     number_type<std::int16_t>("short", "int16"), number_type<std::uint16_t>("ushort", "uint16"),
     number_type<std::int32_t>("int", "int32"),   number_type<std::uint32_t>("uint", "uint32"),
+    number_type<std::int64_t>("int64", "int64"), number_type<std::uint64_t>("uint64", "uint64"),
     number_type<float>("float", "float32"),      number_type<double>("double", "float64"),
 };
 
