@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <cmath>
 #include <map>
 #include <span>
@@ -11,6 +10,7 @@
 #include "node_tree.h"
 #include "raykiln/scene/placement.h"
 #include "srgb.h"
+#include "text_lines.h"
 
 namespace raykiln::io::assimp {
 namespace {
@@ -19,10 +19,6 @@ V3d vector_of(const aiVector3D& v) { return {v.x, v.y, v.z}; }
 
 M44d matrix_of(const aiMatrix4x4& m) {
     return {m.a1, m.b1, m.c1, 0, m.a2, m.b2, m.c2, 0, m.a3, m.b3, m.c3, 0, m.a4, m.b4, m.c4, 1};
-}
-
-bool is_format(std::string_view format, std::initializer_list<std::string_view> formats) {
-    return std::find(formats.begin(), formats.end(), format) != formats.end();
 }
 
 std::vector<V2f> uvs_of(const aiMesh& mesh, unsigned set) {
@@ -47,13 +43,13 @@ std::vector<Rgba> colors_of(const aiMesh& mesh) {
     return has_paint ? colors : std::vector<Rgba>();
 }
 
-ImportedMesh extract_mesh(const aiMesh& source, bool keeps_normals) {
+ImportedMesh extract_mesh(const aiMesh& source) {
     ImportedMesh mesh{
         .vertices = {.uvs = uvs_of(source, 0), .second_uvs = uvs_of(source, 1), .colors = colors_of(source)},
         .material = source.mMaterialIndex};
     for (unsigned i = 0; i < source.mNumVertices; ++i) {
         mesh.vertices.positions.emplace_back(vector_of(source.mVertices[i]));
-        if (keeps_normals && source.HasNormals()) {
+        if (source.HasNormals()) {
             mesh.vertices.normals.emplace_back(vector_of(source.mNormals[i]));
         }
     }
@@ -77,7 +73,7 @@ M44d own_root_matrix(const aiScene& scene, std::string_view format, Imported& im
         return {};
     }
     const M44d upright_from_z_up(1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0, 0, 0, 0, 1);
-    const bool is_collada = is_format(format, {"dae", "zae"});
+    const bool is_collada = is_one_of(format, {"dae", "zae"});
     const double unit = is_collada ? V3d(root[0][0], root[0][1], root[0][2]).length() : 1;
     const M44d unscaled = root * M44d().setScale(unit > 0 ? 1 / unit : 1);
     constexpr double rounding = 1e-6;
@@ -85,7 +81,7 @@ M44d own_root_matrix(const aiScene& scene, std::string_view format, Imported& im
         imported.up_axis = UpAxis::z;
         return {};
     }
-    if (is_format(format, {"stl", "3mf", "amf", "blend", "cob", "ogex"})) {
+    if (is_one_of(format, {"3mf", "amf", "blend", "cob", "ogex"})) {
         imported.up_axis = UpAxis::z;
     }
     return unscaled;
@@ -181,7 +177,7 @@ ImportedCamera extract_camera(const aiCamera& source, const M44d& world_from_nod
                               Imported& imported) {
     // These formats' cameras look down -z, and Assimp leaves its own default of +z.
     const aiVector3D forward =
-        is_format(format, {"ase", "ask", "ogex"}) ? aiVector3D(0, 0, -1) : source.mLookAt;
+        is_one_of(format, {"ase", "ask", "ogex"}) ? aiVector3D(0, 0, -1) : source.mLookAt;
     return {source.mName.C_Str(), pose_of(world_from_node, source.mPosition, forward, source.mUp),
             field_of_view(source, imported), source.mAspect, 2 * source.mOrthographicWidth};
 }
@@ -209,8 +205,7 @@ Imported extract(const aiScene& scene, std::string_view format) {
         return imported;
     }
     for (const aiMesh* mesh : std::span(scene.mMeshes, scene.mNumMeshes)) {
-        // STL has only the normals of facets, and often zeros for them.
-        imported.meshes.push_back(extract_mesh(*mesh, format != "stl"));
+        imported.meshes.push_back(extract_mesh(*mesh));
     }
     extract_materials(scene, imported);
 

@@ -113,8 +113,8 @@ Imported import_file(std::string_view bytes, const std::filesystem::path& path, 
     errno = 0;
     const aiScene* const scene = importer.ReadFile(name, aiProcess_GenUVCoords | aiProcess_TransformUVCoords);
     if (scene == nullptr) {
-        if (errno ==
-            ENOMEM) {  // The XML parser and zlib use `malloc`, and their failure is reported as damage.
+        // The XML parser and zlib use `malloc`, and their failure is reported as damage.
+        if (errno == ENOMEM) {
             throw std::bad_alloc();
         }
         throw Error(quote(importer.GetErrorString()));

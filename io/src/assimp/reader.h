@@ -10,9 +10,8 @@ namespace raykiln::io::assimp {
 /// The formats with surfaces that we leave to Assimp, the most common first.
 inline constexpr std::string_view extensions =
     "fbx dae 3ds 3mf 3d ac ac3d acc amf ase ask b3d blend cob dxf enff hmp ifc ifczip iqm irr irrmesh "
-    "lwo lws lxo "
-    "md2 md3 md5mesh mdc mdl mesh ms3d ndo nff off ogex pmx prj q3o q3s raw scn sib smd ter uc x x3d xgl xml "
-    "zae zgl";
+    "lwo lws lxo md2 md3 md5mesh mdc mdl mesh ms3d ndo nff off ogex pmx prj q3o q3s raw scn sib smd ter uc "
+    "x x3d xgl xml zae zgl";
 
 /// Knows FBX and Collada by their content.
 [[nodiscard]] bool recognises(std::string_view bytes);

@@ -4,6 +4,7 @@
 
 #include "byte_reader.h"
 #include "gltf/reader.h"
+#include "syntax_errors.h"
 
 namespace raykiln::io::gltf {
 namespace {
@@ -19,7 +20,7 @@ bool is_json_object(std::string_view bytes) {
 Chunks split_glb(std::string_view bytes) {
     ByteReader in(bytes, std::endian::little);
     if (in.take(glb_magic.size()) != glb_magic) {
-        throw FormatError(0, "not a glTF file: it starts with neither 'glTF' nor '{'");
+        throw FormatError(0, with_encoding_advice("not a glTF file: it starts with neither 'glTF' nor '{'"));
     }
     if (const auto version = in.read<std::uint32_t>(); version != 2) {
         throw FormatError(glb_magic.size(),

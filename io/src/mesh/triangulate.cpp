@@ -116,7 +116,7 @@ public:
     }
 
 private:
-    /// A star of 65,535 random spikes takes about STAR.
+    /// Enough for a star of random spikes with as many corners as a file may give it.
     static constexpr std::size_t most_steps_per_corner = 1024;
 
     [[nodiscard]] bool is_exhausted() const {
