@@ -70,8 +70,8 @@ raykiln_add_layer(io
   src/obj/library.cpp
   src/obj/materials.cpp
   src/obj/reader.cpp
-  src/output_claims.cpp
   src/obj/translation.cpp
+  src/output_claims.cpp
   src/output_file.cpp
   src/ply/body.cpp
   src/ply/contents.cpp

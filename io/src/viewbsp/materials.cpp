@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "image/texels.h"
 #include "phong.h"
 #include "srgb.h"
 #include "text_lines.h"
@@ -119,7 +120,7 @@ std::uint32_t Materials::texture_index(const TextureRecord& texture) {
     if (is_new) {
         const std::string name = file_name(texture.file);
         const std::shared_ptr<const Image> image = texture_files_.load(name);
-        const bool is_linear = image && std::holds_alternative<std::vector<float>>(image->texels);
+        const bool is_linear = image && holds_floats(*image);
         scene_.textures.emplace_back(ImageTexture{.path = name, .image = image, .srgb = !is_linear});
     }
     return entry->second;
