@@ -137,10 +137,19 @@ exec {} "$@")",
 
 /// Finds what faults it can before the jobs wait in a queue. It leaves the outputs for the merge to claim.
 void check_submission(const RenderCommand& render) {
-    if (!file_holding(render.scene)) {
-        throw Error(render.scene.string() + ": there is no such file");
+    const auto check_input = [&](const fs::path& input) {
+        if (!file_holding(input)) {
+            throw Error(input.string() + ": there is no such file");
+        }
+        refuse_to_overwrite(input, render.outputs);
+    };
+    check_input(render.scene);
+    if (render.environment) {
+        check_input(*render.environment);
     }
-    refuse_to_overwrite(render.scene, render.outputs);
+    if (!render.reading.palette.empty()) {
+        check_input(render.reading.palette);
+    }
     const RenderFiles files = open_outputs(render.outputs, render.exposure_stops);
     if (!render.force) {
         refuse_to_lose_work(files.checkpoints(), "--force overwrites it");

@@ -8,6 +8,7 @@
 
 #include <limits>
 
+#include "output_file.h"
 #include "raykiln/scene/diagnostics.h"
 
 namespace raykiln {
@@ -38,7 +39,7 @@ private:
 };
 
 void OutputClaims::add(const std::filesystem::path& output) {
-    const std::filesystem::path file = std::filesystem::weakly_canonical(std::filesystem::absolute(output));
+    const std::filesystem::path file = io::destination_of(output);
     std::shared_ptr<const Folder>& folder = folders_[file.parent_path()];
     if (!folder) {
         folder = std::make_shared<const Folder>(file.parent_path());

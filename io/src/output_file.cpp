@@ -19,9 +19,8 @@ namespace fs = std::filesystem;
 
 [[noreturn]] void throw_errno() { throw std::system_error(errno, std::generic_category()); }
 
-/// The file that a write to `path` replaces: a link stays, and its target changes.
 fs::path checked_destination(const fs::path& path) {
-    fs::path destination = fs::weakly_canonical(fs::absolute(path));
+    fs::path destination = destination_of(path);
     if (fs::exists(destination)) {
         if (!fs::is_regular_file(destination)) {
             throw Error(fmt::format("{}: cannot write: it is not a regular file", path.string()));
@@ -114,6 +113,19 @@ void with_draft(const fs::path& path, const std::function<void(Draft&)>& use) {
 }
 
 }  // namespace
+
+fs::path destination_of(const fs::path& path) {
+    fs::path destination = fs::weakly_canonical(fs::absolute(path));
+    // That follows only links whose targets exist. The bound is Linux's own.
+    constexpr int most_links = 40;
+    for (int links = 0; fs::is_symlink(destination); ++links) {
+        if (links == most_links) {
+            throw std::system_error(std::make_error_code(std::errc::too_many_symbolic_link_levels));
+        }
+        destination = fs::weakly_canonical(destination.parent_path() / fs::read_symlink(destination));
+    }
+    return destination;
+}
 
 void check_replaceable(const fs::path& path) {
     with_draft(path, [](Draft& draft) { remove_abandoned_drafts(draft.destination()); });

@@ -6,6 +6,9 @@
 
 namespace raykiln::io {
 
+/// The file that a write to `path` replaces or creates: a link stays, and its target changes.
+[[nodiscard]] std::filesystem::path destination_of(const std::filesystem::path& path);
+
 /// Throws `Error` unless `replace_file` could write to `path` now. It changes nothing, but clears away what a
 /// killed `replace_file` of that path left.
 void check_replaceable(const std::filesystem::path& path);

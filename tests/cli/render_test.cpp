@@ -203,6 +203,32 @@ TEST_CASE("No output replaces the scene or one of its textures", "[render]") {
     }
 }
 
+TEST_CASE("An output that is a link stays one, even before its target exists", "[render]") {
+    const TempFolder folder;
+    std::filesystem::create_symlink("today.exr", folder / "latest.exr");
+    CHECK(render_box(folder / "latest.exr").code == 0);
+    CHECK(std::filesystem::is_symlink(folder / "latest.exr"));
+    CHECK(read_rendering(folder / "today.exr").samples == 4);
+
+    for (const std::string target : {"loop.exr", "absent/../loop.exr"}) {
+        std::filesystem::create_symlink(target, folder / "loop.exr");
+        const Outcome outcome = render_box(folder / "loop.exr");
+        CHECK((outcome.code == 1 && mentions(outcome.err, "loop.exr: cannot write")));
+        std::filesystem::remove(folder / "loop.exr");
+    }
+}
+
+TEST_CASE("A submission names a missing input before anything is queued", "[render]") {
+    const TempFolder folder;
+    const std::string absent = folder / "absent";
+    for (const std::string option : {"--env", "--palette"}) {
+        const Outcome outcome =
+            run({"submit", sample_scene("box"), "-o", folder / "out.exr", "--shards", "2", option, absent});
+        CHECK((outcome.code == 1 && mentions(outcome.err, absent + ": there is no such file")));
+    }
+    CHECK(std::filesystem::is_empty(folder.path()));
+}
+
 TEST_CASE("Options that do not fit the scene are refused", "[render]") {
     const auto [options, code, cause] = GENERATE(table<std::string, int, std::string>({
         {"--camera 1", 1, "box.bmt: there is no camera \"1\": the scene has only camera 0"},
