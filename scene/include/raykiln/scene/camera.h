@@ -22,7 +22,7 @@ struct Camera {
     float fov_degrees = 40;
     /// Makes the camera orthographic, with a view this high.
     std::optional<float> ortho_height{};
-    /// Width over height of the default image.
+    /// Width over height, for the default image size and the studio's backdrop.
     float aspect = 4.0F / 3;
     /// 0 is a pinhole.
     float lens_radius = 0;
