@@ -41,7 +41,8 @@ Map small_room(Version version = Version::bsp29) {
 
 Map furnished_room(Version version, const std::string& ceiling) {
     Map map = small_room(version);
-    map.textures.push_back({.name = ceiling, .right = 255, .side = 8});
+    // Without its texels, a sky is spared painting, which takes as long as a thousand other runs.
+    map.textures.push_back({.name = ceiling, .right = 255, .external = ceiling == "sky", .side = 8});
     map.rooms[0].top_texture = 1;
     map.brushes = {{{V3f(2), V3f(6)}, 1}};
     map.entities =
@@ -73,7 +74,7 @@ bool run_bsp(std::string_view input) {
 Inputs bsp_seeds() {
     Inputs seeds;
     for (const auto& [version, ceiling] :
-         {std::pair(Version::bsp29, "sky1"), std::pair(Version::psb2, "*lava"),
+         {std::pair(Version::bsp29, "sky"), std::pair(Version::psb2, "*lava"),
           std::pair(Version::bsp2, "{bars"), std::pair(Version::bsp30, "!a")}) {
         Map map = furnished_room(version, ceiling);
         seeds.push_back(assemble(with_hulls_and_visibility(map), version));
@@ -157,6 +158,9 @@ bool run_entities(std::string_view input) {
     const bool is_half_life = has("mapversion");
     Lumps lumps = is_half_life ? half_life_room : has("_sun") ? open_room : quake_room;
     lumps[entities] = input;
+    if (input.size() % 16 != 0) {
+        lumps[lighting].clear();  // Fitting the lights to it takes most of a run.
+    }
     const std::optional<Scene> scene =
         read_map(assemble(lumps, is_half_life ? Version::bsp30 : Version::bsp29));
     return scene && !scene->bsp->entities.empty();

@@ -91,7 +91,7 @@ void check_image_size(const OIIO::ImageSpec& spec) {
 }
 
 std::string codec_failure(std::string message) {
-    if (message.find(std::bad_alloc().what()) != std::string::npos) {
+    if (message.ends_with(std::bad_alloc().what())) {  // Further in, it quotes the file or its name.
         throw std::bad_alloc();
     }
     return message;
