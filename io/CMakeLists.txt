@@ -2,6 +2,7 @@ find_package(assimp REQUIRED)
 find_package(draco REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(OpenEXR 3.1 REQUIRED)
 find_package(TBB REQUIRED)
 find_package(TinyGLTF REQUIRED)
 find_package(OpenImageIOLibraries REQUIRED)
@@ -128,6 +129,7 @@ target_link_libraries(raykiln_io
     assimp::assimp
     fmt::fmt
     nlohmann_json::nlohmann_json
+    OpenEXR::OpenEXRCore
     OpenImageIOLibraries::all
     TBB::tbb
     # In this order: Debian's Draco exports an older tinygltf, whose structures differ.

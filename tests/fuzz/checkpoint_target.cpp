@@ -2,7 +2,6 @@
 
 #include <memory>
 
-#include "byte_reader.h"
 #include "checkpoint/identity.h"
 #include "fuzz/scene_checks.h"
 #include "image/exr_metadata.h"
@@ -29,30 +28,6 @@ void check_stored_again(const RenderHeader& header) {
     require(found.empty(), "settings are the same when they are stored again");
 }
 
-/// OpenEXR fills as much memory as an attribute claims before it finds the file too short, which would take
-/// nearly all of the fuzzer's time.
-bool holds_its_attributes(std::string_view exr) {
-    constexpr std::size_t signature_size = 8;
-    io::ByteReader header(exr, std::endian::little);
-    const auto skip_name = [&] {
-        std::size_t length = 0;
-        while (header.read<std::uint8_t>() != 0) {
-            ++length;
-        }
-        return length > 0;
-    };
-    try {
-        header.take(signature_size);
-        while (skip_name()) {
-            skip_name();  // Of the type.
-            header.take(header.read<std::uint32_t>());
-        }
-        return true;
-    } catch (const io::FormatError&) {
-        return false;
-    }
-}
-
 /// Returns whether the step went through.
 template <class Step>
 bool attempt(Step step) {
@@ -72,9 +47,6 @@ std::string exr_of(const Rendering& rendering) {
 }  // namespace
 
 bool run_checkpoint(std::string_view input) {
-    if (!holds_its_attributes(input)) {
-        return false;
-    }
     const std::filesystem::path& path = checkpoint_path();
     write_file(path, input);
     std::optional<RenderHeader> header;

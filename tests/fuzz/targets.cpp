@@ -10,6 +10,7 @@
 #include "mindrender/reader.h"
 #include "obj/reader.h"
 #include "ply/reader.h"
+#include "stl/reader.h"
 #include "support/temp_folder.h"
 #include "viewbsp/reader.h"
 
@@ -90,6 +91,8 @@ bool run_obj(std::string_view input) {
 
 bool run_ply(std::string_view input) { return io::ply::recognises(input) && run_model(input, "input.ply"); }
 
+bool run_stl(std::string_view input) { return io::stl::recognises(input) && run_model(input, "input.stl"); }
+
 constexpr std::array targets{
     Target{"bmt", run_bmt, [] { return files_in("data", "", ".bmt"); }},
     Target{"bsp", run_bsp, bsp_seeds},
@@ -102,6 +105,7 @@ constexpr std::array targets{
     Target{"checkpoint", run_checkpoint, checkpoint_seeds},
     Target{"obj", run_obj, [] { return text_seeds("obj-"); }},
     Target{"ply", run_ply, [] { return text_seeds("ply-"); }},
+    Target{"stl", run_stl, [] { return text_seeds("stl-"); }},
 };
 
 }  // namespace

@@ -96,6 +96,15 @@ TEST_CASE("The writer of version 0 folds in what it can, and warns of the rest",
     CHECK(std::get<ImageTexture>(copy.textures.at(1)).path == "wood.png");
 }
 
+TEST_CASE("Version 0 keeps the view of a camera whose focus it cannot hold", "[bmt]") {
+    const Camera camera{.eye = V3f(1e4F), .look_at = {0, 5000, 0}, .focus_distance = GENERATE(1e-9F, 1e-3F)};
+    const TempFolder folder;
+    Warnings warnings;
+    write_bmt_version_0({.cameras = {camera}}, folder / "a.bmt", warnings);
+    CHECK(mentions(joined(warnings), "focus"));
+    CHECK(read_scene(folder / "a.bmt", warnings).cameras.at(0).look_at == camera.look_at);
+}
+
 TEST_CASE("A scene that cannot be written leaves the old file", "[bmt]") {
     const TempFolder folder;
     write_file(folder / "a.bmt", "old");

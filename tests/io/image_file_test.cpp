@@ -223,6 +223,16 @@ TEST_CASE("An image past the limits is refused by its header", "[image]") {
     CHECK(fails_with(read_any_image, folder / "a.exr", cause));
 }
 
+TEST_CASE("An attribute that claims more than the file holds is refused with the header", "[image]") {
+    const TempFolder folder;
+    write_image(Rendering{Film({0, 0, 1, 1})}, folder / "a.exr");
+    std::string bytes = file_contents(folder / "a.exr");
+    const std::size_t last_byte_of_size = bytes.find("software") + sizeof("software") + sizeof("string") + 3;
+    bytes.at(last_byte_of_size) = 0x7F;
+    write_file(folder / "a.exr", bytes);
+    CHECK(fails_with(read_rendering, folder / "a.exr", "damaged or truncated in its header"));
+}
+
 TEST_CASE("A rendering whose parts do not fit together is not written", "[image]") {
     const TempFolder folder;
     for (const Rendering& rendering : {Rendering{Film({})}, Rendering{Film({0, 0, 2, 2}), {.size = {1, 2}}},

@@ -20,6 +20,20 @@ bool has_implied_up(const Camera& camera) {
     return (right - forward.cross(implied_up(forward)).normalized()).length() < tolerance;
 }
 
+/// Version 0 focuses by the look-at point. There is none if, as floats, it would be out of range or turn the
+/// view.
+std::optional<V3f> point_in_focus(const Camera& camera) {
+    constexpr double tolerance = 1e-3;  // Radians.
+    if (!camera.focus_distance) {
+        return camera.look_at;
+    }
+    const V3d eye(camera.eye);
+    const V3d forward = (V3d(camera.look_at) - eye).normalized();
+    const V3f point(eye + forward * *camera.focus_distance);
+    const bool keeps_view = ((V3d(point) - eye).normalized() - forward).length() < tolerance;
+    return keeps_view && is_within_range(point) ? std::optional(point) : std::nullopt;
+}
+
 class SceneWriter {
 public:
     SceneWriter(const Scene& scene, std::ostream& stream, Report& report)
@@ -60,13 +74,10 @@ private:
         report_.warn("left out a camera's exposure, which version 0 cannot hold",
                      camera.exposure_stops == 0 ? 0 : 1);
         report_.warn("wrote an orthographic camera as a perspective one", camera.ortho_height ? 1 : 0);
-        V3f look_at = camera.look_at;
-        if (camera.focus_distance) {
-            const V3d forward = (V3d(camera.look_at) - V3d(camera.eye)).normalized();
-            look_at = V3f(V3d(camera.eye) + forward * *camera.focus_distance);
-        }
-        record(Tag::camera, std::uint8_t{0}, camera.eye, look_at, camera.fov_degrees, camera.aspect,
-               camera.lens_radius);
+        const std::optional<V3f> in_focus = point_in_focus(camera);
+        report_.warn("left out a camera's focus, which is too near or far for version 0", in_focus ? 0 : 1);
+        record(Tag::camera, std::uint8_t{0}, camera.eye, in_focus.value_or(camera.look_at),
+               camera.fov_degrees, camera.aspect, camera.lens_radius);
     }
 
     /// A group is defined where it is first placed, because a definition is also a placement.

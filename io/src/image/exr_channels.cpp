@@ -1,5 +1,6 @@
 #include "image/exr_channels.h"
 
+#include <OpenEXR/openexr.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -40,6 +41,22 @@ void interleave(const std::vector<ExrChannel<const float>>& channels, std::size_
 
 [[noreturn]] void fail_as_damaged(const OIIO::ImageInput& input) {
     throw Error("damaged or truncated: " + codec_failure(input.geterror()));
+}
+
+/// The reader under OpenImageIO fills as much memory as an attribute claims, up to 2 GB, before it finds the
+/// file too short. OpenEXR's newer one holds each size against the file's.
+void check_exr_header(const std::filesystem::path& path) {
+    exr_context_initializer_t options{};
+    options.size = sizeof options;
+    options.flags = EXR_CONTEXT_FLAG_STRICT_HEADER;
+    options.error_handler_fn = [](exr_const_context_t, exr_result_t, const char*) {};  // Instead of printing.
+    exr_context_t file = nullptr;
+    const exr_result_t result = exr_start_read(&file, path.c_str(), &options);
+    exr_finish(&file);
+    if (result != EXR_ERR_SUCCESS) {
+        throw Error(
+            fmt::format("damaged or truncated in its header: {}", exr_get_default_error_message(result)));
+    }
 }
 
 }  // namespace
@@ -89,6 +106,7 @@ ExrInput::ExrInput(const std::filesystem::path& path) : input_(OIIO::ImageInput:
     if (!input_ || !input_->valid_file(path.string())) {
         throw Error("not an OpenEXR file");
     }
+    check_exr_header(path);
     if (OIIO::ImageSpec opened; !input_->open(path.string(), opened)) {
         fail_as_damaged(*input_);
     }

@@ -81,8 +81,8 @@ void run_jobs(std::vector<TextureJob>& jobs, ImageExtent& total, Report& report)
     advance_jobs(jobs, &TextureJob::decode, report);
     for (const TextureJob& job : jobs) {
         if (!job.result) {
-            report.warn(fmt::format("the texture {} cannot be read, so it is grey: {}", quote(job.name),
-                                    job.failure));
+            report.warn(fmt::format("the texture {} cannot be read, so it is grey or unused: {}",
+                                    quote(job.name), job.failure));
         }
         report.warn("zeroed a negative or non-finite value in the texture " + quote(job.name), job.zeroed);
     }
@@ -141,8 +141,8 @@ const std::optional<std::filesystem::path>& TextureFiles::find(const std::string
     if (is_new) {
         entry->second = files_.find(name);
         if (!entry->second) {
-            report_.warn(
-                fmt::format("the texture {} is {}, so it is grey", quote(name), files_.why_absent(name)));
+            report_.warn(fmt::format("the texture {} is {}, so it is grey or unused", quote(name),
+                                     files_.why_absent(name)));
         }
     }
     return entry->second;
