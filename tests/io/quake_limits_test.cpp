@@ -62,7 +62,7 @@ TEST_CASE("Entities may not be too many, or repeat a model too often", "[quake][
         return Game().load(
             compile({.brushes = {{{V3f(0), V3f(8)}}}, .entities = repeated("{model *1}", count)}));
     };
-    CHECK(placed_triangle_count(with_walls(1000).scene) == 12 * 1001);
+    CHECK(placed_triangle_count(with_walls(1000).scene) == 12UL * 1001);
     check_refusal(with_walls(20'000), "lump entities: more than the limit of 524288 corners from models");
     check_refusal(load_lumps(lit_room(repeated("{}", 1 << 18))), "limit of 262144 entities");
     check_refusal(load_lumps(lit_room(std::string(1 << 25, ' '))), "limit of 33554432 bytes of text");

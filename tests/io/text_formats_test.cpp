@@ -126,7 +126,7 @@ TEST_CASE("Names may have blanks, accents, backslashes and the wrong letter case
     for (const TextModel& model : text_models()) {
         const std::string expected = substance_of(read_text_model(model));
         for (const Spelling& spelling : std::vector<Spelling>{{"maps/tile.tga", "MAPS\\Tile.TGA"},
-                                                              {"maps/", "C:\\My Art\\maps\\"},
+                                                              {"maps/", R"(C:\My Art\maps\)"},
                                                               {"maps/tile.tga", "\"maps/tile.tga\""},
                                                               {"tile.tga", utf8, utf8},
                                                               {"tile.tga", latin1, latin1},

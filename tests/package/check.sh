@@ -17,7 +17,7 @@ build_project() {
 }
 
 # With these, find_package(... REQUIRED) of anything that only the other layers need is an error.
-accel_only=(-DCMAKE_DISABLE_FIND_PACKAGE_{OpenImageIOLibraries,Imath,fmt,assimp}=ON)
+accel_only=("-DCMAKE_DISABLE_FIND_PACKAGE_"{OpenImageIOLibraries,Imath,fmt,assimp}"=ON")
 
 sees_the_crate() { "$1" | grep '^2 s: 57600 returns.* 1\.50 m'; }
 
