@@ -4,12 +4,16 @@
 
 #include <utility>
 
+#include "raykiln/io/internal/messages.h"
+
 namespace raykiln::io {
 
 Report::Report(std::filesystem::path path, Warnings& warnings)
     : path_(std::move(path)), warnings_(warnings) {}
 
-void Report::fail(std::string_view cause) const { throw Error(fmt::format("{}: {}", path_.string(), cause)); }
+void Report::fail(std::string_view cause) const {
+    throw Error(fmt::format("{}: {}", printable(path_.native()), cause));
+}
 
 void Report::fail_at(std::size_t offset, std::string_view cause) const {
     fail(fmt::format("byte {}: {}", offset, cause));
@@ -21,7 +25,7 @@ void Report::fail_on_line(std::size_t line, std::string_view cause) const {
 
 void Report::warn(std::string_view cause, std::size_t count) {
     if (count > 0) {
-        warnings_.add(fmt::format("{}: {}", path_.string(), cause), count);
+        warnings_.add(fmt::format("{}: {}", printable(path_.native()), cause), count);
     }
 }
 
@@ -32,23 +36,14 @@ void Report::warn_on_line(std::size_t line, const std::string& cause) { warn_at_
 void Report::warn_at_place(std::string_view unit, std::size_t number, const std::string& cause) {
     const auto [entry, is_new] = message_of_cause_.try_emplace(cause);
     if (is_new) {
-        entry->second = fmt::format("{}: {} {}: {}", path_.string(), unit, number, cause);
+        entry->second = fmt::format("{}: {} {}: {}", printable(path_.native()), unit, number, cause);
     }
     warnings_.add(entry->second);
 }
 
 std::string quote(std::string_view text) {
     constexpr std::size_t longest = 200;
-    std::string result = "'";
-    for (std::string_view rest = text.substr(0, longest); !rest.empty();) {
-        // fmt would also escape these two, which paths and JSON are full of.
-        const std::string_view part = rest.substr(0, rest.find_first_of("\\\""));
-        const std::string escaped = fmt::format("{:?}", part);
-        const std::string_view kept = rest.substr(part.size(), 1);
-        result.append(escaped, 1, escaped.size() - 2).append(kept);
-        rest.remove_prefix(part.size() + kept.size());
-    }
-    return result + (text.size() > longest ? "...'" : "'");
+    return "'" + printable(text.substr(0, longest)) + (text.size() > longest ? "...'" : "'");
 }
 
 }  // namespace raykiln::io
