@@ -6,6 +6,7 @@ set(RAYKILN_DATA_DIR "${PROJECT_SOURCE_DIR}/../shared/data" CACHE PATH
 if(Catch2_VERSION VERSION_LESS 3)
   add_library(raykiln_test_main STATIC support/main.cpp)
   target_link_libraries(raykiln_test_main PUBLIC Catch2::Catch2)
+  target_compile_features(raykiln_test_main PRIVATE cxx_std_20)
   target_compile_options(raykiln_test_main PRIVATE -O0)
 else()
   add_library(raykiln_test_main INTERFACE)
