@@ -28,5 +28,5 @@ raykiln_add_layer(accel
   src/trace/settle.cpp
   src/tree.cpp
 )
-raykiln_simd_sources(src/trace/kernels.cpp)
+raykiln_simd_sources(src/isa.cpp src/trace/kernels.cpp)
 target_link_libraries(raykiln_accel PRIVATE TBB::tbb hwy::hwy)

@@ -6,7 +6,7 @@ namespace raykiln::accel {
 
 std::vector<Isa> supported_isas() {
     // Asking the processor traps in a virtual machine, so ask once.
-    static const int64_t targets = hwy::SupportedTargets();
+    static const int64_t targets = hwy::SupportedTargets() & HWY_TARGETS;
     std::vector<Isa> isas;
     if ((targets & HWY_AVX3) != 0) {
         isas.push_back(Isa::avx512);

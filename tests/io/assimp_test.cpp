@@ -122,7 +122,7 @@ TEST_CASE("Collada nodes that nest too deep or in a cycle are refused", "[assimp
                    "form a cycle"));
 }
 
-TEST_CASE("Counts and instances that Assimp would unpack without end are refused", "[assimp]") {
+TEST_CASE("Counts and instances that Assimp would unpack without end are refused", "[assimp][memory-cap]") {
     const std::string limit = "more memory than the limit of 500 MB plus 500 times";
     CHECK(mentions(read_with_nodes(collada_levels(50, 2)).error, limit));
     CHECK(mentions(try_reading("OFF\n200000000 1 0\n", "a.off").error, limit));
