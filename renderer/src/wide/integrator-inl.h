@@ -78,7 +78,8 @@ public:
         const HitMaterials materials(stage_.materials, data_, hit.barycentrics);
         const Mask front = dot(wo, hit.front_normal) > 0;
         if (stage_.materials.any_absorbing()) {
-            const Color left = transmittance(stage_.materials, materials, front, path.medium, hit.distance);
+            const Float distance = select(on_surface, hit.distance, 0);  // A miss's would give 0 * infinity.
+            const Color left = transmittance(stage_.materials, materials, front, path.medium, distance);
             path.throughput = select(on_surface, path.throughput * left, path.throughput);
         }
         collect_light(first, path, hit, wo, materials.emission(on_surface, front), active);
