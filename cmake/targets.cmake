@@ -5,6 +5,8 @@ function(raykiln_configure target)
   # the same-pixels promise rely on that.
   target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno
     -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${RAYKILN_WERROR}>:-Werror>)
+  # Where GCC 12 pairs two conversions from double to float and back, it drops their rounding.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 endfunction()
 
 # A layer is a library that exposes only its own include folder, so that an include against the grain fails.
