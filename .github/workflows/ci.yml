@@ -18,3 +18,12 @@ jobs:
       - uses: actions/checkout@v4
       - name: Build, test and lint
         run: .ci/run
+
+  package:
+    runs-on: ubuntu-latest
+    container: debian:12
+    timeout-minutes: 30
+    steps:
+      - uses: actions/checkout@v4
+      - name: Build with Clang, and use the package from outside
+        run: CXX=clang++ ./dev package -DRAYKILN_WERROR=ON
