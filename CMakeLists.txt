@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.22)
-project(raykiln VERSION 1.0.0 DESCRIPTION "An offline path tracer and its ray casting library" LANGUAGES CXX)
+project(raykiln VERSION 1.1.0 DESCRIPTION "An offline path tracer and its ray casting library" LANGUAGES CXX)
 
 option(RAYKILN_ACCEL_ONLY "Build only the ray casting library, which needs just TBB and Highway" OFF)
 option(RAYKILN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})

@@ -9,6 +9,7 @@ raykiln_add_layer(scene
   src/check_reach.cpp
   src/diagnostics.cpp
   src/film.cpp
+  src/origin.cpp
   src/placed_area.cpp
   src/placed_bounds.cpp
   src/placement.cpp

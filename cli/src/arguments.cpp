@@ -137,9 +137,9 @@ void add_camera_options(CLI::App& app, ViewOptions& view) {
     const auto store_camera = [&view](const std::string& text) { view.camera = text; };
     app.add_option_function<std::string>("--camera", store_camera, "One of the scene's cameras, from 0")
         ->type_name("N|NAME");
-    add_value(app, "--eye", view.eye, vector_value(), "Where the camera stands");
-    add_value(app, "--look-at", view.look_at, vector_value(), "The point in the middle of the image");
-    add_value(app, "--up", view.up, vector_value(), "The direction that is up in the image");
+    add_value(app, "--eye", view.eye, vector_value<double>(), "Where the camera stands");
+    add_value(app, "--look-at", view.look_at, vector_value<double>(), "The point in the middle of the image");
+    add_value(app, "--up", view.up, vector_value<float>(), "The direction that is up in the image");
     add_value(app, "--up-axis", view.up_axis, choice_value<UpAxis>({{"y", UpAxis::y}, {"z", UpAxis::z}}),
               "Override the format's up axis");
     CLI::Option* const fov =
@@ -300,7 +300,7 @@ void define(CLI::App& app, InfoCommand& command) {
     app.name("render info")->description("Says what is in a scene.");
     add_file(app, "SCENE", command.scene, "The scene to describe");
     app.add_flag("--json", command.json, "Print JSON");
-    add_value(app, "--at", command.at, vector_value(), "Say what a BSP tree has at this point");
+    add_value(app, "--at", command.at, vector_value<float>(), "Say what a BSP tree has at this point");
     add_strict(app, command.strict);
     add_map_options(app, command.reading);
 }

@@ -103,13 +103,15 @@ ValueKind<T> choice_value(const std::vector<std::pair<std::string, T>>& choices)
             }};
 }
 
-inline ValueKind<V3f> vector_value() {
+template <class T>
+ValueKind<Imath::Vec3<T>> vector_value() {
+    using Vector = Imath::Vec3<T>;
     return {"X,Y,Z", fmt::format("three numbers from -{0} to {0}, such as -1,2.5,0", max_coordinate),
-            [](std::string_view text) -> std::optional<V3f> {
-                const auto v = parse_numbers<float, 3>(text, ",");
-                const std::optional<V3f> point =
-                    v ? std::optional(V3f((*v)[0], (*v)[1], (*v)[2])) : std::nullopt;
-                return point && is_within_range(*point) ? point : std::nullopt;
+            [](std::string_view text) -> std::optional<Vector> {
+                const auto v = parse_numbers<T, 3>(text, ",");
+                const std::optional<Vector> point =
+                    v ? std::optional(Vector((*v)[0], (*v)[1], (*v)[2])) : std::nullopt;
+                return point && is_within_range(V3f(*point)) ? point : std::nullopt;
             }};
 }
 

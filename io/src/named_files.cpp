@@ -38,16 +38,35 @@ std::filesystem::path canonical_or_empty(const std::filesystem::path& path) {
 
 }  // namespace
 
-NamedFiles::NamedFiles(const std::filesystem::path& scene_path)
-    : folder_(scene_path.has_parent_path() ? scene_path.parent_path() : ".") {}
+NamedFiles::NamedFiles(const Report& report)
+    : report_(report), folder_(report.path().has_parent_path() ? report.path().parent_path() : ".") {}
+
+void NamedFiles::note(const std::string& name) { static_cast<void>(locate({}, name)); }
+
+std::vector<std::string> NamedFiles::names_beside(const std::string& name) {
+    std::vector<std::string> names;
+    std::error_code error;
+    for (std::filesystem::directory_iterator
+             entry(resolve((with_forward_slashes(name).parent_path() / ".").string()), error),
+         end;
+         entry != end; entry.increment(error)) {
+        names.push_back(entry->path().filename());
+    }
+    std::ranges::sort(names);
+    return names;
+}
 
 std::optional<std::filesystem::path> NamedFiles::find(const std::string& name) {
     const std::filesystem::path path = resolve(name);
     std::error_code ignored;
-    return std::filesystem::is_regular_file(path, ignored) ? std::optional(path) : std::nullopt;
+    if (!std::filesystem::is_regular_file(path, ignored)) {
+        return std::nullopt;
+    }
+    report_.named_files().insert(path);
+    return path;
 }
 
-std::string_view NamedFiles::why_absent(const std::string& name) {
+std::string NamedFiles::why_absent(const std::string& name) {
     return resolve(name).empty() ? "missing" : "not a regular file";
 }
 

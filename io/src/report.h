@@ -2,6 +2,8 @@
 
 #include <cstddef>
 #include <filesystem>
+#include <memory>
+#include <set>
 #include <string>
 #include <string_view>
 #include <unordered_map>
@@ -18,7 +20,13 @@ public:
 
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
     /// For a file that this one names.
-    [[nodiscard]] Report about(std::filesystem::path path) const { return {std::move(path), warnings_}; }
+    [[nodiscard]] Report about(std::filesystem::path path) const {
+        Report other(std::move(path), warnings_);
+        other.named_files_ = named_files_;
+        return other;
+    }
+    /// Of the whole scene.
+    [[nodiscard]] std::set<std::filesystem::path>& named_files() const { return *named_files_; }
 
     [[noreturn]] void fail(std::string_view cause) const;
     [[noreturn]] void fail_at(std::size_t offset, std::string_view cause) const;
@@ -34,6 +42,8 @@ private:
 
     std::filesystem::path path_;
     Warnings& warnings_;
+    std::shared_ptr<std::set<std::filesystem::path>> named_files_ =
+        std::make_shared<std::set<std::filesystem::path>>();
     std::unordered_map<std::string, std::string> message_of_cause_;
 };
 

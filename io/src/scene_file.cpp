@@ -69,6 +69,8 @@ Scene read_sound_scene(const std::filesystem::path& path, Warnings& warnings, Re
         } catch (const Error& error) {
             report.fail(error.what());
         }
+        scene.files = {path};
+        scene.files.insert(scene.files.end(), report.named_files().begin(), report.named_files().end());
         return scene;
     } catch (const std::bad_alloc&) {
         report.fail("out of memory while reading it or a file that it names");

@@ -46,6 +46,8 @@ void check_coordinates(const T& value, std::string_view what) {
     check_between(value, what, -max_coordinate, max_coordinate);
 }
 
+void check_coordinates(const V3d& point, std::string_view what) { check_coordinates(V3f(point), what); }
+
 void check_index(std::uint32_t index, std::size_t count, std::string_view what) {
     if (index >= count) {
         throw Error(fmt::format("{} {} is out of range: there are {}", what, index, count));
@@ -92,12 +94,13 @@ void check_kind(const SunLight& light) {
 void check_kind(const PointLight& light) {
     check_strength(light.intensity);
     check_coordinates(light.position, "a coordinate of a light's position");
+    check_coordinates(light.position_remainder, "the remainder of a light's position");
     check_that(light.falloff.range > 0, "a light's range is not above 0");
     check_between(light.falloff.softening, "a light's softening", 0, max_coordinate);
 }
 
 void check_kind(const SpotLight& light) {
-    check_kind(PointLight{light.intensity, light.position, light.falloff});
+    check_kind(PointLight{light.intensity, light.position, light.falloff, light.position_remainder});
     check_direction(light.direction);
     check_between(light.outer_degrees, "a spot's outer angle", 0, 180);
     check_between(light.inner_degrees, "a spot's inner angle", 0, light.outer_degrees);
@@ -177,10 +180,10 @@ private:
 
 /// All but its aspect, which only chooses a default size.
 void check_optics(const Camera& camera) {
-    for (const V3f& point : {camera.eye, camera.look_at, camera.up}) {
+    for (const V3d& point : {camera.eye, camera.look_at, V3d(camera.up)}) {
         check_coordinates(point, "a coordinate");
     }
-    check_that((V3d(camera.look_at) - V3d(camera.eye)).cross(V3d(camera.up)) != V3d(0),
+    check_that((camera.look_at - camera.eye).cross(V3d(camera.up)) != V3d(0),
                "it looks at its own eye, or along its up vector");
     check_between(camera.fov_degrees, "the field of view", min_fov_degrees, max_fov_degrees);
     check_between(camera.exposure_stops, "the exposure", -max_exposure_stops, max_exposure_stops);
@@ -254,9 +257,10 @@ void check_part(const Group& group, const Scene& scene) {
     for (const Light& light : group.lights) {
         std::visit([](const auto& kind) { check_kind(kind); }, light);
     }
-    for (const auto& [placed, m] : group.placements) {
+    for (const auto& [placed, m, remainder, name] : group.placements) {
         check_index(placed, scene.groups.size(), "group");
         check_coordinates(m, "an element of a placement's matrix");
+        check_coordinates(remainder, "the remainder of a placement's translation");
         check_that(V4f(m[0][3], m[1][3], m[2][3], m[3][3]) == V4f(0, 0, 0, 1) && M44d(m).determinant() != 0,
                    "a placement's matrix is singular or not affine");
     }

@@ -5,6 +5,20 @@
 
 namespace raykiln {
 
+Placement make_placement(std::uint32_t group, const M44d& parent_from_group, std::string name) {
+    const M44f rounded(parent_from_group);
+    return {group, rounded, V3f(parent_from_group.translation() - V3d(rounded.translation())),
+            std::move(name)};
+}
+
+M44d exact_matrix(const Placement& placement) {
+    M44d matrix(placement.parent_from_group);
+    for (int axis = 0; axis < 3; ++axis) {
+        matrix[3][axis] += placement.translation_remainder[axis];
+    }
+    return matrix;
+}
+
 std::vector<MeshInstance> place_meshes(const Scene& scene) {
     std::vector<MeshInstance> instances;
     instances.reserve(static_cast<std::size_t>(checked_totals(scene).back().meshes));

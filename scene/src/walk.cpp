@@ -7,6 +7,7 @@
 
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/internal/check.h"
+#include "raykiln/scene/placement.h"
 #include "totals.h"
 
 namespace raykiln {
@@ -44,7 +45,7 @@ void for_each_placed_group(const Scene& scene, double Totals::*wanted, Visit vis
         parent.remaining = parent.remaining.subspan(1);
         if (totals[placement.group].*wanted > 0) {
             const Group& group = scene.groups[placement.group];
-            const M44d world_from_group = M44d(placement.parent_from_group) * parent.world_from_group;
+            const M44d world_from_group = exact_matrix(placement) * parent.world_from_group;
             check_fits_floats(world_from_group);
             visit(group, world_from_group);
             levels.push_back({group.placements, world_from_group});
@@ -74,7 +75,7 @@ void for_each_used_group(const Scene& scene, Visit visit) {
 template <class Kind>
 Light moved_light(Kind light, const M44d& world_from_group) {
     if constexpr (requires { light.position; }) {
-        light.position = V3f(V3d(light.position) * world_from_group);
+        light = with_position(light, exact_position(light) * world_from_group);
         if (!std::isfinite(V3d(light.position).length2())) {
             throw Error("an instance moves a light further than a float can hold");
         }

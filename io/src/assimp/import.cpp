@@ -26,7 +26,7 @@ namespace {
 class LocalFiles : public Assimp::IOSystem {
 public:
     LocalFiles(std::string name, std::string_view bytes, const std::filesystem::path& path)
-        : name_(std::move(name)), bytes_(bytes), files_(path) {
+        : name_(std::move(name)), bytes_(bytes), files_(Report(path, unused_)) {
         allow_for_input(bytes.size());
     }
 
@@ -61,6 +61,7 @@ private:
 
     std::string name_;
     std::string_view bytes_;
+    Warnings unused_;
     mutable NamedFiles files_;
     std::map<std::filesystem::path, std::string> others_;
 };

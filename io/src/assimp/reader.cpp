@@ -105,7 +105,7 @@ MaterialMap map_of_image(const ImportedImage& image, NamedFiles& files, const Re
 }
 
 void add_materials(const Imported& imported, Scene& scene, Report& report) {
-    NamedFiles files(report.path());
+    NamedFiles files(report);
     std::vector<MaterialMap> images;
     images.reserve(imported.images.size());
     for (const ImportedImage& image : imported.images) {

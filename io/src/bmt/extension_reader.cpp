@@ -25,7 +25,7 @@ public:
     template <class T>
     void bare(T& value) {
         if constexpr (Structure<T>) {
-            for_each_field(value, [this](auto& field) {
+            for_each_field(value, [this](auto&& field) {
                 if (in_.remaining() > 0) {
                     this->get(field);
                 }
@@ -110,6 +110,18 @@ private:
         const std::size_t kind = get_choice(sizeof...(T));
         std::size_t i = 0;
         ((i++ == kind ? get(value.template emplace<T>()) : void()), ...);
+    }
+
+    void get(V3d& point) {
+        V3f rounded;
+        get(rounded);
+        point = rounded;
+    }
+
+    void get(ExactPoint<V3d>& exact) {
+        if (get_choice(2) == 1) {
+            get_words(exact.point.getValue(), 3);
+        }
     }
 
     void get(std::optional<float>& value) {

@@ -137,7 +137,14 @@ private:
         std::visit([this](const auto& kind) { this->add(kind); }, value);
     }
 
-    void add(const std::optional<float>& value) {
+    void add(const V3d& point) { add(V3f(point)); }
+    void add(const ExactPoint<const V3d>& exact) {
+        const std::optional<V3d> point = exact.unless_floats();
+        add(point ? std::optional(std::array{point->x, point->y, point->z}) : std::nullopt);
+    }
+
+    template <class T>
+    void add(const std::optional<T>& value) {
         add(value.has_value());
         if (value) {
             add(*value);
@@ -213,10 +220,6 @@ void write_whole(const Scene& scene, const Sink& sink, std::uint32_t max_record_
         writer.record(extension::bsp, *scene.bsp);
     }
     writer.record(extension::scene, scene);
-}
-
-void write_mesh(const Mesh& mesh, const Sink& sink) {
-    ExtensionWriter(sink, std::numeric_limits<std::uint32_t>::max()).record(extension::mesh, mesh);
 }
 
 }  // namespace raykiln::io::bmt

@@ -17,7 +17,4 @@ using Sink = std::function<void(std::string_view)>;
 void write_whole(const Scene& scene, const Sink& sink,
                  std::uint32_t max_record_size = std::numeric_limits<std::uint32_t>::max());
 
-/// Writes one of those records alone.
-void write_mesh(const Mesh& mesh, const Sink& sink);
-
 }  // namespace raykiln::io::bmt

@@ -3,9 +3,9 @@
 // What the extension records of BMT version 1 hold: the fields of each part of a scene, in the order of the
 // file. docs/bmt.md lists the same. Files are kept for good, so a new field goes at the end of its list, with
 // a default that means what older files meant, and a new enumerator or alternative at the end of its type.
-// Checkpoints hold hashes of these bytes, so the writer must leave a new field off while it has its default.
 
 #include <cstddef>
+#include <optional>
 #include <tuple>
 #include <utility>
 
@@ -36,6 +36,37 @@ constexpr auto all_of(Field T::*... members) {
     return std::tuple(members...);
 }
 
+/// A point is stored as floats in its own place. This later field holds it in doubles, if those say more.
+template <class T>
+struct ExactField {
+    V3d T::*member;
+};
+
+/// What `for_each_field` gives for an `ExactField`.
+template <class MaybeConstV3d>
+struct ExactPoint {
+    MaybeConstV3d& point;
+
+    [[nodiscard]] std::optional<V3d> unless_floats() const {
+        return V3d(V3f(point)) == point ? std::nullopt : std::optional(point);
+    }
+};
+
+template <class... T>
+constexpr auto exactly(V3d T::*... members) {
+    return std::tuple(ExactField<T>{members}...);
+}
+
+template <class T, class Field, class Owner>
+auto& field_of(T& structure, Field Owner::*member) {
+    return structure.*member;
+}
+
+template <class T, class Owner>
+auto field_of(T& structure, ExactField<Owner> field) {
+    return ExactPoint<std::remove_reference_t<decltype(structure.*field.member)>>{structure.*field.member};
+}
+
 /// Pointers to the members of a structure; null for any other type.
 template <class T>
 inline constexpr auto fields = nullptr;
@@ -45,7 +76,8 @@ concept Structure = !std::is_null_pointer_v<decltype(fields<T>)>;
 
 template <class T, class Visit>
 void for_each_field(T& structure, Visit visit) {
-    std::apply([&](auto... members) { (visit(structure.*members), ...); }, fields<std::remove_const_t<T>>);
+    std::apply([&](auto... members) { (visit(field_of(structure, members)), ...); },
+               fields<std::remove_const_t<T>>);
 }
 
 // clang-format off
@@ -66,31 +98,33 @@ template <> inline constexpr auto fields<Material> =
            &Material::thin, &Material::absorption, &Material::clearcoat, &Material::clearcoat_roughness,
            &Material::normal_map, &Material::clearcoat_normal_map, &Material::shading, &Material::lightmap,
            &Material::alpha_mode, &Material::opacity, &Material::alpha_cutoff, &Material::visibility,
-           &Material::emits_from_back);
+           &Material::emits_from_back, &Material::name);
 
 template <> inline constexpr auto fields<Mesh> =
     all_of(&Mesh::positions, &Mesh::triangles, &Mesh::materials, &Mesh::normals, &Mesh::uvs, &Mesh::second_uvs,
-           &Mesh::colors, &Mesh::tangents);
+           &Mesh::colors, &Mesh::tangents, &Mesh::name);
 
 template <> inline constexpr auto fields<Falloff> = all_of(&Falloff::range, &Falloff::softening);
 template <> inline constexpr auto fields<AmbientLight> = all_of(&AmbientLight::radiance);
 template <> inline constexpr auto fields<SunLight> =
     all_of(&SunLight::irradiance, &SunLight::direction, &SunLight::diameter_degrees);
 template <> inline constexpr auto fields<PointLight> =
-    all_of(&PointLight::intensity, &PointLight::position, &PointLight::falloff);
+    all_of(&PointLight::intensity, &PointLight::position, &PointLight::falloff, &PointLight::position_remainder);
 template <> inline constexpr auto fields<SpotLight> =
     all_of(&SpotLight::intensity, &SpotLight::position, &SpotLight::direction, &SpotLight::inner_degrees,
-           &SpotLight::outer_degrees, &SpotLight::falloff);
+           &SpotLight::outer_degrees, &SpotLight::falloff, &SpotLight::position_remainder);
 template <> inline constexpr auto fields<EnvironmentLight> =
     all_of(&EnvironmentLight::path, &EnvironmentLight::image, &EnvironmentLight::scale,
            &EnvironmentLight::parent_from_light, &EnvironmentLight::backdrop);
 
-template <> inline constexpr auto fields<Placement> = all_of(&Placement::group, &Placement::parent_from_group);
+template <> inline constexpr auto fields<Placement> =
+    all_of(&Placement::group, &Placement::parent_from_group, &Placement::translation_remainder, &Placement::name);
 template <> inline constexpr auto fields<Group> = all_of(&Group::meshes, &Group::lights, &Group::placements);
 
-template <> inline constexpr auto fields<Camera> =
+template <> inline constexpr auto fields<Camera> = std::tuple_cat(
     all_of(&Camera::name, &Camera::eye, &Camera::look_at, &Camera::up, &Camera::fov_degrees, &Camera::ortho_height,
-           &Camera::aspect, &Camera::lens_radius, &Camera::focus_distance, &Camera::exposure_stops);
+           &Camera::aspect, &Camera::lens_radius, &Camera::focus_distance, &Camera::exposure_stops),
+    exactly(&Camera::eye, &Camera::look_at));
 
 template <> inline constexpr auto fields<BspPlane> = all_of(&BspPlane::normal, &BspPlane::distance);
 template <> inline constexpr auto fields<BspNode> =
@@ -117,11 +151,11 @@ template <> inline constexpr auto fields<BspWorld> =
 
 template <> inline constexpr auto fields<Scene> =
     std::tuple(&Scene::root, &Scene::up_axis, &Scene::emitters_are_decoration);
-/// The rest of a scene has records of its own, but for its format, which is then BMT.
+/// The rest of a scene has records of its own, but for its format and its files, which are then the BMT file's.
 static_assert(std::get<0>(std::apply(
     [](auto... members) {
         return all_of(&Scene::format, &Scene::textures, &Scene::materials, &Scene::meshes, &Scene::groups,
-                      &Scene::cameras, &Scene::bsp, members...);
+                      &Scene::cameras, &Scene::bsp, &Scene::files, members...);
     }, fields<Scene>)) == &Scene::format);
 
 /// Stored bare, so these can never grow.

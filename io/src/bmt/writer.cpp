@@ -76,7 +76,7 @@ private:
         report_.warn("wrote an orthographic camera as a perspective one", camera.ortho_height ? 1 : 0);
         const std::optional<V3f> in_focus = point_in_focus(camera);
         report_.warn("left out a camera's focus, which is too near or far for version 0", in_focus ? 0 : 1);
-        record(Tag::camera, std::uint8_t{0}, camera.eye, in_focus.value_or(camera.look_at),
+        record(Tag::camera, std::uint8_t{0}, V3f(camera.eye), in_focus.value_or(camera.look_at),
                camera.fov_degrees, camera.aspect, camera.lens_radius);
     }
 
@@ -220,7 +220,7 @@ void write(const Scene& scene, std::ostream& stream, Report& report) {
 void warn_of_absent_images(const Scene& scene, Report& report) {
     for (const Texture& texture : scene.textures) {
         const auto* file = std::get_if<ImageTexture>(&texture);
-        if (file != nullptr && !find_named_file(report.path(), file->path)) {
+        if (file != nullptr && !NamedFiles(report).find(file->path)) {
             report.warn("the image " + quote(file->path) +
                         " is not stored in the file, and not found from it");
         }

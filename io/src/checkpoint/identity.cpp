@@ -16,7 +16,10 @@ std::string setting_text(std::uint32_t value) { return fmt::to_string(value); }
 std::string setting_text(float value) { return fmt::to_string(value); }
 std::string setting_text(bool value) { return value ? "on" : "off"; }
 std::string setting_text(const std::string& value) { return quote(value); }
-std::string setting_text(const V3f& value) { return fmt::format("{},{},{}", value.x, value.y, value.z); }
+template <class T>
+std::string setting_text(const Imath::Vec3<T>& value) {
+    return fmt::format("{},{},{}", value.x, value.y, value.z);
+}
 std::string setting_text(const AovSet& value) { return value.empty() ? "none" : to_string(value); }
 std::string setting_text(PixelFilter value) {
     return std::string(stored_filter_names.at(static_cast<std::size_t>(value)));

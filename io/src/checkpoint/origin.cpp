@@ -30,6 +30,12 @@ constexpr bool is_left_out<&ImageTexture::image> = true;
 template <>
 constexpr bool is_left_out<&EnvironmentLight::path> = true;
 template <>
+constexpr bool is_left_out<&Mesh::name> = true;
+template <>
+constexpr bool is_left_out<&Material::name> = true;
+template <>
+constexpr bool is_left_out<&Placement::name> = true;
+template <>
 constexpr bool is_left_out<&Group::lights> = true;
 
 /// The hash of any piece of a scene. As members, the overloads can call each other in any order.
@@ -74,6 +80,12 @@ struct ValueHash {
 
     static std::uint64_t of(const std::shared_ptr<const Image>& image) { return image ? of(*image) : 0; }
 
+    static std::uint64_t of(const V3d& point) { return of(V3f(point)); }
+
+    static std::uint64_t of(const io::bmt::ExactPoint<const V3d>& exact) {
+        return exact.unless_floats() ? hash_values(std::span(exact.point.getValue(), 3)) : 0;
+    }
+
     static std::uint64_t of(const M33f& matrix) { return hash_values(std::span(matrix.getValue(), 9)); }
 
     /// Without the last column, which BMT does not keep.
@@ -95,8 +107,10 @@ struct ValueHash {
     template <auto member, class T>
     static void add_field(std::uint64_t& hash, const T& structure, std::size_t number) {
         if constexpr (!is_left_out<member>) {
-            static const std::uint64_t of_default = of(T{}.*member);
-            if (const std::uint64_t of_field = of(structure.*member); of_field != of_default) {
+            static const T defaults{};
+            static const std::uint64_t of_default = of(io::bmt::field_of(defaults, member));
+            const std::uint64_t of_field = of(io::bmt::field_of(structure, member));
+            if (of_field != of_default) {
                 add_to_hash(hash, number);
                 add_to_hash(hash, of_field);
             }

@@ -16,7 +16,7 @@ namespace raykiln::io::gltf {
 /// know only some types of data, and refuse a buffer's file that is longer than needed.
 class Resources {
 public:
-    explicit Resources(const Report& report) : report_(report), files_(report.path()) {}
+    explicit Resources(const Report& report) : report_(report), files_(report) {}
 
     [[nodiscard]] static bool holds_data(std::string_view uri) { return uri.starts_with("data:"); }
     /// Empty where the URI holds no base64.

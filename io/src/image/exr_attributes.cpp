@@ -20,6 +20,8 @@ constexpr std::size_t hash_digits = 16;
 
 std::string hash_text(std::uint64_t hash) { return fmt::format("{:0{}x}", hash, hash_digits); }
 
+std::string exact_name(const char* name) { return std::string(name) + "Exact"; }
+
 bool parse_hash(std::string_view text, std::uint64_t& hash) {
     const char* const end = text.data() + text.size();
     return text.size() == hash_digits && std::from_chars(text.data(), end, hash, 16).ptr == end;
@@ -58,6 +60,14 @@ void AttributeWriter::operator()(const char* name, const V3f& value) const {
     spec_.attribute(name, OIIO::TypeVector, value.getValue());
 }
 
+void AttributeWriter::operator()(const char* name, const V3d& value) const {
+    (*this)(name, V3f(value));
+    if (V3d(V3f(value)) != value) {
+        spec_.attribute(exact_name(name), OIIO::TypeDesc(OIIO::TypeDesc::DOUBLE, OIIO::TypeDesc::VEC3),
+                        value.getValue());
+    }
+}
+
 void AttributeWriter::operator()(const char* name, const std::string& value) const {
     if (!value.empty()) {
         spec_.attribute(name, printable(value));
@@ -86,6 +96,16 @@ void AttributeWriter::operator()(const char* name, const NamedHashes& value) con
     }
     if (!lines.empty()) {
         spec_.attribute(name, lines);
+    }
+}
+
+void AttributeReader::operator()(const char* name, V3d& value) const {
+    V3f rounded(value);
+    (*this)(name, rounded);
+    value = rounded;
+    const std::string exact = exact_name(name);
+    if (const OIIO::ParamValue* attribute = spec_.find_attribute(exact)) {
+        check(exact.c_str(), read_numbers(*attribute, value.getValue(), 3));
     }
 }
 

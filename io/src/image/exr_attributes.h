@@ -29,6 +29,8 @@ public:
     /// A hash, in hexadecimal.
     void operator()(const char* name, std::uint64_t value) const;
     void operator()(const char* name, const V3f& value) const;
+    /// As floats, and in doubles under `name` + "Exact" if those say more.
+    void operator()(const char* name, const V3d& value) const;
     void operator()(const char* name, const std::string& value) const;
     void operator()(const char* name, PixelFilter value) const;
     void operator()(const char* name, const AovSet& value) const;
@@ -58,6 +60,8 @@ public:
             check(name, read(*attribute, value));
         }
     }
+
+    void operator()(const char* name, V3d& value) const;
 
     /// Throws `Error` that names the attribute, unless it is valid.
     static void check(const char* name, bool is_valid);

@@ -33,13 +33,6 @@ struct MappedMaterial {
     std::map<MapRole, MaterialMap> maps{};
 };
 
-/// For a single texture.
-[[nodiscard]] inline std::string locate_texture(const std::filesystem::path& scene_path,
-                                                const std::filesystem::path& folder,
-                                                const std::string& name) {
-    return NamedFiles(scene_path).locate(folder, name);
-}
-
 /// Appends the materials and their textures to the scene. Height maps become normal maps, and holes in the
 /// alpha of a colour map cut the surface out.
 void add_mapped_materials(std::span<const MappedMaterial> materials, Scene& scene, Report& report);

@@ -29,7 +29,7 @@ struct TextureSource {
 /// The images that one scene file names. Each file is decoded once, however often and however it is spelled.
 class TextureFiles {
 public:
-    explicit TextureFiles(Report& scene_report) : report_(scene_report), files_(scene_report.path()) {}
+    explicit TextureFiles(Report& scene_report) : report_(scene_report), files_(scene_report) {}
 
     /// Null, with a warning, if the file is missing or damaged. Fails if it is too large, alone or together
     /// with the earlier ones.

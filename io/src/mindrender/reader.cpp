@@ -48,7 +48,7 @@ Model read_model_file(const ModelFormat& format, std::string name, const std::fi
 
 Model read_model(const Tree& tree, Report& report) {
     const std::string stem = report.path().stem().string();
-    NamedFiles files(report.path());
+    NamedFiles files(report);
     std::optional<Model> model;
     std::vector<std::string> absences;
     for (const ModelFormat& format : model_formats) {

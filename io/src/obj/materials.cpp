@@ -23,7 +23,7 @@ std::string_view name_before_comment(std::string_view name) {
 /// The MTL files of one OBJ file. Of two materials with one name, the first counts.
 class Libraries {
 public:
-    Libraries(const Document& document, Report& report) : report_(report), files_(report.path()) {
+    Libraries(const Document& document, Report& report) : report_(report), files_(report) {
         std::unordered_set<std::string_view> seen;
         for (const std::string& arguments : document.libraries) {
             if (!arguments.empty() && seen.insert(arguments).second) {

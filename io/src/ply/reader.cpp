@@ -57,7 +57,7 @@ Mesh mesh_of(Mesh mesh, Faces faces, Report& report) {
 /// A scan's texture and its vertex colours show the same thing, so they must not multiply.
 void add_scan_materials(std::span<const std::string_view> texture_files, Scene& scene, Report& report) {
     Mesh& mesh = scene.meshes.front();
-    NamedFiles files(report.path());
+    NamedFiles files(report);
     std::vector<MappedMaterial> materials(std::max<std::size_t>(texture_files.size(), 1));
     std::vector<std::string> names;
     for (std::size_t i = 0; !mesh.uvs.empty() && i < texture_files.size(); ++i) {

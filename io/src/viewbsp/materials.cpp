@@ -13,11 +13,7 @@
 namespace raykiln::io::viewbsp {
 
 Materials::Materials(const Document& document, Scene& scene, Report& report)
-    : document_(document),
-      scene_(scene),
-      report_(report),
-      named_files_(report.path()),
-      texture_files_(report) {
+    : document_(document), scene_(scene), report_(report), named_files_(report), texture_files_(report) {
     for (const TextureRecord& texture : document.textures) {
         texture_of_name_.emplace(texture.name, &texture);
     }

@@ -138,7 +138,7 @@ Camera floor_plan_camera(const Scene& scene, const ViewOptions& options) {
                   .up = options.up.value_or(V3f(0, 1, 0)),
                   .exposure_stops = typical_exposure(scene.cameras)};
     const double top = std::max<double>(bounds.max.z, camera.look_at.z);
-    camera.eye = {camera.look_at.x, camera.look_at.y, static_cast<float>(top + 1 + std::abs(top) / 1024)};
+    camera.eye = {camera.look_at.x, camera.look_at.y, top + 1 + std::abs(top) / 1024};
     return with_lens_options(camera, options);
 }
 
@@ -158,7 +158,7 @@ Camera choose_camera(const Scene& scene, const ViewOptions& options) {
 }
 
 void check_orientation(const Camera& camera) {
-    const auto text = [](const V3f& v) { return fmt::format("{},{},{}", v.x, v.y, v.z); };
+    const auto text = [](const auto& v) { return fmt::format("{},{},{}", v.x, v.y, v.z); };
     if (camera.eye == camera.look_at) {
         throw std::invalid_argument("the camera looks at its own eye, at " + text(camera.eye));
     }

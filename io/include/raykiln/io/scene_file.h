@@ -8,6 +8,8 @@
 #include <iosfwd>
 #include <optional>
 #include <span>
+#include <string>
+#include <vector>
 
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/scene.h"
@@ -28,6 +30,10 @@ struct ReadOptions {
     std::optional<Lighting> lighting{};
     /// For Quake maps: `palette.lmp`, or a PAK that holds it. By default it is looked for around the map.
     std::filesystem::path palette{};
+    /// Folders whose files the scene may read, beside its own and the usual ones next to it.
+    std::vector<std::filesystem::path> allow{};
+    /// What messages put before the name of an option, such as "--" on a command line.
+    std::string option_prefix{};
 };
 
 /// Reads a file or a pipe, and the files that it names. The format is chosen by content, then by extension.

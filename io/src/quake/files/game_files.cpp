@@ -86,7 +86,9 @@ std::optional<std::string> read_from(const std::variant<fs::path, PakFile>& plac
     if (const auto* pak = std::get_if<PakFile>(&place)) {
         return pak->read(name);
     }
-    const std::optional<fs::path> file = find_named_file(std::get<fs::path>(place) / "", name);
+    Warnings unused;
+    const std::optional<fs::path> file =
+        NamedFiles(Report(std::get<fs::path>(place) / "", unused)).find(name);
     return file ? std::optional(read_range(*file)) : std::nullopt;
 }
 

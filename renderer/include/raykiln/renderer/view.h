@@ -15,8 +15,8 @@ struct ViewOptions {
     /// Replaces the scene's up axis, also in a camera that stands upright on the old one.
     std::optional<UpAxis> up_axis{};
     /// Either of these also sets the camera upright, and focuses it on the point that it looks at.
-    std::optional<V3f> eye{};
-    std::optional<V3f> look_at{};
+    std::optional<V3d> eye{};
+    std::optional<V3d> look_at{};
     std::optional<V3f> up{};
     /// Makes an orthographic camera a perspective one.
     std::optional<float> fov_degrees{};

@@ -14,8 +14,8 @@ inline constexpr float max_exposure_stops = 100;
 /// image of another shape keeps the vertical extent.
 struct Camera {
     std::string name{};
-    V3f eye{0, 0, 1};
-    V3f look_at{0};
+    V3d eye{0, 0, 1};
+    V3d look_at{0};
     /// Not parallel to the view, but not necessarily at right angles to it.
     V3f up{0, 1, 0};
     /// The full vertical angle.

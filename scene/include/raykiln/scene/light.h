@@ -50,6 +50,8 @@ struct PointLight {
     Rgb intensity{1};
     V3f position{0};
     Falloff falloff{};
+    /// See `exact_position`.
+    V3f position_remainder{0};
 };
 
 /// A point light times s^2, where s falls from 1 at the inner half-angle to 0 at the outer, linearly in the
@@ -61,7 +63,22 @@ struct SpotLight {
     float inner_degrees = 0;
     float outer_degrees = 45;
     Falloff falloff{};
+    /// See `exact_position`.
+    V3f position_remainder{0};
 };
+
+/// Far from the origin, floats cannot hold a position. What it lost to rounding is then kept as a remainder.
+template <class PointOrSpotLight>
+[[nodiscard]] V3d exact_position(const PointOrSpotLight& light) {
+    return V3d(light.position) + V3d(light.position_remainder);
+}
+
+template <class PointOrSpotLight>
+[[nodiscard]] PointOrSpotLight with_position(PointOrSpotLight light, const V3d& position) {
+    light.position = position;
+    light.position_remainder = position - V3d(light.position);
+    return light;
+}
 
 using Light = std::variant<AmbientLight, SunLight, PointLight, SpotLight, EnvironmentLight>;
 

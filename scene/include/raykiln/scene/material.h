@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <string>
 
 #include "raykiln/scene/texture.h"
 
@@ -71,6 +72,8 @@ struct Material {
     Visibility visibility{};
     /// Surfaces reflect on both sides, but without this emit only from the front.
     bool emits_from_back = false;
+    /// As in the scene file. It may be empty, and need not be unique.
+    std::string name{};
 };
 
 }  // namespace raykiln

@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "raykiln/scene/vectors.h"
@@ -27,6 +28,8 @@ struct Mesh {
     /// One a vertex, or none: normal maps then follow the texture coordinates. The bitangent is
     /// `cross(normal, xyz) * w`.
     std::vector<V4f> tangents{};
+    /// As in the scene file. It may be empty, and need not be unique.
+    std::string name{};
 };
 
 }  // namespace raykiln

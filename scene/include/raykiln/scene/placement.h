@@ -4,11 +4,19 @@
 // range, and for a scene that places more than docs/limits.md allows.
 
 #include <cstdint>
+#include <string>
 #include <vector>
 
 #include "raykiln/scene/scene.h"
 
 namespace raykiln {
+
+/// A placement that keeps its translation to the precision of doubles.
+[[nodiscard]] Placement make_placement(std::uint32_t group, const M44d& parent_from_group,
+                                       std::string name = {});
+
+/// The placement's matrix, with the remainder of its translation.
+[[nodiscard]] M44d exact_matrix(const Placement& placement);
 
 /// One appearance of a mesh in the world.
 struct MeshInstance {

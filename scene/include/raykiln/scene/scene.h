@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <filesystem>
 #include <memory>
 #include <string>
 #include <vector>
@@ -19,6 +20,11 @@ struct Placement {
     std::uint32_t group = 0;
     /// A mirroring matrix does not swap the front and back of a surface.
     M44f parent_from_group{};
+    /// What the matrix's translation lost when it was rounded to floats, which matters far from the origin.
+    /// `make_placement` and `exact_matrix` in placement.h split a translation and put it together again.
+    V3f translation_remainder{0};
+    /// The name of the file's node. It may be empty, and need not be unique.
+    std::string name{};
 };
 
 /// What one placement repeats.
@@ -48,6 +54,8 @@ struct Scene {
     bool emitters_are_decoration = false;
     /// The tree that the file came with, if any, for the queries of `bsp.h`. Rendering does not use it.
     std::shared_ptr<const BspWorld> bsp{};
+    /// The scene's file and every existing file that it names, loaded or not. No output may replace one.
+    std::vector<std::filesystem::path> files{};
 };
 
 }  // namespace raykiln
