@@ -152,7 +152,22 @@ void add_camera_options(CLI::App& app, ViewOptions& view) {
     add_value(app, "--focus", view.focus_distance, length_value("DISTANCE"), "Default: as far as --look-at");
 }
 
-void add_map_options(CLI::App& app, ReadOptions& reading) {
+void add_reading_options(CLI::App& app, ReadOptions& reading) {
+    reading.option_prefix = "--";
+    app.option_defaults()->group("The scene's files");
+    const auto store_folders = [&reading](const std::vector<std::string>& folders) {
+        for (const std::string& folder : folders) {
+            if (std::error_code absent; !std::filesystem::is_directory(folder, absent)) {
+                throw UsageError(fmt::format("--allow needs a folder, not \"{}\"", folder));
+            }
+            reading.allow.emplace_back(folder);
+        }
+    };
+    app.add_option_function<std::vector<std::string>>("--allow", store_folders,
+                                                      "Let it read files there; may be repeated")
+        ->type_name("DIR")
+        ->allow_extra_args(false);
+
     app.option_defaults()->group("Quake and Half-Life maps");
     add_value(app, "--lighting", reading.lighting,
               choice_value<Lighting>({{"traced", Lighting::traced}, {"baked", Lighting::baked}}),
@@ -238,7 +253,7 @@ void define(CLI::App& app, RenderCommand& command) {
     add_light_options(app, command);
     add_clean_picture_options(app, command);
     add_camera_options(app, command.view);
-    add_map_options(app, command.reading);
+    add_reading_options(app, command.reading);
     add_long_render_options(app, command);
     add_running_options(app, command);
     app.callback([&] {
@@ -302,7 +317,7 @@ void define(CLI::App& app, InfoCommand& command) {
     app.add_flag("--json", command.json, "Print JSON");
     add_value(app, "--at", command.at, vector_value<float>(), "Say what a BSP tree has at this point");
     add_strict(app, command.strict);
-    add_map_options(app, command.reading);
+    add_reading_options(app, command.reading);
 }
 
 void define(CLI::App& app, ConvertCommand& command) {
@@ -312,7 +327,7 @@ void define(CLI::App& app, ConvertCommand& command) {
     add_file(app, "-o,--output", command.output, "A .bmt file")->type_name("OUT");
     add_quiet(app, command.quiet);
     add_strict(app, command.strict);
-    add_map_options(app, command.reading);
+    add_reading_options(app, command.reading);
 }
 
 void define(CLI::App& app, DiffCommand& command) {
