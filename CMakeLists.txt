@@ -15,6 +15,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)
+include(cmake/companions.cmake)
 include(cmake/sanitizers.cmake)
 include(cmake/targets.cmake)
 

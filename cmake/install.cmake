@@ -9,7 +9,7 @@ if(NOT RAYKILN_ACCEL_ONLY)
   list(APPEND installed_layers scene io renderer)
 
   # The program also finds libraries that were built from outside the system's folders.
-  set_target_properties(render PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(render PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON RAYKILN_SHIPS_COMPANIONS ON)
   install(TARGETS render)
   install(DIRECTORY scenes/ DESTINATION ${CMAKE_INSTALL_DATADIR}/raykiln/scenes
     FILES_MATCHING PATTERN *.bmt PATTERN src EXCLUDE)

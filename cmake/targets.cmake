@@ -9,6 +9,12 @@ function(raykiln_configure target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 endfunction()
 
+# A parent project that names no build type would get code that is too slow to use.
+function(raykiln_optimize_by_default target)
+  separate_arguments(release_flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS_RELEASE}")
+  target_compile_options(${target} PRIVATE "$<$<CONFIG:>:${release_flags}>")
+endfunction()
+
 # A layer is a library that exposes only its own include folder, so that an include against the grain fails.
 function(raykiln_add_layer name)
   add_library(raykiln_${name} STATIC ${ARGN})
@@ -16,9 +22,7 @@ function(raykiln_add_layer name)
   target_include_directories(raykiln_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE src)
   set_target_properties(raykiln_${name} PROPERTIES EXPORT_NAME ${name} POSITION_INDEPENDENT_CODE ON)
   raykiln_configure(raykiln_${name})
-  # A parent project that names no build type would get kernels that are too slow to use.
-  separate_arguments(release_flags NATIVE_COMMAND "${CMAKE_CXX_FLAGS_RELEASE}")
-  target_compile_options(raykiln_${name} PRIVATE "$<$<CONFIG:>:${release_flags}>")
+  raykiln_optimize_by_default(raykiln_${name})
 endfunction()
 
 # Marks sources that Highway compiles once for each instruction set: AVX-512, AVX2, and as the portable path

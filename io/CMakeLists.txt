@@ -23,3 +23,6 @@ target_link_libraries(raykiln_io
     TinyGLTF::TinyGLTF
     draco::draco
 )
+
+# The sources of each companion are in companions/NAME/.
+raykiln_locate_companions()
