@@ -3,9 +3,14 @@ find_package(draco REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(OpenEXR 3.1 REQUIRED)
+find_package(PkgConfig REQUIRED)
 find_package(TBB REQUIRED)
 find_package(TinyGLTF REQUIRED)
 find_package(OpenImageIOLibraries REQUIRED)
+find_package(ZLIB REQUIRED)
+# Debian's CMake package for libzip names programs that it does not install, and utf8proc has none.
+pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
+pkg_check_modules(libutf8proc REQUIRED IMPORTED_TARGET libutf8proc)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 raykiln_add_layer(io ${sources})
@@ -18,7 +23,10 @@ target_link_libraries(raykiln_io
     nlohmann_json::nlohmann_json
     OpenEXR::OpenEXRCore
     OpenImageIOLibraries::all
+    PkgConfig::libutf8proc
+    PkgConfig::libzip
     TBB::tbb
+    ZLIB::ZLIB
     # In this order: Debian's Draco exports an older tinygltf, whose structures differ.
     TinyGLTF::TinyGLTF
     draco::draco

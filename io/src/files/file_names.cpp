@@ -1,0 +1,116 @@
+#include "files/file_names.h"
+
+#include <iconv.h>
+#include <utf8proc.h>
+
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstdlib>
+#include <memory>
+#include <new>
+#include <optional>
+
+#include "text.h"
+
+namespace raykiln::io {
+namespace {
+
+/// Nothing if the name is not UTF-8.
+std::optional<std::string> fold_utf8(std::string_view name) {
+    if (std::ranges::all_of(name, [](unsigned char byte) { return byte < 0x80; })) {
+        return lower_case(std::string(name));
+    }
+    utf8proc_uint8_t* letters = nullptr;
+    const utf8proc_ssize_t size =
+        utf8proc_map(reinterpret_cast<const utf8proc_uint8_t*>(name.data()), std::ssize(name), &letters,
+                     static_cast<utf8proc_option_t>(UTF8PROC_DECOMPOSE | UTF8PROC_CASEFOLD));
+    const std::unique_ptr<void, void (*)(void*)> cleanup(letters, std::free);
+    if (size == UTF8PROC_ERROR_NOMEM) {
+        throw std::bad_alloc();
+    }
+    if (size < 0) {
+        return std::nullopt;
+    }
+    return std::string(reinterpret_cast<const char*>(letters), size);
+}
+
+class CodePage {
+public:
+    explicit CodePage(const char* name) : converter_(iconv_open("UTF-8", name)) {}
+    CodePage(const CodePage&) = delete;
+    CodePage& operator=(const CodePage&) = delete;
+    ~CodePage() {
+        if (is_installed()) {
+            iconv_close(converter_);
+        }
+    }
+
+    /// Nothing if the bytes are not text in this code page.
+    [[nodiscard]] std::optional<std::string> to_utf8(std::string bytes) const {
+        std::string text(4 * bytes.size(), '\0');
+        char* in = bytes.data();
+        char* out = text.data();
+        std::size_t in_left = bytes.size();
+        std::size_t out_left = text.size();
+        if (!is_installed() || iconv(converter_, &in, &in_left, &out, &out_left) == SIZE_MAX) {
+            return std::nullopt;
+        }
+        text.resize(text.size() - out_left);
+        return text;
+    }
+
+private:
+    [[nodiscard]] bool is_installed() const { return reinterpret_cast<std::intptr_t>(converter_) != -1; }
+
+    iconv_t converter_;
+};
+
+}  // namespace
+
+std::string with_forward_slashes(std::string_view name) {
+    std::string result(name);
+    std::ranges::replace(result, '\\', '/');
+    return result;
+}
+
+std::string path_in_archive(std::string_view name) {
+    const std::string whole = with_forward_slashes(name);
+    std::string path;
+    for (std::string_view rest = whole; !rest.empty();) {
+        const std::string_view part = rest.substr(0, rest.find('/'));
+        rest.remove_prefix(std::min(part.size() + 1, rest.size()));
+        if (part == "..") {
+            const std::size_t slash = path.rfind('/');
+            path.resize(slash == std::string::npos ? 0 : slash);
+        } else if (!part.empty() && part != ".") {
+            path.append(path.empty() ? "" : "/").append(part);
+        }
+    }
+    return path;
+}
+
+std::string folded_name(std::string_view name) {
+    std::optional<std::string> folded = fold_utf8(name);
+    return folded ? std::move(*folded) : lower_case(std::string(name));
+}
+
+std::vector<std::string> folded_readings(std::string_view name) {
+    if (std::optional<std::string> folded = fold_utf8(name)) {
+        return {std::move(*folded)};
+    }
+    // Windows writes text in its ANSI code page, and the names in a zip archive in its OEM one: here Western,
+    // Central European and Cyrillic. Chinese, Japanese and Korean use one for both.
+    thread_local const std::array code_pages{
+        CodePage("CP1252"), CodePage("CP850"), CodePage("CP1250"), CodePage("CP852"), CodePage("CP1251"),
+        CodePage("CP866"),  CodePage("CP936"), CodePage("CP950"),  CodePage("CP932"), CodePage("CP949")};
+    std::vector<std::string> readings{lower_case(std::string(name))};
+    for (const CodePage& code_page : code_pages) {
+        if (const std::optional<std::string> text = code_page.to_utf8(std::string(name))) {
+            readings.push_back(folded_name(*text));
+        }
+    }
+    return readings;
+}
+
+}  // namespace raykiln::io
