@@ -2,7 +2,7 @@
 
 // What the formats share that place meshes and cameras by a tree of nodes.
 
-#include <algorithm>
+#include <optional>
 
 #include "mesh/repair.h"
 
@@ -23,13 +23,13 @@ inline constexpr int max_node_depth = 4096;
 /// Once it is rounded to floats, as a scene keeps it.
 [[nodiscard]] inline bool is_singular(const M44d& matrix) { return M44d(M44f(matrix)).determinant() == 0; }
 
+/// The matrix by which to place what a file places by `matrix`, which must be within range. That is `matrix`
+/// itself, unless it presses space flat, as a scale of (1, 1, 0) does. Faces then keep their area, but a
+/// placement needs an inverse, so it gets a thickness near the precision of floats. Normals turn to the two
+/// sides of the plane, and nothing is mirrored. There is none if space is pressed into a line or a point.
+[[nodiscard]] std::optional<M44d> invertible_placement(const M44d& matrix);
+
 /// A node's camera looks at no point, so we choose one as deep as the middle of `subject`.
-[[nodiscard]] inline V3d point_looked_at(const V3d& eye, const V3d& forward, const Box3d& subject) {
-    // A nearer point would leave the direction to the rounding of the eye's coordinates.
-    const double nearest = 0.01 * eye.length();
-    const double depth =
-        subject.isEmpty() ? 0 : std::max((subject.center() - eye).dot(forward), subject.size().length() / 8);
-    return eye + forward * std::max(depth > 0 ? depth : 1, nearest);
-}
+[[nodiscard]] V3d point_looked_at(const V3d& eye, const V3d& forward, const Box3d& subject);
 
 }  // namespace raykiln::io
