@@ -12,11 +12,11 @@ set(CPACK_STRIP_FILES ON)
 set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
 set(CPACK_DEBIAN_COMPRESSION_TYPE xz)
 set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
-# dpkg-shlibdeps reads what the program needs from the program.
+# dpkg-shlibdeps reads what the program and its companions need from their files.
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What find_package(raykiln) needs. The program runs without them.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libassimp-dev, libdraco-dev, libfmt-dev, libhwy-dev, libimath-dev, \
-libopenexr-dev, libopenimageio-dev, libtbb-dev, libtinygltf-dev, libutf8proc-dev, libzip-dev, \
+libtbb-dev, libtinygltf-dev, libutf8proc-dev, libxxhash-dev, libzip-dev, \
 nlohmann-json3-dev, pkgconf, zlib1g-dev")
 
 include(CPack)

@@ -16,7 +16,6 @@ if(NOT RAYKILN_ACCEL_ONLY)
   install(FILES README.md TYPE DOC)
   install(DIRECTORY docs TYPE DOC)
   install(DIRECTORY examples TYPE DOC FILES_MATCHING PATTERN *.cpp)
-  install(FILES cmake/FindOpenImageIOLibraries.cmake DESTINATION ${package_folder})
 
   configure_file(cli/render.1.in render.1 @ONLY)
   file(ARCHIVE_CREATE OUTPUT ${PROJECT_BINARY_DIR}/render.1.gz PATHS ${PROJECT_BINARY_DIR}/render.1

@@ -2,15 +2,14 @@ find_package(assimp REQUIRED)
 find_package(draco REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
-find_package(OpenEXR 3.1 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(TBB REQUIRED)
 find_package(TinyGLTF REQUIRED)
-find_package(OpenImageIOLibraries REQUIRED)
 find_package(ZLIB REQUIRED)
 # Debian's CMake package for libzip names programs that it does not install, and utf8proc has none.
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
 pkg_check_modules(libutf8proc REQUIRED IMPORTED_TARGET libutf8proc)
+pkg_check_modules(libxxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 raykiln_add_layer(io ${sources})
@@ -21,9 +20,8 @@ target_link_libraries(raykiln_io
     assimp::assimp
     fmt::fmt
     nlohmann_json::nlohmann_json
-    OpenEXR::OpenEXRCore
-    OpenImageIOLibraries::all
     PkgConfig::libutf8proc
+    PkgConfig::libxxhash
     PkgConfig::libzip
     TBB::tbb
     ZLIB::ZLIB
@@ -34,3 +32,4 @@ target_link_libraries(raykiln_io
 
 # The sources of each companion are in companions/NAME/.
 raykiln_locate_companions()
+add_subdirectory(companions/raykiln-images)

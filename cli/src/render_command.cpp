@@ -233,8 +233,10 @@ ExitCode run(const RenderCommand& command, const Console& console) {
         check_denoiser();
     }
     const int threads = thread_count(command.threads);
-    const Measurements measured =
-        run_on_threads(threads, [&] { return render_scene(command, files, console); });
+    const Measurements measured = run_on_threads(threads, [&] {
+        const std::future<void> loading = preload_image_codecs();
+        return render_scene(command, files, console);
+    });
 
     if (command.stats) {
         print_measurements(measured, threads, console.out);

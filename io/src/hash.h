@@ -2,7 +2,7 @@
 
 // The hash behind every one that a checkpoint stores. It can never change.
 
-#include <OpenImageIO/hash.h>
+#include <xxhash.h>
 
 #include <bit>
 #include <cstdint>
@@ -15,8 +15,7 @@ static_assert(std::endian::native == std::endian::little, "Stored hashes are of 
 /// XXH64 of values without padding, seeded by the hash of what came before them.
 template <class T, std::size_t count>
 [[nodiscard]] std::uint64_t hash_values(std::span<T, count> values, std::uint64_t before = 0) {
-    return OIIO::xxhash::XXH64(values.empty() ? "" : static_cast<const void*>(values.data()),
-                               values.size_bytes(), before);
+    return XXH64(values.data(), values.size_bytes(), before);
 }
 
 inline void add_to_hash(std::uint64_t& hash, std::uint64_t number) {

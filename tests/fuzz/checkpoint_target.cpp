@@ -18,9 +18,9 @@ const std::filesystem::path& checkpoint_path() {
 }
 
 void check_stored_again(const RenderHeader& header) {
-    OIIO::ImageSpec spec(header.rendering.settings.size.x, header.rendering.settings.size.y, 0);
-    io::store_metadata(header.rendering, spec);
-    const RenderHeader copy{io::load_metadata(spec), header.window};
+    io::ImageHeader stored;
+    io::store_metadata(header.rendering, stored);
+    const RenderHeader copy{io::load_metadata(stored), header.window};
     io::Differences found;
     io::add_option_differences(header, copy, found);
     io::add_view_differences(header, copy, found);

@@ -1,5 +1,6 @@
 #include <OpenImageIO/imageio.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "image/texture_files.h"
@@ -115,7 +116,7 @@ std::vector<std::string> image_headers(std::uint32_t side) {
             "#?RADIANCE\nFORMAT=32-bit_rle_rgbe\n\n-Y " + text + " +X " + text + "\nabcd"};
 }
 
-TEST_CASE("A small file that declares a huge texture is refused, alone or with others", "[texture]") {
+TEST_CASE("A small file that declares a huge texture is refused", "[texture]") {
     const TempFolder folder;
     for (const std::string& header : image_headers(30'000)) {
         write_file(folder / "a", header);
@@ -123,16 +124,77 @@ TEST_CASE("A small file that declares a huge texture is refused, alone or with o
         CHECK(mentions(read_textured(folder, "a", "a").error,
                        "the texture 'a': 30000 x 30000 is more than the limit of 536870912 texels"));
     }
-    for (const std::string& header : image_headers(20'000)) {
-        const std::string copy = header;
-        Warnings warnings;
-        io::Report report("a.glb", warnings);
-        CAPTURE(header);
-        CHECK_THROWS_WITH(
-            io::TextureFiles(report).load_all(std::vector<io::TextureSource>{{"a", header}, {"b", copy}}),
-            "a.glb: its textures have 800000000 texels, more than the limit of 536870912 plus 1000 for each "
-            "byte of their files");
+}
+
+TEST_CASE("A file that is too small for the size that it declares is skipped", "[texture]") {
+    const TempFolder folder;
+    std::vector<std::string> files = image_headers(23'000);
+    // A frame of one texel on a vast screen, bare and after a comment that makes the file large enough.
+    const std::string screen =
+        "GIF89a" + little_u16(23'000) + little_u16(23'000) + u8(0x80) + std::string(8, 0);
+    const std::string frame =
+        "," + u32(0) + little_u16(1) + little_u16(1) + u8(0) + u32(0x02024401) + u8(0) + ";";
+    files.push_back(screen + frame);
+    files.push_back(screen + "!\xFE" + std::string(256 * 1000, '\xFF') + u8(0) + frame);
+    // Stray bytes before the frame header.
+    files.push_back(u16(0xFFD8) + "ab" + u16(0xFFFF) + u16(0xFFC2) + u16(17) + u8(8) + u16(23'000) +
+                    u16(23'000));
+    const auto patched = [](const char* name, std::string_view mark, std::size_t offset,
+                            const std::string& bytes) {
+        std::string file =
+            file_contents(std::filesystem::path(RAYKILN_SOURCE_DIR) / "tests/data/alpha" / name);
+        return file.replace(file.find(mark) + offset, bytes.size(), bytes);
+    };
+    const std::string big_sides = u32(23'000) + u32(23'000);
+    files.push_back(patched("a.jp2", "\xFF\x4F\xFF\x51", 8, big_sides));
+    files.push_back(patched("a.avif", "ispe", 8, big_sides));
+    files.push_back(patched("a.webp", "VP8L", 9, u32(0xFEBFFF1F)));  // 16383 a side.
+    files.push_back(patched("a.dds", "DDS ", 12, little_u16(23'000) + u16(0) + little_u16(23'000)));
+    files.push_back(patched("a.tif", u32(0x00010400), 8, little_u16(60'000)));
+    files.back().replace(files.back().find(u32(0x01010400)) + 8, 2, little_u16(8'000));
+    for (const std::string& file : files) {
+        write_file(folder / "a", file);
+        const Outcome outcome = read_textured(folder, "a", "a");
+        CAPTURE(file.substr(0, 16), outcome.error, outcome.warnings);
+        CHECK(mentions(outcome.warnings, "texels, but holds far fewer"));
     }
+}
+
+TEST_CASE("An image of one colour loads, however well it is compressed", "[texture]") {
+    const auto [name, compression] = GENERATE(table<std::string, std::string>({{"a.png", "zip:9"},
+                                                                               {"a.jpg", "jpeg:1"},
+                                                                               {"a.tga", "rle"},
+                                                                               {"a.tif", "lzw"},
+                                                                               {"a.tif", "packbits"},
+                                                                               {"a.exr", "piz"},
+                                                                               {"a.exr", "dwab"},
+                                                                               {"a.hdr", "rle"}}));
+    constexpr int side = 2048;
+    const TempFolder folder;
+    OIIO::ImageSpec spec(side, side, name == "a.hdr" ? 3 : 1, OIIO::TypeUInt8);
+    spec.attribute("compression", compression);
+    const std::vector<std::uint8_t> black(spec.image_bytes());
+    const auto output = OIIO::ImageOutput::create(name);
+    REQUIRE((output->open((folder / name).string(), spec) && output->write_image(spec.format, black.data()) &&
+             output->close()));
+    CAPTURE(name, compression);
+    CHECK(io::measure_image(file_contents(folder / name)) == side * side);
+}
+
+TEST_CASE("Textures that are too large together are refused before any is decoded", "[texture]") {
+    std::string image = file_contents(RAYKILN_SOURCE_DIR "/tests/data/alpha/a.jp2");
+    image.replace(image.find("\xFF\x4F\xFF\x51") + 8, 8, u32(8000) + u32(8000));
+    const std::vector<std::string> copies(10, image);
+    std::vector<io::TextureSource> sources(copies.size());
+    std::ranges::transform(copies, sources.begin(), [](const std::string& copy) {
+        return io::TextureSource{"a", copy};
+    });
+    Warnings warnings;
+    io::Report report("a.glb", warnings);
+    CHECK_THROWS_WITH(
+        io::TextureFiles(report).load_all(sources),
+        "a.glb: its textures have 640000000 texels, more than the limit of 536870912 plus 1000 for "
+        "each byte of their files");
 }
 
 }  // namespace

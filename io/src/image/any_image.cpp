@@ -1,12 +1,13 @@
 #include "raykiln/io/internal/any_image.h"
 
-#include <OpenImageIO/imageio.h>
-
 #include <algorithm>
+#include <limits>
+#include <type_traits>
 
-#include "image/codec.h"
 #include "image/exr.h"
+#include "image/file_header.h"
 #include "image/picture.h"
+#include "image/render_image.h"
 #include "image/texture_files.h"
 
 namespace raykiln {
@@ -16,9 +17,10 @@ namespace {
 template <class Value>
 AnyImage picture_of(const std::vector<Value>& values, const V2i& size, std::size_t channels) {
     AnyImage image{{.film = Film({0, 0, size.x, size.y}), .settings = {.size = size}}, ImageKind::picture};
+    constexpr float step = std::is_integral_v<Value> ? 1.0F / std::numeric_limits<Value>::max() : 1;
     const Value* stored = values.data();
     for (FilmPixel& pixel : image.rendering.film.pixels()) {
-        const auto value = [&](std::size_t c) { return OIIO::convert_type<Value, float>(stored[c]); };
+        const auto value = [&](std::size_t c) { return static_cast<float>(stored[c]) * step; };
         for (std::size_t c = 0; c < 3; ++c) {
             pixel.mean[c] = value(channels < 3 ? 0 : c);
         }
@@ -28,17 +30,21 @@ AnyImage picture_of(const std::vector<Value>& values, const V2i& size, std::size
     return image;
 }
 
-AnyImage read_png(const std::filesystem::path& path, OIIO::ImageInput& input) {
-    Warnings unused;
-    io::Report report(path, unused);
-    if (OIIO::ImageSpec spec; !input.open(path.string(), spec)) {
-        report.fail("damaged or truncated: " + io::codec_failure(input.geterror()));
-    }
+/// Throws for a PNG that is past the limits of a render.
+bool is_png_file(const io::Report& report) {
+    const io::ImageCodecs& codecs = io::image_codecs();
     try {
-        io::check_image_size(input.spec());
+        const bool is_png = io::file_starts_with(report.path(), io::png_signature);
+        if (is_png) {
+            io::check_image_size(codecs.open("png", report.path())->header());
+        }
+        return is_png;
     } catch (const Error& error) {
         report.fail(error.what());
     }
+}
+
+AnyImage read_png(io::Report& report) {
     const std::shared_ptr<const Image> image = io::read_required_image(report);
     return std::visit(
         [&](const auto& texels) {
@@ -50,11 +56,9 @@ AnyImage read_png(const std::filesystem::path& path, OIIO::ImageInput& input) {
 }  // namespace
 
 AnyImage read_any_image(const std::filesystem::path& path) {
-    const std::unique_ptr<OIIO::ImageInput> png = OIIO::ImageInput::create("png");
-    std::error_code absent;
-    const bool is_png =
-        png && std::filesystem::is_regular_file(path, absent) && png->valid_file(path.string());
-    return is_png ? read_png(path, *png) : io::read_any_exr(path);
+    Warnings unused;
+    io::Report report(path, unused);
+    return is_png_file(report) ? read_png(report) : io::read_any_exr(path);
 }
 
 AnyImage as_picture(AnyImage image) {

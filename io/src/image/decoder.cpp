@@ -1,26 +1,18 @@
 #include "image/decoder.h"
 
-#include <OpenImageIO/filesystem.h>
-#include <OpenImageIO/imageio.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 #include <memory>
 #include <new>
 
-#include "image/declared_size.h"
-#include "report.h"
+#include "image/codecs.h"
+#include "image/file_header.h"
+#include "image/straight_alpha.h"
+#include "raykiln/io/internal/messages.h"
 
 namespace raykiln::io {
 namespace {
-
-using OIIO::Filesystem::IOProxy;
-
-/// Left to itself OpenImageIO would also try video playlists, which can name URLs. Targa has no signature, so
-/// it comes last.
-constexpr std::array still_formats{"png", "jpeg", "openexr", "tiff", "hdr",  "bmp",
-                                   "gif", "webp", "pnm",     "dds",  "targa"};
 
 void check_texture_size(std::int64_t width, std::int64_t height) {
     if (std::max(width, height) > max_texture_side || width * height > std::int64_t{max_texture_texels}) {
@@ -29,137 +21,179 @@ void check_texture_size(std::int64_t width, std::int64_t height) {
     }
 }
 
-void check_texture_shape(const OIIO::ImageSpec& spec) {
-    if (spec.width < 1 || spec.height < 1 || spec.nchannels < 1 || spec.depth != 1 || spec.deep) {
+void check_texture_shape(const ImageHeader& header) {
+    const ImageRegion& window = header.data_window;
+    if (window.width < 1 || window.height < 1 || header.channels.empty() || !header.is_flat) {
         throw Error("it is not a flat image");
     }
-    check_texture_size(spec.width, spec.height);
-    check_texture_size(spec.tile_width, spec.tile_height);
-    if (spec.nchannels > max_texture_channels) {
-        throw ImageTooLarge(
-            fmt::format("{} channels are more than the limit of {}", spec.nchannels, max_texture_channels));
+    check_texture_size(window.width, window.height);
+    check_texture_size(header.tile_size.x, header.tile_size.y);
+    if (header.channels.size() > max_texture_channels) {
+        throw ImageTooLarge(fmt::format("{} channels are more than the limit of {}", header.channels.size(),
+                                        max_texture_channels));
     }
 }
 
-/// OpenImageIO and libjpeg turn a lack of memory into a message like any other.
-std::string take_errors(const OIIO::ImageInput& input) {
-    std::string errors = input.geterror();
-    for (const char* sign : {"bad_alloc", "Insufficient memory", "Cannot allocate"}) {
-        if (errors.find(sign) != std::string::npos) {
-            throw std::bad_alloc();
-        }
+/// Some compressions store one colour at any size in a few bytes. Those may declare 8192 x 8192 texels as
+/// they like, and beyond that must spend less than their encoders spend on a blank image.
+void check_file_can_hold(const DeclaredSize& size) {
+    constexpr double unbounded_texels_per_byte = 1 << 15;
+    const auto bytes = static_cast<double>(size.data_bytes);
+    const double most_texels = size.least_bits_per_texel > 0
+                                   ? 1024 * 1024 + 8 * bytes / size.least_bits_per_texel
+                                   : 8192 * 8192 + bytes * unbounded_texels_per_byte;
+    check_texture_size(size.width, size.height);
+    if (static_cast<double>(size.width * size.height) > most_texels) {
+        throw Error(fmt::format("it is damaged or truncated: it declares {} x {} texels, but holds far fewer",
+                                size.width, size.height));
     }
-    return errors;
 }
 
-[[noreturn]] void throw_damage(const OIIO::ImageInput& input) {
-    const std::string errors = take_errors(input);
-    throw Error(errors.empty() ? "it is damaged"
-                               : "it is damaged: " + quote(errors.substr(0, errors.find('\n'))));
+/// The most by which the file's compression can shrink its data. Zero if there is no bound.
+double best_compression_ratio(const std::string& format, const std::string& compression) {
+    constexpr double run_length = 128;
+    constexpr double dictionary = 4 * deflate_best_ratio;  // It covers LZW and OpenEXR's variants too.
+    const auto is_any_of = [&](std::initializer_list<std::string_view> names) {
+        return std::ranges::find(names, compression) != names.end();
+    };
+    if (format == "hdr" || format == "psd" || is_any_of({"rle", "packbits"})) {
+        return run_length;
+    }
+    if (format == "ico" || is_any_of({"zip", "zips", "lzw", "piz", "pxr24", "b44", "b44a"})) {
+        return dictionary;
+    }
+    if (format == "dds" || format == "pnm" || format == "targa" || compression == "none") {
+        return 8;  // For blocks, and for bits that the decoder presents as bytes.
+    }
+    return 0;
 }
 
-std::unique_ptr<IOProxy> open_encoded(const EncodedImage& encoded) {
-    if (const auto* bytes = std::get_if<std::string_view>(&encoded)) {
-        if (bytes->empty()) {
+DeclaredSize size_declared_by(const ImageHeader& header, const std::string& format, std::size_t file_bytes) {
+    // A palette, or chroma at a lower resolution, stores less than the decoder presents.
+    constexpr double least_stored_share = 0.25;
+    const int type_bits = header.channels.front().type == SampleType::uint8 ? 8 : 16;
+    const int sample_bits =
+        std::clamp(int_attribute(header.attributes, "oiio:BitsPerSample", type_bits), 1, type_bits);
+    const double texel_bits = least_stored_share * sample_bits * static_cast<double>(header.channels.size());
+    const double ratio = best_compression_ratio(format, string_attribute(header.attributes, "compression"));
+    // A decoder takes memory for a whole tile, even if the image is smaller.
+    return {std::max(header.data_window.width, header.tile_size.x),
+            std::max(header.data_window.height, header.tile_size.y), ratio > 0 ? texel_bits / ratio : 0,
+            file_bytes};
+}
+
+/// A decoder's own words may quote the file.
+[[noreturn]] void throw_decoder_failure(const Error& error) {
+    constexpr std::size_t longest = 200;
+    const std::string_view message = error.what();
+    throw Error("it is " + printable(message.substr(0, std::min(message.find('\n'), longest))));
+}
+
+/// An image file whose declared size has been held against the limits and against the file.
+class CheckedImage {
+public:
+    explicit CheckedImage(std::string_view file) : file_(file), header_(read_file_header(file)) {
+        if (file.empty()) {
             throw Error("it has no data");
         }
-        return std::make_unique<OIIO::Filesystem::IOMemReader>(const_cast<char*>(bytes->data()),
-                                                               bytes->size());
-    }
-    auto file = std::make_unique<OIIO::Filesystem::IOFile>(std::get<std::filesystem::path>(encoded).string(),
-                                                           IOProxy::Read);
-    if (!file->opened()) {
-        throw Error(file->error());
-    }
-    return file;
-}
-
-std::unique_ptr<OIIO::ImageInput> open_texture(IOProxy& file) {
-    OIIO::ImageSpec config;
-    config.attribute("oiio:UnassociatedAlpha", 1);
-    for (const char* format : still_formats) {
-        std::unique_ptr<OIIO::ImageInput> input = OIIO::ImageInput::create(format);
-        if (OIIO::ImageSpec spec;
-            input && file.seek(0) && input->set_ioproxy(&file) && input->open("texture", spec, config)) {
-            check_texture_shape(spec);
-            return input;
+        if (!header_.size) {
+            open();
+            header_.size = size_declared_by(reader_->header(), header_.format, file.size());
         }
-        // Unread errors are printed at exit.
-        static_cast<void>(input ? take_errors(*input) : OIIO::geterror());
+        check_file_can_hold(*header_.size);
     }
-    throw Error("it is damaged, or not in a supported image format");
-}
+    CheckedImage(const CheckedImage&) = delete;
+    CheckedImage& operator=(const CheckedImage&) = delete;
+    ~CheckedImage() = default;
 
-/// In bands, so that a file that holds less than it declares fails before much memory is touched.
-template <class Texel>
-std::vector<Texel> read_texels(OIIO::ImageInput& input, int channels) {
-    constexpr int band_of_scanlines = 256;  // A whole number of blocks, in each of OpenEXR's compressions.
-    constexpr OIIO::TypeDesc type = OIIO::BaseTypeFromC<Texel>::value;
-    const OIIO::ImageSpec spec = input.spec_dimensions(0, 0);
-    const bool is_tiled = spec.tile_width > 0 && spec.tile_height > 0;
-    const int band = is_tiled ? spec.tile_height : band_of_scanlines;
-    const std::size_t row_size = static_cast<std::size_t>(spec.width) * channels;
-    std::vector<Texel> texels;
-    texels.reserve(row_size * spec.height);
-    for (int top = 0; top < spec.height; top += band) {
-        const int bottom = std::min(top + band, spec.height);
-        texels.resize(row_size * bottom);
-        Texel* const rows = &texels[row_size * top];
-        const bool is_read =
-            is_tiled
-                ? input.read_tiles(0, 0, spec.x, spec.x + spec.width, spec.y + top, spec.y + bottom, spec.z,
-                                   spec.z + 1, 0, channels, type, rows)
-                : input.read_scanlines(0, 0, spec.y + top, spec.y + bottom, spec.z, 0, channels, type, rows);
-        if (!is_read || input.has_error()) {
-            throw_damage(input);
+    [[nodiscard]] std::uint64_t texel_count() const { return header_.size->width * header_.size->height; }
+
+    Image decode() {
+        if (!reader_) {
+            open();
         }
+        const ImageHeader& header = reader_->header();
+        if (header.data_window.area() > texel_count()) {
+            throw Error("it is damaged: it declares two different sizes");
+        }
+        Image image{header.data_window.width, header.data_window.height,
+                    std::min(static_cast<int>(header.channels.size()), 4)};
+        const auto is_all = [&](SampleType type) {
+            return std::ranges::count(header.channels, type, &ImageChannel::type) ==
+                   std::ssize(header.channels);
+        };
+        if (is_all(SampleType::uint8)) {
+            image.texels = read_texels<std::uint8_t>(image.channels, SampleType::uint8);
+        } else if (is_all(SampleType::uint16)) {
+            image.texels = read_texels<std::uint16_t>(image.channels, SampleType::uint16);
+        } else {
+            image.texels = read_texels<float>(image.channels, SampleType::float32);
+        }
+        make_alpha_straight(image, header_, header);
+        return image;
     }
-    return texels;
-}
 
-Image read_texture(OIIO::ImageInput& input) {
-    const OIIO::ImageSpec& spec = input.spec();
-    Image image{spec.width, spec.height, std::min(spec.nchannels, 4)};
-    if (spec.format == OIIO::TypeDesc::UINT8) {
-        image.texels = read_texels<std::uint8_t>(input, image.channels);
-    } else if (spec.format == OIIO::TypeDesc::UINT16) {
-        image.texels = read_texels<std::uint16_t>(input, image.channels);
-    } else {
-        image.texels = read_texels<float>(input, image.channels);
+private:
+    void open() {
+        try {
+            const std::string_view bytes = header_.substitute.empty() ? file_ : header_.substitute;
+            reader_ = image_codecs().open(header_.format, bytes);
+        } catch (const Error& error) {
+            if (header_.format == "targa") {
+                throw Error("it is damaged, or not in a supported image format");
+            }
+            throw_decoder_failure(error);
+        }
+        check_texture_shape(reader_->header());
     }
-    return image;
-}
 
-/// Calls `read` with the open file and the size that it declares, if we can tell that.
-template <class Read>
-auto with_checked_file(const EncodedImage& encoded, Read read) {
+    /// In bands, so that a file that holds less than it declares fails before much memory is touched.
+    template <class Texel>
+    std::vector<Texel> read_texels(int channels, SampleType type) {
+        constexpr int band_of_scanlines =
+            256;  // A whole number of blocks, in each of OpenEXR's compressions.
+        const ImageHeader& header = reader_->header();
+        const ImageRegion& window = header.data_window;
+        const int band = header.tile_size.y > 0 ? header.tile_size.y : band_of_scanlines;
+        const std::size_t row_size = static_cast<std::size_t>(window.width) * channels;
+        std::vector<Texel> texels;
+        texels.reserve(row_size * window.height);
+        try {
+            for (int top = 0; top < window.height; top += band) {
+                const int rows = std::min(band, window.height - top);
+                texels.resize(row_size * (top + rows));
+                reader_->read({window.x, window.y + top, window.width, rows}, channels, type,
+                              &texels[row_size * top]);
+            }
+        } catch (const Error& error) {
+            throw_decoder_failure(error);
+        }
+        return texels;
+    }
+
+    std::string_view file_;
+    FileHeader header_;
+    std::unique_ptr<ImageReader> reader_;
+};
+
+template <class Use>
+auto with_checked_image(std::string_view file, const Use& use) {
     try {
-        const std::unique_ptr<IOProxy> file = open_encoded(encoded);
-        const std::optional<DeclaredSize> size = declared_size(*file);
-        if (size) {
-            check_texture_size(size->width, size->height);
-        }
-        return read(*file, size);
+        CheckedImage image(file);
+        return use(image);
     } catch (const std::bad_alloc&) {
         throw ImageTooLarge("out of memory for its texels");
-    } catch (const std::logic_error& error) {  // Such as a negative length, deep in a decoder.
-        throw Error("it is damaged: " + quote(error.what()));
     }
 }
 
 }  // namespace
 
-ImageExtent measure_image(const EncodedImage& encoded) {
-    return with_checked_file(encoded, [](IOProxy& file, const std::optional<DeclaredSize>& size) {
-        return ImageExtent{size ? size->width * size->height : open_texture(file)->spec().image_pixels(),
-                           file.size()};
-    });
+std::uint64_t measure_image(std::string_view file) {
+    return with_checked_image(file, [](const CheckedImage& image) { return image.texel_count(); });
 }
 
-Image decode_image(const EncodedImage& encoded) {
-    return with_checked_file(encoded, [](IOProxy& file, const std::optional<DeclaredSize>& /*size*/) {
-        return read_texture(*open_texture(file));
-    });
+Image decode_image(std::string_view file) {
+    return with_checked_image(file, [](CheckedImage& image) { return image.decode(); });
 }
 
 }  // namespace raykiln::io

@@ -3,9 +3,7 @@
 // Image files to texels. The format is chosen by content.
 
 #include <cstdint>
-#include <filesystem>
 #include <string_view>
-#include <variant>
 
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/texture.h"
@@ -23,16 +21,9 @@ public:
     using Error::Error;
 };
 
-/// A regular file, or the contents of one.
-using EncodedImage = std::variant<std::filesystem::path, std::string_view>;
-
-struct ImageExtent {
-    std::uint64_t texels = 0;
-    std::uint64_t file_bytes = 0;
-};
-
-/// Reads only the header. Both throw `Error` with the bare cause.
-[[nodiscard]] ImageExtent measure_image(const EncodedImage& encoded);
-[[nodiscard]] Image decode_image(const EncodedImage& encoded);
+/// How many texels the image has, from its header alone. A file that is too small to hold them is damaged.
+/// Both throw `Error` with the bare cause.
+[[nodiscard]] std::uint64_t measure_image(std::string_view file);
+[[nodiscard]] Image decode_image(std::string_view file);
 
 }  // namespace raykiln::io

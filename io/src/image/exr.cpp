@@ -46,8 +46,8 @@ auto channels_of(MaybeConstRendering& rendering) {
 }
 
 /// Tools that edit a file, or compress it again, keep its attributes.
-void check_pixels_are_intact(const Rendering& rendering, const OIIO::ImageSpec& spec) {
-    const std::optional<std::uint64_t> stored = load_pixel_hash(spec);
+void check_pixels_are_intact(const Rendering& rendering, const ImageHeader& header) {
+    const std::optional<std::uint64_t> stored = load_pixel_hash(header);
     if (stored && *stored != hash_exr_channels(channels_of(rendering), rendering.film.window())) {
         throw Error(
             "its pixels are not those that were rendered: it is damaged, edited, or compressed with loss");
@@ -61,9 +61,9 @@ void check_pixels_are_intact(const Rendering& rendering, const OIIO::ImageSpec& 
 }
 
 Rendering read_film(ExrInput& input) {
-    Rendering rendering = load_metadata(input.spec());
+    Rendering rendering = load_metadata(input.header());
     rendering.film = Film(input.checked_window(), rendering.settings.aovs);
-    if (input.spec().channelindex(std::string(noisy_layer) + 'R') >= 0) {
+    if (input.find_channel(std::string(noisy_layer) + 'R')) {
         rendering.denoised.resize(rendering.film.pixels().size(), Rgb(0));
     }
     input.read(channels_of(rendering));
@@ -71,17 +71,18 @@ Rendering read_film(ExrInput& input) {
 }
 
 /// Tools that pick channels or narrow them keep the attributes, so those alone prove nothing.
-bool holds_film(const OIIO::ImageSpec& spec) {
-    const int moment = spec.channelindex("m2.R");
-    return has_metadata(spec) && moment >= 0 && spec.channelformat(moment) == OIIO::TypeFloat;
+bool holds_film(const ExrInput& input) {
+    const std::optional<std::size_t> moment = input.find_channel("m2.R");
+    return has_metadata(input.header()) && moment &&
+           input.header().channels[*moment].type == SampleType::float32;
 }
 
 /// The colour of an image that holds no film, and its alpha if it has one.
 Rendering read_means(ExrInput& input) {
-    const OIIO::ImageSpec& spec = input.spec();
+    const ImageRegion& whole = input.header().display_window;
     Rendering image{.film = Film(input.checked_window()),
-                    .settings = {.size = {spec.full_width, spec.full_height},
-                                 .transparent = spec.channelindex("A") >= 0}};
+                    .settings = {.size = {whole.width, whole.height},
+                                 .transparent = input.find_channel("A").has_value()}};
     std::ranges::fill(image.film.pixels(), FilmPixel{.mean = {0, 0, 0, 1}});
     std::vector<ExrChannel<float>> channels = channels_of(image);
     channels.resize(image.settings.transparent ? 4 : 3);
@@ -110,18 +111,18 @@ void write_exr(const Rendering& rendering, const std::filesystem::path& path) {
         throw Error(path.string() +
                     ": cannot write: the film does not fit the size and layers of the settings");
     }
-    OIIO::ImageSpec spec;
+    ImageHeader header;
     // Noise hardly packs, so higher levels only cost time. A checkpoint is soon replaced, so it packs least.
-    spec.attribute("compression", rendering.unfinished_at ? "rle" : "zip:1");
-    store_metadata(rendering, spec);
-    store_pixel_hash(hash_exr_channels(channels_of(rendering), window), spec);
-    write_exr_channels(channels_of(rendering), window, std::move(spec), path);
+    header.attributes["compression"] = rendering.unfinished_at ? "rle" : "zip:1";
+    store_metadata(rendering, header);
+    store_pixel_hash(hash_exr_channels(channels_of(rendering), window), header);
+    write_exr_channels(channels_of(rendering), window, std::move(header), path);
 }
 
 AnyImage read_any_exr(const std::filesystem::path& path) {
     return read_exr(path, [](ExrInput& input) {
-        return holds_film(input.spec()) ? AnyImage{read_film(input), ImageKind::rendering}
-                                        : AnyImage{read_means(input), ImageKind::linear};
+        return holds_film(input) ? AnyImage{read_film(input), ImageKind::rendering}
+                                 : AnyImage{read_means(input), ImageKind::linear};
     });
 }
 
@@ -132,20 +133,20 @@ namespace raykiln {
 Rendering read_rendering(const std::filesystem::path& path) {
     return io::read_exr(path, [](io::ExrInput& input) {
         Rendering rendering = io::read_film(input);
-        io::check_pixels_are_intact(rendering, input.spec());
+        io::check_pixels_are_intact(rendering, input.header());
         return rendering;
     });
 }
 
 RenderHeader read_render_header(const std::filesystem::path& path) {
     return io::read_exr(path, [](io::ExrInput& input) {
-        return RenderHeader{io::load_metadata(input.spec()), input.checked_window()};
+        return RenderHeader{io::load_metadata(input.header()), input.checked_window()};
     });
 }
 
 bool is_unfinished_render(const std::filesystem::path& path) {
     try {
-        return io::is_unfinished(io::ExrInput(path).spec());
+        return io::is_unfinished(io::ExrInput(path).header());
     } catch (const Error&) {
         return false;
     }

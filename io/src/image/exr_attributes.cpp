@@ -29,23 +29,27 @@ bool parse_hash(std::string_view text, std::uint64_t& hash) {
 
 /// False unless the attribute holds just so many finite numbers of this type.
 template <class T>
-bool read_numbers(const OIIO::ParamValue& attribute, T* numbers, std::size_t count = 1) {
-    if (attribute.type().basetype != OIIO::BaseTypeFromC<T>::value ||
-        attribute.type().basevalues() != count) {
+bool read_numbers(const ImageAttribute& attribute, T* numbers, std::size_t count = 1) {
+    const auto* const stored = std::get_if<std::vector<T>>(&attribute);
+    if (stored == nullptr || stored->size() != count) {
         return false;
     }
-    std::copy_n(static_cast<const T*>(attribute.data()), count, numbers);
+    std::ranges::copy(*stored, numbers);
     return std::all_of(numbers, numbers + count, [](T number) { return std::isfinite(number); });
 }
 
 }  // namespace
 
-void AttributeWriter::operator()(const char* name, bool value) const { spec_.attribute(name, value ? 1 : 0); }
+void AttributeWriter::operator()(const char* name, bool value) const {
+    attributes_[name] = std::vector{value ? 1 : 0};
+}
 
-void AttributeWriter::operator()(const char* name, float value) const { spec_.attribute(name, value); }
+void AttributeWriter::operator()(const char* name, float value) const {
+    attributes_[name] = std::vector{value};
+}
 
 void AttributeWriter::operator()(const char* name, double value) const {
-    spec_.attribute(name, OIIO::TypeDesc::DOUBLE, &value);
+    attributes_[name] = std::vector{value};
 }
 
 void AttributeWriter::operator()(const char* name, std::uint32_t value) const {
@@ -57,20 +61,19 @@ void AttributeWriter::operator()(const char* name, std::uint64_t value) const {
 }
 
 void AttributeWriter::operator()(const char* name, const V3f& value) const {
-    spec_.attribute(name, OIIO::TypeVector, value.getValue());
+    attributes_[name] = std::vector{value.x, value.y, value.z};
 }
 
 void AttributeWriter::operator()(const char* name, const V3d& value) const {
     (*this)(name, V3f(value));
     if (V3d(V3f(value)) != value) {
-        spec_.attribute(exact_name(name), OIIO::TypeDesc(OIIO::TypeDesc::DOUBLE, OIIO::TypeDesc::VEC3),
-                        value.getValue());
+        attributes_[exact_name(name)] = std::vector{value.x, value.y, value.z};
     }
 }
 
 void AttributeWriter::operator()(const char* name, const std::string& value) const {
     if (!value.empty()) {
-        spec_.attribute(name, printable(value));
+        attributes_[name] = printable(value);
     }
 }
 
@@ -84,8 +87,7 @@ void AttributeWriter::operator()(const char* name, const AovSet& value) const {
 
 void AttributeWriter::operator()(const char* name, const Shard& value) const {
     if (value != Shard{}) {
-        const std::array pair{static_cast<int>(value.index), static_cast<int>(value.count)};
-        spec_.attribute(name, OIIO::TypeVector2i, pair.data());
+        attributes_[name] = std::vector{static_cast<int>(value.index), static_cast<int>(value.count)};
     }
 }
 
@@ -95,7 +97,7 @@ void AttributeWriter::operator()(const char* name, const NamedHashes& value) con
         lines += fmt::format("{} {}\n", hash_text(hash), printable(part));
     }
     if (!lines.empty()) {
-        spec_.attribute(name, lines);
+        attributes_[name] = lines;
     }
 }
 
@@ -104,8 +106,8 @@ void AttributeReader::operator()(const char* name, V3d& value) const {
     (*this)(name, rounded);
     value = rounded;
     const std::string exact = exact_name(name);
-    if (const OIIO::ParamValue* attribute = spec_.find_attribute(exact)) {
-        check(exact.c_str(), read_numbers(*attribute, value.getValue(), 3));
+    if (const auto found = attributes_.find(exact); found != attributes_.end()) {
+        check(exact.c_str(), read_numbers(found->second, value.getValue(), 3));
     }
 }
 
@@ -115,22 +117,22 @@ void AttributeReader::check(const char* name, bool is_valid) {
     }
 }
 
-bool AttributeReader::read(const OIIO::ParamValue& attribute, bool& value) {
+bool AttributeReader::read(const ImageAttribute& attribute, bool& value) {
     int number = 0;
     const bool is_valid = read_numbers(attribute, &number);
     value = number != 0;
     return is_valid;
 }
 
-bool AttributeReader::read(const OIIO::ParamValue& attribute, float& value) {
+bool AttributeReader::read(const ImageAttribute& attribute, float& value) {
     return read_numbers(attribute, &value);
 }
 
-bool AttributeReader::read(const OIIO::ParamValue& attribute, double& value) {
+bool AttributeReader::read(const ImageAttribute& attribute, double& value) {
     return read_numbers(attribute, &value);
 }
 
-bool AttributeReader::read(const OIIO::ParamValue& attribute, std::uint32_t& value) {
+bool AttributeReader::read(const ImageAttribute& attribute, std::uint32_t& value) {
     double number = 0;
     if (!read(attribute, number) || number < 0 || number > std::numeric_limits<std::uint32_t>::max()) {
         return false;
@@ -139,24 +141,24 @@ bool AttributeReader::read(const OIIO::ParamValue& attribute, std::uint32_t& val
     return value == number;
 }
 
-bool AttributeReader::read(const OIIO::ParamValue& attribute, std::uint64_t& value) {
+bool AttributeReader::read(const ImageAttribute& attribute, std::uint64_t& value) {
     std::string text;
     return read(attribute, text) && parse_hash(text, value);
 }
 
-bool AttributeReader::read(const OIIO::ParamValue& attribute, V3f& value) {
+bool AttributeReader::read(const ImageAttribute& attribute, V3f& value) {
     return read_numbers(attribute, value.getValue(), 3);
 }
 
-bool AttributeReader::read(const OIIO::ParamValue& attribute, std::string& value) {
-    if (attribute.type() != OIIO::TypeString) {
-        return false;
+bool AttributeReader::read(const ImageAttribute& attribute, std::string& value) {
+    const auto* const text = std::get_if<std::string>(&attribute);
+    if (text != nullptr) {
+        value = *text;
     }
-    value = attribute.get_string();
-    return true;
+    return text != nullptr;
 }
 
-bool AttributeReader::read(const OIIO::ParamValue& attribute, PixelFilter& value) {
+bool AttributeReader::read(const ImageAttribute& attribute, PixelFilter& value) {
     std::string text;
     read(attribute, text);
     const auto* const found = std::ranges::find(stored_filter_names, text);
@@ -164,21 +166,21 @@ bool AttributeReader::read(const OIIO::ParamValue& attribute, PixelFilter& value
     return found != stored_filter_names.end();
 }
 
-bool AttributeReader::read(const OIIO::ParamValue& attribute, AovSet& value) {
+bool AttributeReader::read(const ImageAttribute& attribute, AovSet& value) {
     std::string list;
     const std::optional<AovSet> aovs = read(attribute, list) ? parse_aovs(list) : std::nullopt;
     value = aovs.value_or(AovSet());
     return aovs.has_value();
 }
 
-bool AttributeReader::read(const OIIO::ParamValue& attribute, Shard& value) {
+bool AttributeReader::read(const ImageAttribute& attribute, Shard& value) {
     std::array<int, 2> pair{};
     const bool is_pair = read_numbers(attribute, pair.data(), pair.size());
     value = {static_cast<std::uint32_t>(pair[0]), static_cast<std::uint32_t>(pair[1])};
     return is_pair && value.index < value.count && value.count <= max_shards;
 }
 
-bool AttributeReader::read(const OIIO::ParamValue& attribute, NamedHashes& value) {
+bool AttributeReader::read(const ImageAttribute& attribute, NamedHashes& value) {
     std::string text;
     bool is_valid = read(attribute, text);
     std::istringstream lines(text);

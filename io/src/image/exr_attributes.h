@@ -2,13 +2,12 @@
 
 // How each type of value is stored as an EXR attribute.
 
-#include <OpenImageIO/imageio.h>
-
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 
+#include "image/codecs.h"
 #include "raykiln/scene/settings.h"
 #include "raykiln/scene/shard.h"
 
@@ -19,7 +18,7 @@ using NamedHashes = std::map<std::string, std::uint64_t>;
 /// Empty values are left out.
 class AttributeWriter {
 public:
-    explicit AttributeWriter(OIIO::ImageSpec& spec) : spec_(spec) {}
+    explicit AttributeWriter(ImageAttributes& attributes) : attributes_(attributes) {}
 
     void operator()(const char* name, bool value) const;
     void operator()(const char* name, float value) const;
@@ -46,18 +45,18 @@ public:
     }
 
 private:
-    OIIO::ImageSpec& spec_;
+    ImageAttributes& attributes_;
 };
 
 class AttributeReader {
 public:
-    explicit AttributeReader(const OIIO::ImageSpec& spec) : spec_(spec) {}
+    explicit AttributeReader(const ImageAttributes& attributes) : attributes_(attributes) {}
 
     /// An absent attribute leaves the value as it is. Throws `Error` for one that is not valid.
     template <class T>
     void operator()(const char* name, T& value) const {
-        if (const OIIO::ParamValue* attribute = spec_.find_attribute(name)) {
-            check(name, read(*attribute, value));
+        if (const auto found = attributes_.find(name); found != attributes_.end()) {
+            check(name, read(found->second, value));
         }
     }
 
@@ -67,24 +66,24 @@ public:
     static void check(const char* name, bool is_valid);
 
 private:
-    static bool read(const OIIO::ParamValue& attribute, bool& value);
-    static bool read(const OIIO::ParamValue& attribute, float& value);
-    static bool read(const OIIO::ParamValue& attribute, double& value);
-    static bool read(const OIIO::ParamValue& attribute, std::uint32_t& value);
-    static bool read(const OIIO::ParamValue& attribute, std::uint64_t& value);
-    static bool read(const OIIO::ParamValue& attribute, V3f& value);
-    static bool read(const OIIO::ParamValue& attribute, std::string& value);
-    static bool read(const OIIO::ParamValue& attribute, PixelFilter& value);
-    static bool read(const OIIO::ParamValue& attribute, AovSet& value);
-    static bool read(const OIIO::ParamValue& attribute, Shard& value);
-    static bool read(const OIIO::ParamValue& attribute, NamedHashes& value);
+    static bool read(const ImageAttribute& attribute, bool& value);
+    static bool read(const ImageAttribute& attribute, float& value);
+    static bool read(const ImageAttribute& attribute, double& value);
+    static bool read(const ImageAttribute& attribute, std::uint32_t& value);
+    static bool read(const ImageAttribute& attribute, std::uint64_t& value);
+    static bool read(const ImageAttribute& attribute, V3f& value);
+    static bool read(const ImageAttribute& attribute, std::string& value);
+    static bool read(const ImageAttribute& attribute, PixelFilter& value);
+    static bool read(const ImageAttribute& attribute, AovSet& value);
+    static bool read(const ImageAttribute& attribute, Shard& value);
+    static bool read(const ImageAttribute& attribute, NamedHashes& value);
 
     template <class T>
-    static bool read(const OIIO::ParamValue& attribute, std::optional<T>& value) {
+    static bool read(const ImageAttribute& attribute, std::optional<T>& value) {
         return read(attribute, value.emplace());
     }
 
-    const OIIO::ImageSpec& spec_;
+    const ImageAttributes& attributes_;
 };
 
 }  // namespace raykiln::io

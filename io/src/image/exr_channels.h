@@ -2,14 +2,14 @@
 
 // Moves the channels of an EXR file to and from arrays, a band of rows at a time.
 
-#include <OpenImageIO/imageio.h>
-
 #include <cstdint>
 #include <filesystem>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "image/codecs.h"
 #include "raykiln/scene/film.h"
 
 namespace raykiln::io {
@@ -27,16 +27,19 @@ struct ExrChannel {
 [[nodiscard]] std::uint64_t hash_exr_channels(std::vector<ExrChannel<const float>> channels,
                                               const PixelWindow& window);
 
-/// Replaces `path` with a file of 32-bit floats that has the attributes and the display window of `spec`.
+/// Replaces `path` with a file of 32-bit floats that has the attributes and the display window of `header`.
 void write_exr_channels(const std::vector<ExrChannel<const float>>& channels, const PixelWindow& window,
-                        OIIO::ImageSpec spec, const std::filesystem::path& path);
+                        ImageHeader header, const std::filesystem::path& path);
 
 /// An open file. All its errors are without the file's name.
 class ExrInput {
 public:
     explicit ExrInput(const std::filesystem::path& path);
 
-    [[nodiscard]] const OIIO::ImageSpec& spec() const { return input_->spec(); }
+    [[nodiscard]] const ImageHeader& header() const { return reader_->header(); }
+
+    /// An index into the header's channels.
+    [[nodiscard]] std::optional<std::size_t> find_channel(std::string_view name) const;
 
     /// The data window. Throws `Error` past the limits, or if the file does not reach its end, so that a
     /// header alone cannot claim gigabytes.
@@ -50,7 +53,7 @@ private:
     [[nodiscard]] int band_height() const;
     void read_band(const PixelWindow& rows, int channels, std::vector<float>& values);
 
-    std::unique_ptr<OIIO::ImageInput> input_;
+    std::unique_ptr<ImageReader> reader_;
 };
 
 }  // namespace raykiln::io

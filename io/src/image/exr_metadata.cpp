@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <array>
 #include <cmath>
 
 #include "checkpoint/stored_settings.h"
@@ -52,36 +51,38 @@ void for_each_origin_attribute(MaybeConstOrigin& origin, const Visit& visit) {
     visit("raykiln/studioLights", origin.studio_lights);
 }
 
-void store_standard_attributes(const RenderSettings& settings, OIIO::ImageSpec& spec) {
+void store_standard_attributes(const RenderSettings& settings, ImageAttributes& attributes) {
     // Red, green, blue and white of ITU-R BT.709.
-    constexpr std::array<float, 8> chromaticities{0.64F, 0.33F, 0.3F, 0.6F, 0.15F, 0.06F, 0.3127F, 0.329F};
-    spec.attribute("chromaticities", OIIO::TypeDesc(OIIO::TypeDesc::FLOAT, chromaticities.size()),
-                   chromaticities.data());
-    spec.attribute("software", "raykiln " RAYKILN_VERSION);
+    attributes["chromaticities"] = std::vector{0.64F, 0.33F, 0.3F, 0.6F, 0.15F, 0.06F, 0.3127F, 0.329F};
+    attributes["software"] = "raykiln " RAYKILN_VERSION;
+    const auto elements = [](const M44f& matrix) {
+        return std::vector<float>(matrix.getValue(), matrix.getValue() + 16);
+    };
     const ExrCamera camera = exr_camera(settings.camera, settings.size);
-    spec.attribute("worldToCamera", OIIO::TypeMatrix44, camera.camera_from_world.getValue());
-    spec.attribute("worldToNDC", OIIO::TypeMatrix44, camera.ndc_from_world.getValue());
+    attributes["worldToCamera"] = elements(camera.camera_from_world);
+    attributes["worldToNDC"] = elements(camera.ndc_from_world);
 }
 
-void check_format_version(const OIIO::ImageSpec& spec) {
-    if (!has_metadata(spec)) {
+void check_format_version(const ImageHeader& header) {
+    if (!has_metadata(header)) {
         throw Error("not a rendering by raykiln, so it holds no variance or settings");
     }
-    if (const int version = spec.get_int_attribute(format_version_attribute); version > exr_format_version) {
+    if (const int version = int_attribute(header.attributes, format_version_attribute);
+        version > exr_format_version) {
+        // OpenImageIO capitalises the attribute as it reads.
         throw Error(fmt::format("written by {} in format {}, but raykiln {} reads only up to format {}",
-                                quote(spec.get_string_attribute("software")), version, RAYKILN_VERSION,
-                                exr_format_version));
+                                quote(string_attribute(header.attributes, "Software")), version,
+                                RAYKILN_VERSION, exr_format_version));
     }
 }
 
 }  // namespace
 
-void store_metadata(const Rendering& rendering, OIIO::ImageSpec& spec) {
-    spec.full_width = rendering.settings.size.x;
-    spec.full_height = rendering.settings.size.y;
-    store_standard_attributes(rendering.settings, spec);
-    spec.attribute(format_version_attribute, exr_format_version);
-    const AttributeWriter write(spec);
+void store_metadata(const Rendering& rendering, ImageHeader& header) {
+    header.display_window = {0, 0, rendering.settings.size.x, rendering.settings.size.y};
+    store_standard_attributes(rendering.settings, header.attributes);
+    header.attributes[format_version_attribute] = std::vector{exr_format_version};
+    const AttributeWriter write(header.attributes);
     for_each_attribute(rendering, write);
     if (rendering.origin) {
         for_each_origin_attribute(*rendering.origin, write);
@@ -91,16 +92,17 @@ void store_metadata(const Rendering& rendering, OIIO::ImageSpec& spec) {
     }
 }
 
-Rendering load_metadata(const OIIO::ImageSpec& spec) {
-    check_format_version(spec);
-    const AttributeReader read(spec);
-    Rendering rendering{.film = Film({}), .settings = {.size = {spec.full_width, spec.full_height}}};
+Rendering load_metadata(const ImageHeader& header) {
+    check_format_version(header);
+    const AttributeReader read(header.attributes);
+    Rendering rendering{.film = Film({}),
+                        .settings = {.size = {header.display_window.width, header.display_window.height}}};
     for_each_attribute(rendering, read);
     AttributeReader::check(exposure_attribute,
                            std::abs(rendering.settings.camera.exposure_stops) <= max_exposure_stops);
     AttributeReader::check(samples_attribute, rendering.samples <= max_samples);
     AttributeReader::check(unfinished_attribute, rendering.unfinished_at <= rendering.samples);
-    if (spec.find_attribute(content_attribute) != nullptr) {
+    if (header.attributes.contains(content_attribute)) {
         RenderOrigin origin;
         for_each_origin_attribute(origin, read);
         rendering.origin = std::make_shared<const RenderOrigin>(std::move(origin));
@@ -108,24 +110,22 @@ Rendering load_metadata(const OIIO::ImageSpec& spec) {
     return rendering;
 }
 
-void store_pixel_hash(std::uint64_t hash, OIIO::ImageSpec& spec) {
-    const AttributeWriter write(spec);
+void store_pixel_hash(std::uint64_t hash, ImageHeader& header) {
+    const AttributeWriter write(header.attributes);
     write(pixel_hash_attribute, hash);
 }
 
-std::optional<std::uint64_t> load_pixel_hash(const OIIO::ImageSpec& spec) {
-    const AttributeReader read(spec);
+std::optional<std::uint64_t> load_pixel_hash(const ImageHeader& header) {
+    const AttributeReader read(header.attributes);
     std::optional<std::uint64_t> hash;
     read(pixel_hash_attribute, hash);
     return hash;
 }
 
-bool has_metadata(const OIIO::ImageSpec& spec) {
-    return spec.get_int_attribute(format_version_attribute) >= 1;
+bool has_metadata(const ImageHeader& header) {
+    return int_attribute(header.attributes, format_version_attribute) >= 1;
 }
 
-bool is_unfinished(const OIIO::ImageSpec& spec) {
-    return spec.find_attribute(unfinished_attribute) != nullptr;
-}
+bool is_unfinished(const ImageHeader& header) { return header.attributes.contains(unfinished_attribute); }
 
 }  // namespace raykiln::io

@@ -2,25 +2,24 @@
 
 // The attributes of a rendering's EXR file. docs/exr.md lists them; they are a promise.
 
-#include <OpenImageIO/imageio.h>
-
 #include <cstdint>
 #include <optional>
 
+#include "image/codecs.h"
 #include "raykiln/io/image_file.h"
 
 namespace raykiln::io {
 
-void store_metadata(const Rendering& rendering, OIIO::ImageSpec& spec);
+void store_metadata(const Rendering& rendering, ImageHeader& header);
 
 /// Everything but the pixels: the film is empty. Throws `Error`, without the file's name.
-[[nodiscard]] Rendering load_metadata(const OIIO::ImageSpec& spec);
+[[nodiscard]] Rendering load_metadata(const ImageHeader& header);
 
-void store_pixel_hash(std::uint64_t hash, OIIO::ImageSpec& spec);
-[[nodiscard]] std::optional<std::uint64_t> load_pixel_hash(const OIIO::ImageSpec& spec);
+void store_pixel_hash(std::uint64_t hash, ImageHeader& header);
+[[nodiscard]] std::optional<std::uint64_t> load_pixel_hash(const ImageHeader& header);
 
 // These two hold for any version of the format.
-[[nodiscard]] bool has_metadata(const OIIO::ImageSpec& spec);
-[[nodiscard]] bool is_unfinished(const OIIO::ImageSpec& spec);
+[[nodiscard]] bool has_metadata(const ImageHeader& header);
+[[nodiscard]] bool is_unfinished(const ImageHeader& header);
 
 }  // namespace raykiln::io

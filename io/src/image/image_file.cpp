@@ -1,17 +1,19 @@
 #include "raykiln/io/image_file.h"
 
-#include <OpenImageIO/strutil.h>
+#include <new>
 
+#include "image/codecs.h"
 #include "image/exr.h"
 #include "image/image_format.h"
 #include "image/picture.h"
 #include "image/texture_files.h"
 #include "output_file.h"
+#include "text.h"
 
 namespace raykiln {
 
 io::ImageFormat io::image_format_of(const std::filesystem::path& path) {
-    const std::string extension = OIIO::Strutil::lower(path.extension().string());
+    const std::string extension = lower_case(path.extension().string());
     if (extension == ".exr") {
         return ImageFormat::exr;
     }
@@ -27,6 +29,7 @@ io::ImageFormat io::image_format_of(const std::filesystem::path& path) {
 void check_image_output(const std::filesystem::path& path) {
     io::image_format_of(path);
     io::check_replaceable(path);
+    io::check_image_codecs_are_installed();
 }
 
 void write_image(const Rendering& rendering, const std::filesystem::path& path, float exposure_stops) {
@@ -37,13 +40,17 @@ void write_image(const Rendering& rendering, const std::filesystem::path& path, 
     if (!rendering.denoised.empty() && rendering.denoised.size() != pixels) {
         throw Error(path.string() + ": cannot write: the denoised colours are not as many as the film's");
     }
-    switch (io::image_format_of(path)) {
-        case io::ImageFormat::exr:
-            return io::write_exr(rendering, path);
-        case io::ImageFormat::png:
-            return io::write_png(rendering, path, exposure_stops);
-        case io::ImageFormat::jpeg:
-            return io::write_jpeg(rendering, path, exposure_stops);
+    try {
+        switch (io::image_format_of(path)) {
+            case io::ImageFormat::exr:
+                return io::write_exr(rendering, path);
+            case io::ImageFormat::png:
+                return io::write_png(rendering, path, exposure_stops);
+            case io::ImageFormat::jpeg:
+                return io::write_jpeg(rendering, path, exposure_stops);
+        }
+    } catch (const std::bad_alloc&) {
+        throw Error(path.string() + ": cannot write: out of memory");
     }
 }
 

@@ -61,7 +61,7 @@ public:
     }
 
 private:
-    using ImageChannel = std::pair<const Image*, Channel>;
+    using ChannelOfImage = std::pair<const Image*, Channel>;
 
     std::uint32_t add(const ImageTexture& texture) {
         scene_.textures.emplace_back(texture);
@@ -100,14 +100,14 @@ private:
         if (!normals) {
             normals = is_normal_map(*image)
                           ? image
-                          : std::make_shared<const Image>(normals_from_heights(*image, channel));
+                          : std::make_shared<const Image>(normals_from_heights(*image, channel, true));
         }
         return normals;
     }
 
     Scene& scene_;
-    std::map<ImageChannel, Coverage> coverages_;
-    std::map<ImageChannel, std::shared_ptr<const Image>> normals_;
+    std::map<ChannelOfImage, Coverage> coverages_;
+    std::map<ChannelOfImage, std::shared_ptr<const Image>> normals_;
 };
 
 }  // namespace

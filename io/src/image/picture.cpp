@@ -7,7 +7,7 @@
 #include <cmath>
 #include <limits>
 
-#include "image/codec.h"
+#include "image/render_image.h"
 #include "raykiln/scene/diagnostics.h"
 #include "srgb.h"
 
@@ -39,12 +39,19 @@ double displayable(double value) {
     return value > 0 ? std::min<double>(value, std::numeric_limits<float>::max()) : 0;
 }
 
-OIIO::ImageSpec picture_spec(const Film& film, bool with_alpha) {
-    OIIO::ImageSpec spec(film.window().width(), film.window().height(), with_alpha ? 4 : 3,
-                         OIIO::TypeDesc::UINT8);
-    spec.attribute("oiio:ColorSpace", "sRGB");
-    spec.attribute("oiio:UnassociatedAlpha", 1);
-    return spec;
+void write_picture(const std::string& format, ImageAttributes attributes, const Rendering& rendering,
+                   float exposure_stops, bool with_alpha, const std::filesystem::path& path) {
+    const ImageRegion whole{0, 0, rendering.film.window().width(), rendering.film.window().height()};
+    ImageHeader header{.data_window = whole, .display_window = whole, .attributes = std::move(attributes)};
+    for (const char letter : std::string_view(with_alpha ? "RGBA" : "RGB")) {
+        header.channels.push_back({{letter}, SampleType::uint8});
+    }
+    header.alpha_channel = with_alpha ? 3 : -1;
+    header.attributes["oiio:ColorSpace"] = "sRGB";
+    header.attributes["oiio:UnassociatedAlpha"] = std::vector{1};
+    const std::vector<std::uint8_t> bytes = develop(rendering, exposure_stops, with_alpha);
+    write_image_file(
+        format, header, [&](ImageWriter& writer) { writer.write(whole.height, bytes.data()); }, path);
 }
 
 }  // namespace
@@ -74,21 +81,17 @@ std::vector<std::uint8_t> develop(const Rendering& rendering, float exposure_sto
 }
 
 void write_png(const Rendering& rendering, const std::filesystem::path& path, float exposure_stops) {
-    const bool with_alpha = rendering.settings.transparent;
-    encode_image("png", picture_spec(rendering.film, with_alpha),
-                 develop(rendering, exposure_stops, with_alpha).data(), path);
+    write_picture("png", {}, rendering, exposure_stops, rendering.settings.transparent, path);
 }
 
 void write_jpeg(const Rendering& rendering, const std::filesystem::path& path, float exposure_stops) {
     constexpr int longest_side = 65500;  // Beyond it libjpeg ends the process.
-    OIIO::ImageSpec spec = picture_spec(rendering.film, false);
-    if (std::max(spec.width, spec.height) > longest_side) {
+    if (std::max(rendering.film.window().width(), rendering.film.window().height()) > longest_side) {
         throw Error(
             fmt::format("{}: cannot write: a JPEG is at most {} pixels a side", path.string(), longest_side));
     }
-    spec.attribute("compression", "jpeg:95");
-    spec.attribute("jpeg:subsampling", "4:4:4");
-    encode_image("jpeg", spec, develop(rendering, exposure_stops, false).data(), path);
+    write_picture("jpeg", {{"compression", "jpeg:95"}, {"jpeg:subsampling", "4:4:4"}}, rendering,
+                  exposure_stops, false, path);
 }
 
 }  // namespace raykiln::io

@@ -22,7 +22,8 @@ struct Coverage {
 [[nodiscard]] Coverage coverage_of(const Image& image, Channel channel);
 [[nodiscard]] bool is_normal_map(const Image& image);
 
-[[nodiscard]] Image normals_from_heights(const Image& heights, Channel channel);
+/// With `wraps`, the slope at an edge is taken toward the opposite edge, as suits an image that repeats.
+[[nodiscard]] Image normals_from_heights(const Image& heights, Channel channel, bool wraps);
 
 /// One minus `gloss` times the image's alpha, in a byte a texel.
 [[nodiscard]] Image roughness_from_gloss(const Image& image, float gloss);

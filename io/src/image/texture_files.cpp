@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <cmath>
 
+#include "image/codecs.h"
+#include "input_file.h"
+
 namespace raykiln::io {
 namespace {
 
@@ -29,17 +32,30 @@ constexpr std::uint64_t texels_per_file_byte = 1000;
 /// One image to decode on any thread. What there is to report waits here, to come in the scene's order.
 struct TextureJob {
     const std::string& name;
-    EncodedImage encoded;
     std::shared_ptr<const Image>& result;
-    ImageExtent extent{};
+    std::optional<std::string_view> embedded{};
+    /// Of a file, until it is decoded.
+    std::string contents{};
+    std::uint64_t texels = 0;
     std::size_t zeroed = 0;
     std::string failure{};
     bool is_too_large = false;
 
-    void measure() { extent = measure_image(encoded); }
+    [[nodiscard]] std::string_view encoded() const { return embedded.value_or(contents); }
+
+    void read(const Report& file) {
+        try {
+            contents = read_whole_file(file);
+        } catch (const Error& error) {
+            failure = error.what();
+        }
+    }
+
+    void measure() { texels = measure_image(encoded()); }
 
     void decode() {
-        Image image = decode_image(encoded);
+        Image image = decode_image(encoded());
+        std::string().swap(contents);
         zeroed = zero_unusable_texels(image);
         result = std::make_shared<const Image>(std::move(image));
     }
@@ -67,11 +83,14 @@ void advance_jobs(std::vector<TextureJob>& jobs, void (TextureJob::*step)(), con
 }
 
 /// Adds the jobs' images to `total`, and holds that to its limit before any is decoded.
-void run_jobs(std::vector<TextureJob>& jobs, ImageExtent& total, Report& report) {
+void run_jobs(std::vector<TextureJob>& jobs, TextureFiles::Total& total, Report& report) {
+    if (!jobs.empty()) {
+        image_codecs();  // A broken installation is an error, and not a damaged texture.
+    }
     advance_jobs(jobs, &TextureJob::measure, report);
     for (const TextureJob& job : jobs) {
-        total.texels += job.extent.texels;
-        total.file_bytes += job.extent.file_bytes;
+        total.texels += job.texels;
+        total.file_bytes += job.failure.empty() ? job.encoded().size() : 0;
     }
     if (total.texels > max_texture_texels + texels_per_file_byte * total.file_bytes) {
         report.fail(fmt::format(
@@ -94,8 +113,10 @@ std::shared_ptr<const Image> read_required_image(Report& report) {
     if (std::error_code error; !std::filesystem::is_regular_file(report.path(), error)) {
         report.fail(error ? error.message() : "it is not a regular file");
     }
+    const std::string contents = read_whole_file(report);
+    image_codecs();  // A broken installation is no fault of this file.
     try {
-        Image image = decode_image(report.path());
+        Image image = decode_image(contents);
         report.warn("zeroed a negative or non-finite value", zero_unusable_texels(image));
         return std::make_shared<const Image>(std::move(image));
     } catch (const Error& error) {
@@ -113,18 +134,22 @@ std::vector<std::shared_ptr<const Image>> TextureFiles::load_all(std::span<const
     const std::shared_ptr<const Image> missing;
     std::vector<const std::shared_ptr<const Image>*> results;
     std::vector<TextureJob> jobs;
-    const auto add = [&](const TextureSource& source, EncodedImage encoded, const auto& emplaced) {
+    // Returns whether the image is yet to be decoded.
+    const auto add = [&](const TextureSource& source, const auto& emplaced) {
         const auto& [entry, is_new] = emplaced;
         results.push_back(&entry->second);
         if (is_new) {
-            jobs.push_back({source.name, std::move(encoded), entry->second});
+            jobs.push_back({source.name, entry->second, source.embedded});
         }
+        return is_new;
     };
     for (const TextureSource& source : sources) {
         if (const auto& bytes = source.embedded) {
-            add(source, *bytes, image_of_bytes.try_emplace({bytes->data(), bytes->size()}));
+            add(source, image_of_bytes.try_emplace({bytes->data(), bytes->size()}));
         } else if (const auto& file = find(source.name)) {
-            add(source, *file, image_of_file_.try_emplace(*file));
+            if (add(source, image_of_file_.try_emplace(*file))) {
+                jobs.back().read(report_.about(*file));
+            }
         } else {
             results.push_back(&missing);
         }

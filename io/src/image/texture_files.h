@@ -29,6 +29,12 @@ struct TextureSource {
 /// The images that one scene file names. Each file is decoded once, however often and however it is spelled.
 class TextureFiles {
 public:
+    /// Of all images so far.
+    struct Total {
+        std::uint64_t texels = 0;
+        std::uint64_t file_bytes = 0;
+    };
+
     explicit TextureFiles(Report& scene_report) : report_(scene_report), files_(scene_report) {}
 
     /// Null, with a warning, if the file is missing or damaged. Fails if it is too large, alone or together
@@ -45,7 +51,7 @@ private:
     NamedFiles files_;
     std::map<std::string, std::optional<std::filesystem::path>> file_of_name_;
     std::map<std::filesystem::path, std::shared_ptr<const Image>> image_of_file_;
-    ImageExtent total_;
+    Total total_;
 };
 
 }  // namespace raykiln::io

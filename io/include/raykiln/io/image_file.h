@@ -4,6 +4,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <future>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -37,6 +38,11 @@ struct Rendering {
     /// `write_image`. A file without it cannot be resumed.
     std::shared_ptr<const RenderOrigin> origin{};
 };
+
+/// The libraries that decode and encode images are loaded when they are first needed, which can take 0.4 s.
+/// This starts loading them on another thread, so keep the result while other work goes on: its destructor
+/// waits for that thread. A failure is reported by the first call that needs them.
+[[nodiscard]] std::future<void> preload_image_codecs();
 
 /// Throws `Error` unless `write_image` knows the extension and can create the file. Changes nothing.
 void check_image_output(const std::filesystem::path& path);

@@ -1,0 +1,23 @@
+#pragma once
+
+// What the formats of renders share.
+
+#include <filesystem>
+#include <functional>
+#include <string>
+
+#include "image/codecs.h"
+
+namespace raykiln::io {
+
+/// Replaces `path` with an image whose scanlines `write` hands to the open writer.
+void write_image_file(const std::string& format, const ImageHeader& header,
+                      const std::function<void(ImageWriter&)>& write, const std::filesystem::path& path);
+
+/// Throws `Error`, without the file's name, for an image past the limits of a render.
+void check_image_size(const ImageHeader& header);
+
+/// Whether the file starts with these bytes. Throws `Error`, without the file's name, if it cannot be read.
+[[nodiscard]] bool file_starts_with(const std::filesystem::path& path, std::string_view signature);
+
+}  // namespace raykiln::io
