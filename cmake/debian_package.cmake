@@ -16,7 +16,7 @@ set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
 set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
 # What find_package(raykiln) needs. The program runs without them.
 set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "libassimp-dev, libdraco-dev, libfmt-dev, libhwy-dev, libimath-dev, \
-libtbb-dev, libtinygltf-dev, libutf8proc-dev, libxxhash-dev, libzip-dev, \
+libtbb-dev, libutf8proc-dev, libxxhash-dev, libzip-dev, \
 nlohmann-json3-dev, pkgconf, zlib1g-dev")
 
 include(CPack)

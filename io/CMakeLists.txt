@@ -1,10 +1,9 @@
 find_package(assimp REQUIRED)
 find_package(draco REQUIRED)
 find_package(fmt REQUIRED)
-find_package(nlohmann_json REQUIRED)
+find_package(nlohmann_json 3.11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(TBB REQUIRED)
-find_package(TinyGLTF REQUIRED)
 find_package(ZLIB REQUIRED)
 # Debian's CMake package for libzip names programs that it does not install, and utf8proc has none.
 pkg_check_modules(libzip REQUIRED IMPORTED_TARGET libzip)
@@ -25,8 +24,6 @@ target_link_libraries(raykiln_io
     PkgConfig::libzip
     TBB::tbb
     ZLIB::ZLIB
-    # In this order: Debian's Draco exports an older tinygltf, whose structures differ.
-    TinyGLTF::TinyGLTF
     draco::draco
 )
 

@@ -7,6 +7,7 @@
 #include "fuzz/checkpoint_target.h"
 #include "fuzz/quake_targets.h"
 #include "fuzz/scene_checks.h"
+#include "gltf/reader.h"
 #include "mindrender/reader.h"
 #include "obj/reader.h"
 #include "ply/reader.h"
@@ -89,6 +90,10 @@ bool run_obj(std::string_view input) {
     return io::obj::recognises(input) && run_with_companion(input, "input.obj", "a.mtl");
 }
 
+bool run_gltf(std::string_view input) {
+    return io::gltf::recognises(input) && run_model(input, "input.gltf");
+}
+
 bool run_ply(std::string_view input) { return io::ply::recognises(input) && run_model(input, "input.ply"); }
 
 bool run_stl(std::string_view input) { return io::stl::recognises(input) && run_model(input, "input.stl"); }
@@ -104,6 +109,7 @@ constexpr std::array targets{
     Target{"mindrender", run_mindrender, [] { return text_seeds("mindrender-"); }},
     Target{"checkpoint", run_checkpoint, checkpoint_seeds},
     Target{"obj", run_obj, [] { return text_seeds("obj-"); }},
+    Target{"gltf", run_gltf, [] { return text_seeds("gltf-"); }},
     Target{"ply", run_ply, [] { return text_seeds("ply-"); }},
     Target{"stl", run_stl, [] { return text_seeds("stl-"); }},
 };

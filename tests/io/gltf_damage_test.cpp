@@ -45,7 +45,8 @@ struct GltfFault {
 
 TEST_CASE("A damaged glTF file is an error that names the place and the cause", "[gltf]") {
     const std::vector<GltfFault> faults{
-        {"/asset/version", R"("1.0")", "version '1.0' is not supported"},
+        {"/asset/version", R"("3.0")", "version '3.0' is not supported"},
+        {"/asset/version", R"("1.0")", "/accessors: must be an object"},
         {"/asset", "[]", "not a glTF file"},
         {"/extensionsRequired", R"(["EXT_new"])", "requires the extension 'EXT_new'"},
         {"/scene", "1", "/scene: /scenes/1 does not exist"},
@@ -62,7 +63,7 @@ TEST_CASE("A damaged glTF file is an error that names the place and the cause", 
         {"/buffers/0/byteLength", "9999", "/buffers/0: truncated"},
         {"/buffers/0/uri", R"("gone.bin")", "/buffers/0: the file 'gone.bin' is missing"},
         {"/buffers/1/byteLength", "4", "/buffers/1: it has no data"},
-        {"/bufferViews/5/byteOffset", "9999", "/bufferViews/5: it ends at byte"},
+        {"/bufferViews/4/byteOffset", "9999", "/bufferViews/4: it ends at byte"},
         {"/bufferViews/0/byteStride", "8", "/accessors/0: its elements of 12 bytes overlap"},
         {"/bufferViews/0/byteStride", "13", "byteStride"},
         {"/accessors/0/byteOffset", "4", "/accessors/0: it ends at byte 40 of /bufferViews/0"},
@@ -104,6 +105,7 @@ TEST_CASE("What a glTF file loses is a warning that names it", "[gltf]") {
         {"/materials/0/extensions/KHR_materials_sheen", "{}", "ignored the extension 'KHR_materials_sheen'"},
         {"/materials/0/pbrMetallicRoughness/metallicFactor", "2", "clamped a material's metallicFactor"},
         {"/materials/0/normalTexture/texCoord", "3", "lacks the TEXCOORD_3"},
+        {"/bufferViews/5/byteOffset", "9999", "'/images/0' cannot be read"},
         {"/textures/0", "{}", "a texture that has no image"},
         {"/meshes/0/primitives/0/mode", "1", "points or lines"},
         {"/meshes/0/primitives/0/attributes", "{}", "without positions"},

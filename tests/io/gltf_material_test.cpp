@@ -117,8 +117,12 @@ TEST_CASE("A glTF image that is missing, damaged or a URL is a warning that name
     };
     require_clean(read("a%20b.ppm"));
     require_clean(read("data:image/x-portable-pixmap;base64,UDYgMSAxIDI1NQphYmM="));
+    require_clean(read("data:,P6%201%201%20255%0Aabc"));
+    require_clean(read(R"(data:;base64,UDYgMSAx\r\nIDI1NQphYmM%3D)"));
+    require_clean(read("file:///C:/Users/me/a%20b.ppm"));
+    require_clean(read(R"(C:\\Projects\\Chair\\a b.ppm)"));
     CHECK(mentions(read("data:image/png;base64,AAAA").warnings, "'/images/0' cannot be read"));
-    const std::string url = "file://" + (folder / "a b.ppm").string();
+    const std::string url = "https://example.invalid/c.ppm";
     const Outcome outcome = read(url);
     CHECK(mentions(outcome.warnings, url + "' is missing"));
     const Material& m = outcome.scene.materials.at(0);

@@ -20,13 +20,15 @@ double load_component(const char* element, int i, bool normalized) {
                                                : value;
 }
 
-/// Fills in the data and the stride of `layout`. `owner` is the accessor to blame.
-Accessor::Layout located(Accessor::Layout layout, const Document& document, int view, std::size_t offset,
+std::size_t size_of(ComponentType type) {
+    return type <= ComponentType::uint8 ? 1 : type <= ComponentType::uint16 ? 2 : 4;
+}
+
+/// Fills in the data, the stride and the type of `layout`. `owner` is the accessor to blame.
+Accessor::Layout located(Accessor::Layout layout, const Document& document, const StoredArray& array,
                          int owner) {
-    const int component_size = tinygltf::GetComponentSizeInBytes(layout.component_type);
-    if (component_size < 0 || component_size > 4) {
-        document.fail("accessors", owner, fmt::format("unknown component type {}", layout.component_type));
-    }
+    const auto& [view, offset, component_type, own_stride] = array;
+    layout.component_type = component_type;
     if (view < 0) {
         if (layout.count > max_elements_without_data) {
             document.fail("accessors", owner,
@@ -35,9 +37,9 @@ Accessor::Layout located(Accessor::Layout layout, const Document& document, int 
         }
         return layout;
     }
-    const std::size_t size = static_cast<std::size_t>(component_size) * layout.components;
-    const std::size_t view_stride = document.model().bufferViews[view].byteStride;
-    layout.stride = view_stride != 0 ? view_stride : size;
+    const std::size_t size = size_of(component_type) * layout.components;
+    const std::size_t stated_stride = own_stride != 0 ? own_stride : document.model().views[view].stride;
+    layout.stride = stated_stride != 0 ? stated_stride : size;
     if (layout.stride < size) {
         document.fail("accessors", owner,
                       fmt::format("its elements of {} bytes overlap at a stride of {}", size, layout.stride));
@@ -56,33 +58,27 @@ Accessor::Layout located(Accessor::Layout layout, const Document& document, int 
 }  // namespace
 
 Accessor::Accessor(const Document& document, int index) {
-    const tinygltf::Accessor& source = document.model().accessors[index];
-    layout_ = located({.count = source.count,
-                       .components = tinygltf::GetNumComponentsInType(source.type),
-                       .component_type = source.componentType,
-                       .normalized = source.normalized},
-                      document, source.bufferView, source.byteOffset, index);
-    if (source.sparse.isSparse) {
-        read_sparse_part(document, index);
+    const StoredAccessor& source = document.model().accessors[index];
+    layout_ =
+        located({.count = source.count, .components = source.components, .normalized = source.normalized},
+                document, source.values, index);
+    if (source.sparse) {
+        read_sparse_part(document, *source.sparse, index);
     }
 }
 
-void Accessor::read_sparse_part(const Document& document, int index) {
-    const auto& sparse = document.model().accessors[index].sparse;
+void Accessor::read_sparse_part(const Document& document, const StoredAccessor::Sparse& sparse, int owner) {
     replacements_ = layout_;
     replacements_.count = sparse.count;
-    replacements_ =
-        located(replacements_, document, sparse.values.bufferView, sparse.values.byteOffset, index);
-    const Accessor indices(
-        located({.count = replacements_.count, .component_type = sparse.indices.componentType}, document,
-                sparse.indices.bufferView, sparse.indices.byteOffset, index));
+    replacements_ = located(replacements_, document, sparse.values, owner);
+    const Accessor indices(located({.count = sparse.count}, document, sparse.indices, owner));
     if (!indices.holds_indices()) {
-        document.fail("accessors", index, "its sparse indices are not unsigned integers");
+        document.fail("accessors", owner, "its sparse indices are not unsigned integers");
     }
     for (std::size_t i = 0; i < indices.size(); ++i) {
         const std::uint32_t replaced = indices.index(i);
         if (replaced >= size() || (i > 0 && replaced <= replaced_.back())) {
-            document.fail("accessors", index,
+            document.fail("accessors", owner,
                           fmt::format("its sparse index {} is out of range or out of order", replaced));
         }
         replaced_.push_back(replaced);
@@ -91,14 +87,13 @@ void Accessor::read_sparse_part(const Document& document, int index) {
 
 double sparse_index_size(const Document& document, int accessor) {
     const auto& sparse = document.model().accessors[accessor].sparse;
-    return sparse.isSparse ? static_cast<double>(sparse.count) * sizeof(std::uint32_t) : 0;
+    return sparse ? static_cast<double>(sparse->count) * sizeof(std::uint32_t) : 0;
 }
 
 bool Accessor::holds_indices() const {
-    const int type = layout_.component_type;
-    return !layout_.normalized &&
-           (type == TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE || type == TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT ||
-            type == TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT);
+    using enum ComponentType;
+    const ComponentType type = layout_.component_type;
+    return !layout_.normalized && (type == uint8 || type == uint16 || type == uint32);
 }
 
 V4f Accessor::vector(std::size_t i) const {
@@ -136,17 +131,17 @@ double Accessor::component(const char* element, int i) const {
         return 0;
     }
     switch (layout_.component_type) {
-        case TINYGLTF_COMPONENT_TYPE_BYTE:
+        case ComponentType::int8:
             return load_component<std::int8_t>(element, i, layout_.normalized);
-        case TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE:
+        case ComponentType::uint8:
             return load_component<std::uint8_t>(element, i, layout_.normalized);
-        case TINYGLTF_COMPONENT_TYPE_SHORT:
+        case ComponentType::int16:
             return load_component<std::int16_t>(element, i, layout_.normalized);
-        case TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT:
+        case ComponentType::uint16:
             return load_component<std::uint16_t>(element, i, layout_.normalized);
-        case TINYGLTF_COMPONENT_TYPE_INT:
+        case ComponentType::int32:
             return load_component<std::int32_t>(element, i, layout_.normalized);
-        case TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT:
+        case ComponentType::uint32:
             return load_component<std::uint32_t>(element, i, layout_.normalized);
         default:
             return load_component<float>(element, i, false);

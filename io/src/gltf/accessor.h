@@ -21,7 +21,7 @@ public:
         std::size_t count = 0;
         std::size_t stride = 0;
         int components = 1;
-        int component_type = TINYGLTF_COMPONENT_TYPE_FLOAT;
+        ComponentType component_type = ComponentType::float32;
         bool normalized = false;
     };
 
@@ -40,7 +40,7 @@ public:
     [[nodiscard]] M44d matrix(std::size_t i) const;
 
 private:
-    void read_sparse_part(const Document& document, int index);
+    void read_sparse_part(const Document& document, const StoredAccessor::Sparse& sparse, int owner);
     [[nodiscard]] const char* element(std::size_t i) const;
     [[nodiscard]] double component(const char* element, int i) const;
 

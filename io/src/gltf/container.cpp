@@ -16,15 +16,30 @@ bool is_json_object(std::string_view bytes) {
     return start != std::string_view::npos && bytes[start] == '{';
 }
 
+/// KHR_binary_glTF, after the version. The body runs to the end of the file.
+Chunks split_glb_version_1(ByteReader& in) {
+    in.take(sizeof(std::uint32_t));  // The file's length.
+    const auto size = in.read<std::uint32_t>();
+    if (in.read<std::uint32_t>() != 0) {
+        throw FormatError(in.offset() - sizeof(std::uint32_t), "the content is not JSON");
+    }
+    in.expect("the JSON");
+    return {in.take(size), in.take(in.remaining())};
+}
+
 /// glTF 2.0, section 4.4.
 Chunks split_glb(std::string_view bytes) {
     ByteReader in(bytes, std::endian::little);
     if (in.take(glb_magic.size()) != glb_magic) {
         throw FormatError(0, with_encoding_advice("not a glTF file: it starts with neither 'glTF' nor '{'"));
     }
-    if (const auto version = in.read<std::uint32_t>(); version != 2) {
+    const auto version = in.read<std::uint32_t>();
+    if (version == 1) {
+        return split_glb_version_1(in);
+    }
+    if (version != 2) {
         throw FormatError(glb_magic.size(),
-                          fmt::format("glTF version {} is not supported, only version 2", version));
+                          fmt::format("glTF version {} is not supported, only versions 1 and 2", version));
     }
     const auto length = in.read<std::uint32_t>();
     if (length > bytes.size()) {

@@ -2,58 +2,70 @@
 
 #include <fmt/core.h>
 
-#include <limits>
+#include <algorithm>
 #include <nlohmann/json.hpp>
+#include <set>
 
-#include "gltf/checked_json.h"
 #include "gltf/container.h"
+#include "gltf/extensions.h"
+#include "gltf/techniques.h"
+#include "gltf/version_1.h"
 
 namespace raykiln::io::gltf {
 namespace {
 
-nlohmann::json take_array(nlohmann::json& file, const char* key) {
-    nlohmann::json array = std::move(file[key]);
-    file.erase(key);
-    return array;
+/// The major version.
+int read_version(const nlohmann::json& file, const Report& report) {
+    const nlohmann::json::json_pointer place("/asset/version");
+    if (!file.contains(place)) {
+        report.fail("not a glTF file: it has no /asset/version");
+    }
+    const nlohmann::json& value = file[place];
+    const std::string text = value.is_string()   ? value.get<std::string>()
+                             : value.is_number() ? value.dump()
+                                                 : "";
+    const std::string major = text.substr(0, text.find('.'));
+    if (major != "1" && major != "2") {
+        report.fail(fmt::format("glTF version {} is not supported, only versions 1 and 2", quote(text)));
+    }
+    return major == "1" ? 1 : 2;
 }
 
-std::vector<Node> read_nodes(nlohmann::json sources) {
-    std::vector<Node> nodes;
-    nodes.reserve(sources.size());
-    for (nlohmann::json& source : sources) {
-        nodes.push_back(read_node(source));
-        source = nullptr;  // While it is in the cache.
-    }
-    return nodes;
-}
+/// What a file names anywhere, even in parts that are not read.
+struct Mentions {
+    std::set<std::string> extensions{};
+    std::vector<std::string_view> uris{};
 
-tinygltf::Model parse_model(nlohmann::json file, const Report& report) {
-    // tinygltf 2.7 refuses indices without a buffer view, as Draco's are, so they borrow one.
-    const std::size_t borrowed = file["bufferViews"].size();
-    file["bufferViews"].push_back({{"buffer", 0}, {"byteLength", 1}});
-    for (nlohmann::json& accessor : file["accessors"]) {
-        accessor.emplace("bufferView", borrowed);
-    }
-    const std::string text = file.dump();
-    file.clear();
-    if (text.size() > std::numeric_limits<unsigned>::max()) {
-        report.fail("its JSON is longer than the limit of 4 GB");
+    /// Extras hold what their author likes, so "extensions" means nothing there.
+    void collect(const nlohmann::json& value, bool is_in_extras = false) {
+        if (value.is_array()) {
+            for (const nlohmann::json& element : value.get_ref<const nlohmann::json::array_t&>()) {
+                collect(element, is_in_extras);
+            }
+        } else if (value.is_object()) {
+            for (const auto& [key, member] : value.get_ref<const nlohmann::json::object_t&>()) {
+                collect_member(key, member, is_in_extras);
+            }
+        }
     }
 
-    tinygltf::Model model;
-    std::string errors;
-    std::string warnings;
-    if (!tinygltf::TinyGLTF().LoadASCIIFromString(&model, &errors, &warnings, text.data(),
-                                                  static_cast<unsigned>(text.size()), "",
-                                                  tinygltf::NO_REQUIRE)) {
-        errors.erase(errors.find_last_not_of('\n') + 1);
-        report.fail("it is damaged: " + quote(errors.substr(errors.rfind('\n') + 1)));
+    void collect_member(std::string_view key, const nlohmann::json& value, bool is_in_extras) {
+        if (value.is_string() && (key == "uri" || key.ends_with("Uri"))) {
+            uris.emplace_back(value.get_ref<const std::string&>());
+        } else if (value.is_object() && key == "extensions" && !is_in_extras) {
+            for (const auto& extension : value.items()) {
+                extensions.insert(extension.key());
+            }
+        }
+        collect(value, is_in_extras || key == "extras");
     }
-    model.bufferViews.pop_back();
-    for (tinygltf::Accessor& accessor : model.accessors) {
-        accessor.bufferView = accessor.bufferView == static_cast<int>(borrowed) ? -1 : accessor.bufferView;
+};
+
+/// Frees the elements of an array, but keeps its length, by which indices are checked.
+void release_elements(nlohmann::json& file, const char* key) {
+    if (const auto array = file.find(key); array != file.end()) {
+        std::fill(array->begin(), array->end(), nullptr);
     }
-    return model;
 }
 
 }  // namespace
@@ -61,57 +73,73 @@ tinygltf::Model parse_model(nlohmann::json file, const Report& report) {
 Document::Document(std::string_view bytes, Report& report)
     : report_(report), own_size_(bytes.size()), resources_(report) {
     const Chunks chunks = split_container(bytes);
-    nlohmann::json file = checked_json(chunks.json, report);
-    const std::vector<std::string_view> buffers = load_buffers(take_array(file, "buffers"), chunks.binary);
-    const nlohmann::json images = take_array(file, "images");
-    nodes_ = read_nodes(take_array(file, "nodes"));
-    model_ = parse_model(std::move(file), report);
-    locate_views(buffers);
-    locate_images(images);
+    json_ = std::make_unique<nlohmann::json>(parse_json(chunks.json, report));
+    const int version = read_version(*json_, report);
+
+    Mentions mentions;
+    mentions.collect(*json_);
+    check_extensions(json(), std::move(mentions.extensions), report);
+    for (const std::string_view uri : mentions.uris) {
+        resources_.note(uri);
+    }
+
+    if (version == 1) {
+        upgrade_version_1(*json_, report);
+    }
+    approximate_techniques(*json_, report);
+    model_ = read_model(json(), version);
+    load_buffers(chunks.binary, version);
+    locate_images();
+    for (const char* key : {"accessors", "buffers", "bufferViews", "images", "meshes", "nodes"}) {
+        release_elements(*json_, key);
+    }
 }
+
+Document::~Document() = default;
 
 void Document::fail(std::string_view array, std::size_t index, std::string_view cause) const {
     report_.fail(fmt::format("/{}/{}: {}", array, index, cause));
 }
 
-std::vector<std::string_view> Document::load_buffers(const nlohmann::json& buffers,
-                                                     std::optional<std::string_view> binary_chunk) {
-    std::vector<std::string_view> loaded;
-    for (const nlohmann::json& buffer : buffers) {
-        const std::size_t index = loaded.size();
-        const std::string uri = buffer.value("uri", "");
-        if (uri.empty() && (index > 0 || !binary_chunk)) {
-            fail("buffers", index, "it has no data");
+void Document::load_buffers(std::optional<std::string_view> binary_chunk, int version) {
+    const JsonValue buffers = json()["buffers"];
+    for (std::size_t i = 0; i < buffers.size(); ++i) {
+        const JsonValue buffer = buffers.element(i);
+        const std::string_view uri = buffer["uri"].text();
+        // In version 2, only the first buffer can be the binary chunk.
+        if (uri.empty() && (!binary_chunk || (i > 0 && version > 1))) {
+            buffer.fail("it has no data");
         }
-        const std::string_view data = uri.empty() ? *binary_chunk : resources_.bytes_of(uri, index);
-        const std::size_t length = buffer["byteLength"];
+        const std::string_view data = uri.empty() ? *binary_chunk : resources_.bytes_of(uri, buffer);
+        const std::size_t length = buffer["byteLength"].byte_count(data.size());
         if (data.size() < length) {
-            fail("buffers", index, fmt::format("truncated: it has {} of its {} bytes", data.size(), length));
+            buffer.fail(fmt::format("truncated: it has {} of its {} bytes", data.size(), length));
         }
-        loaded.push_back(data.substr(0, length));
-    }
-    return loaded;
-}
-
-void Document::locate_views(const std::vector<std::string_view>& buffers) {
-    for (const tinygltf::BufferView& view : model_.bufferViews) {
-        const std::string_view buffer = buffers[view.buffer];
-        if (view.byteOffset + view.byteLength > buffer.size()) {
-            fail("bufferViews", views_.size(),
-                 fmt::format("it ends at byte {} of a buffer of {}", view.byteOffset + view.byteLength,
-                             buffer.size()));
-        }
-        views_.push_back(buffer.substr(view.byteOffset, view.byteLength));
+        buffers_.push_back(data.substr(0, length));
     }
 }
 
-void Document::locate_images(const nlohmann::json& images) {
-    for (const nlohmann::json& image : images) {
-        const std::string uri = image.value("uri", "");
-        const std::string name = fmt::format("/images/{}{}{}", images_.size(),
-                                             image.contains("name") ? " " : "", image.value("name", ""));
-        if (image.contains("bufferView")) {
-            images_.push_back({name, view_bytes(image["bufferView"])});
+std::string_view Document::view_bytes(int view) const {
+    const auto& [buffer, offset, length, stride] = model_.views[view];
+    if (offset + length > buffers_[buffer].size()) {
+        fail("bufferViews", view,
+             fmt::format("it ends at byte {} of a buffer of {}", offset + length, buffers_[buffer].size()));
+    }
+    return buffers_[buffer].substr(offset, length);
+}
+
+void Document::locate_images() {
+    const JsonValue images = json()["images"];
+    for (std::size_t i = 0; i < images.size(); ++i) {
+        const JsonValue image = images.element(i);
+        const std::string_view uri = image["uri"].text();
+        const std::string name = fmt::format("/images/{}{}{}", i, image["name"] ? " " : "", image.name());
+        if (const int index = image["bufferView"].index_into("bufferViews"); index >= 0) {
+            // An image that runs past its buffer is a damaged image, which the scene can do without.
+            const BufferView& view = model_.views[index];
+            const std::string_view buffer = buffers_[view.buffer];
+            const bool is_whole = view.offset + view.length <= buffer.size();
+            images_.push_back({name, is_whole ? view_bytes(index) : std::string_view()});
         } else if (uri.empty() || Resources::holds_data(uri)) {
             images_.push_back({name, resources_.data_of(uri)});
         } else {

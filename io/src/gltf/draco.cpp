@@ -8,27 +8,25 @@
 
 #include <optional>
 
-#include "gltf/extensions.h"
-
 namespace raykiln::io::gltf {
 namespace {
 
-std::optional<int> component_type_of(draco::DataType type) {
+std::optional<ComponentType> component_type_of(draco::DataType type) {
     switch (type) {
         case draco::DT_INT8:
-            return TINYGLTF_COMPONENT_TYPE_BYTE;
+            return ComponentType::int8;
         case draco::DT_UINT8:
-            return TINYGLTF_COMPONENT_TYPE_UNSIGNED_BYTE;
+            return ComponentType::uint8;
         case draco::DT_INT16:
-            return TINYGLTF_COMPONENT_TYPE_SHORT;
+            return ComponentType::int16;
         case draco::DT_UINT16:
-            return TINYGLTF_COMPONENT_TYPE_UNSIGNED_SHORT;
+            return ComponentType::uint16;
         case draco::DT_INT32:
-            return TINYGLTF_COMPONENT_TYPE_INT;
+            return ComponentType::int32;
         case draco::DT_UINT32:
-            return TINYGLTF_COMPONENT_TYPE_UNSIGNED_INT;
+            return ComponentType::uint32;
         case draco::DT_FLOAT32:
-            return TINYGLTF_COMPONENT_TYPE_FLOAT;
+            return ComponentType::float32;
         default:
             return std::nullopt;
     }
@@ -36,7 +34,7 @@ std::optional<int> component_type_of(draco::DataType type) {
 
 /// One value a point. False if the attribute lacks any of them.
 bool unpack(const draco::PointAttribute& source, std::uint32_t points, DracoMesh::Attribute& attribute) {
-    const std::optional<int> type = component_type_of(source.data_type());
+    const std::optional<ComponentType> type = component_type_of(source.data_type());
     const std::size_t stride =
         static_cast<std::size_t>(draco::DataTypeLength(source.data_type())) * source.num_components();
     if (!type || source.buffer() == nullptr || source.byte_stride() != static_cast<std::int64_t>(stride) ||
@@ -94,9 +92,8 @@ DracoCounts read_draco_counts(const Document& document, int view) {
     return counts;
 }
 
-DracoMesh decode_draco(const Document& document, const tinygltf::Primitive& primitive,
-                       const tinygltf::Value& extension) {
-    const int view = index_of(find(&extension, "bufferView"));
+DracoMesh decode_draco(const Document& document, const Primitive& primitive) {
+    const int view = primitive.draco.view;
     draco::DecoderBuffer buffer = buffer_of(document, view);
     const auto decoded = draco::Decoder().DecodeMeshFromBuffer(&buffer);
     if (!decoded.ok()) {
@@ -112,8 +109,8 @@ DracoMesh decode_draco(const Document& document, const tinygltf::Primitive& prim
         mesh.triangles.push_back({face[0].value(), face[1].value(), face[2].value()});
     }
     for (const auto& [name, accessor] : primitive.attributes) {
-        if (const int id = index_of(find(find(&extension, "attributes"), name)); id >= 0) {
-            const draco::PointAttribute* attribute = source.GetAttributeByUniqueId(id);
+        if (const auto id = primitive.draco.attributes.find(name); id != primitive.draco.attributes.end()) {
+            const draco::PointAttribute* attribute = source.GetAttributeByUniqueId(id->second);
             if (attribute == nullptr || !unpack(*attribute, source.num_points(), mesh.attributes[name])) {
                 document.fail("bufferViews", view,
                               fmt::format("its Draco data has no usable {}", quote(name)));

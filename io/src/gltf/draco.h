@@ -31,8 +31,6 @@ struct DracoCounts {
 /// What the data in a buffer view declares. Draco takes memory for that much before it finds any damage.
 [[nodiscard]] DracoCounts read_draco_counts(const Document& document, int view);
 
-/// `extension` is that of `primitive`.
-[[nodiscard]] DracoMesh decode_draco(const Document& document, const tinygltf::Primitive& primitive,
-                                     const tinygltf::Value& extension);
+[[nodiscard]] DracoMesh decode_draco(const Document& document, const Primitive& primitive);
 
 }  // namespace raykiln::io::gltf

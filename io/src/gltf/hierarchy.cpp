@@ -12,7 +12,7 @@ namespace {
 
 /// -1 for a root.
 std::vector<int> find_parents(const Document& document) {
-    const std::vector<Node>& nodes = document.nodes();
+    const std::vector<Node>& nodes = document.model().nodes;
     std::vector<int> parents(nodes.size(), -1);
     for (int node = 0; node < std::ssize(nodes); ++node) {
         for (const int child : nodes[node].children) {
@@ -30,7 +30,7 @@ std::vector<int> find_parents(const Document& document) {
 }
 
 std::vector<int> depth_first(const Document& document, const std::vector<int>& roots) {
-    const std::vector<Node>& nodes = document.nodes();
+    const std::vector<Node>& nodes = document.model().nodes;
     std::vector<int> order;
     std::vector<bool> is_met(nodes.size());
     for (std::vector<int> waiting(roots.rbegin(), roots.rend()); !waiting.empty();) {
@@ -74,16 +74,20 @@ Hierarchy read_hierarchy(const Document& document) {
     const std::vector<int> order = depth_first(document, roots);
     check_depths(document, parents, order);
 
-    std::vector<M44d> world_from_nodes(parents.size());
+    const JsonValue file = document.json();
+    const M44d world_from_root = M44d().setTranslation(file["extensions/CESIUM_RTC/center"].vector(V3d(0)));
+    Hierarchy hierarchy{.world_from_nodes = std::vector<M44d>(parents.size()),
+                        .is_visible = std::vector<bool>(parents.size())};
     for (const int node : order) {
-        const M44d world_from_parent = parents[node] >= 0 ? world_from_nodes[parents[node]] : M44d();
-        world_from_nodes[node] = document.nodes()[node].parent_from_node * world_from_parent;
+        const Node& source = document.model().nodes[node];
+        const int parent = parents[node];
+        hierarchy.world_from_nodes[node] =
+            source.parent_from_node * (parent >= 0 ? hierarchy.world_from_nodes[parent] : world_from_root);
+        hierarchy.is_visible[node] = source.visible && (parent < 0 || hierarchy.is_visible[parent]);
     }
-    const tinygltf::Model& model = document.model();
-    return {std::move(world_from_nodes),
-            model.scenes.empty()
-                ? order
-                : depth_first(document, model.scenes[std::max(model.defaultScene, 0)].nodes)};
+    const JsonValue scene = file["scene"] ? file["scene"].element_of("scenes") : file["scenes"].element(0);
+    hierarchy.in_scene = scene ? depth_first(document, scene["nodes"].indices_into("nodes")) : order;
+    return hierarchy;
 }
 
 }  // namespace raykiln::io::gltf

@@ -5,7 +5,7 @@
 namespace raykiln::io::gltf {
 
 std::size_t Instances::count(const Document& document, int node) {
-    const auto& [translations, rotations, scales] = document.nodes()[node].instancing;
+    const auto& [translations, rotations, scales] = document.model().nodes[node].instancing;
     for (const int accessor : {translations, rotations, scales}) {
         if (accessor >= 0) {
             return document.model().accessors[accessor].count;
@@ -27,7 +27,7 @@ Instances::Instances(const Document& document, int node) : size_(count(document,
         }
         return values;
     };
-    const Node::Instancing& source = document.nodes()[node].instancing;
+    const Node::Instancing& source = document.model().nodes[node].instancing;
     translations_ = attribute(source.translations, "TRANSLATION", 3);
     rotations_ = attribute(source.rotations, "ROTATION", 4);
     scales_ = attribute(source.scales, "SCALE", 3);

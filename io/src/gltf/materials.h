@@ -2,13 +2,17 @@
 
 #include <cstdint>
 #include <map>
+#include <string_view>
 #include <vector>
 
 #include "gltf/document.h"
-#include "gltf/maps.h"
+#include "gltf/textures.h"
 #include "raykiln/scene/scene.h"
 
 namespace raykiln::io::gltf {
+
+/// Whether it is an extension of materials that is read.
+[[nodiscard]] bool is_material_extension(std::string_view name);
 
 /// What a mesh must know of its material.
 struct MaterialUse {
@@ -26,7 +30,7 @@ public:
         : document_(document),
           scene_(scene),
           report_(report),
-          maps_(document, scene.textures, budget, report) {}
+          textures_(document, scene.textures, budget, report) {}
 
     /// -1 is glTF's default material. The result stays valid.
     [[nodiscard]] const MaterialUse& use(int material);
@@ -38,7 +42,7 @@ private:
     const Document& document_;
     Scene& scene_;
     Report& report_;
-    Maps maps_;
+    Textures textures_;
     std::map<int, MaterialUse> uses_;
 };
 

@@ -8,21 +8,15 @@
 
 #include "gltf/accessor.h"
 #include "gltf/draco.h"
-#include "gltf/extensions.h"
 
 namespace raykiln::io::gltf {
 namespace {
 
-const tinygltf::Value* draco_extension(const tinygltf::Primitive& primitive) {
-    return find(primitive.extensions, "KHR_draco_mesh_compression");
-}
-
 /// For that many vertices.
-double attributes_size(const Document& document, const std::map<std::string, int>& attributes,
-                       double vertices) {
+double attributes_size(const Document& document, const Attributes& attributes, double vertices) {
     double size = 0;
     for (const auto& [name, accessor] : attributes) {
-        const int components = tinygltf::GetNumComponentsInType(document.model().accessors[accessor].type);
+        const int components = document.model().accessors[accessor].components;
         size +=
             sizeof(Accessor) + sparse_index_size(document, accessor) + vertices * components * sizeof(float);
     }
@@ -48,15 +42,14 @@ std::vector<std::uint32_t> renumber_used_vertices(std::vector<Triangle>& triangl
 
 class PrimitiveReader {
 public:
-    PrimitiveReader(const Document& document, const PrimitiveJob& job, std::vector<std::string>& warnings)
+    PrimitiveReader(const Document& document, const PrimitiveJob& job)
         : document_(document),
           job_(job),
-          source_(document.model().meshes[job.mesh].primitives[job.primitive]),
-          warnings_(warnings) {}
+          source_(document.model().meshes[job.mesh].primitives[job.primitive]) {}
 
-    Mesh read() {
-        if (const tinygltf::Value* extension = draco_extension(source_)) {
-            draco_ = decode_draco(document_, source_, *extension);
+    UnpackedPrimitive read() {
+        if (source_.draco.view >= 0) {
+            draco_ = decode_draco(document_, source_);
         }
         vertex_count_ = stored("POSITION").size();
         Mesh mesh{.triangles = draco_ ? std::move(draco_->triangles) : assemble_triangles()};
@@ -81,10 +74,10 @@ public:
                 return Rgba(color.x, color.y, color.z, has_alpha ? color.w : 1);
             });
         }
-        if (job_.skin != nullptr) {
-            apply_skin(*job_.skin, influences(), mesh);
-        }
-        return mesh;
+        mesh.name = document_.model().meshes[job_.mesh].name;
+        std::vector<V3d> skinned =
+            job_.skin != nullptr ? apply_skin(*job_.skin, influences(), mesh) : std::vector<V3d>();
+        return {std::move(mesh), std::move(skinned), std::move(warnings_)};
     }
 
 private:
@@ -112,7 +105,7 @@ private:
         const auto corner = [&](std::size_t i) {
             return indices ? indices->index(i) : static_cast<std::uint32_t>(i);
         };
-        const bool is_list = source_.mode == TINYGLTF_MODE_TRIANGLES;
+        const bool is_list = source_.mode == PrimitiveMode::triangles;
         if (is_list ? count % 3 != 0 : count < 3) {
             warnings_.emplace_back("ignored the last corners of a primitive, which make no whole triangle");
         }
@@ -120,7 +113,7 @@ private:
         for (std::size_t i = 0; i < triangles.size(); ++i) {
             if (is_list) {
                 triangles[i] = {corner(3 * i), corner(3 * i + 1), corner(3 * i + 2)};
-            } else if (source_.mode == TINYGLTF_MODE_TRIANGLE_STRIP) {
+            } else if (source_.mode == PrimitiveMode::triangle_strip) {
                 triangles[i] = {corner(i), corner(i + 1 + i % 2), corner(i + 2 - i % 2)};
             } else {
                 triangles[i] = {corner(i + 1), corner(i + 2), corner(0)};
@@ -220,8 +213,8 @@ private:
 
     const Document& document_;
     const PrimitiveJob& job_;
-    const tinygltf::Primitive& source_;
-    std::vector<std::string>& warnings_;
+    const Primitive& source_;
+    std::vector<std::string> warnings_;
     std::optional<DracoMesh> draco_;
     std::size_t vertex_count_ = 0;
     /// The vertices to keep, unless all are.
@@ -233,26 +226,27 @@ private:
 double unpacked_size(const Document& document, const PrimitiveJob& job) {
     constexpr double bytes_per_triangle = sizeof(Triangle) + sizeof(std::uint32_t);
     constexpr double draco_bytes_per_triangle = 32;  // Its table of corners.
-    const tinygltf::Model& model = document.model();
-    const tinygltf::Primitive& source = model.meshes[job.mesh].primitives[job.primitive];
+    const Model& model = document.model();
+    const Primitive& source = model.meshes[job.mesh].primitives[job.primitive];
     const auto count = [&](int accessor) {
         // A count that runs past its data fails as damage here, and not later as a limit.
-        const tinygltf::Accessor& stored = model.accessors[accessor];
-        return static_cast<double>(stored.bufferView >= 0 ? Accessor(document, accessor).size()
-                                                          : stored.count);
+        const StoredAccessor& stored = model.accessors[accessor];
+        return static_cast<double>(stored.values.view >= 0 ? Accessor(document, accessor).size()
+                                                           : stored.count);
     };
 
     const double stored_vertices = count(source.attributes.at("POSITION"));
     const double corners = source.indices >= 0 ? count(source.indices) : stored_vertices;
-    double triangles = source.mode == TINYGLTF_MODE_TRIANGLES ? corners / 3 : corners;
+    double triangles = source.mode == PrimitiveMode::triangles ? corners / 3 : corners;
     double vertices = std::min(stored_vertices, 3 * triangles);
     double size = source.indices >= 0 ? sparse_index_size(document, source.indices) : 0;
-    if (const int view = index_of(find(draco_extension(source), "bufferView")); view >= 0) {
+    if (const int view = source.draco.view; view >= 0) {
         const DracoCounts declared = read_draco_counts(document, view);
         triangles = declared.faces;
         vertices = std::max<double>(vertices, declared.vertices);
         size += static_cast<double>(document.view_bytes(view).size()) + triangles * draco_bytes_per_triangle;
     }
+    size += static_cast<double>(model.meshes[job.mesh].name.size());
     size += triangles * bytes_per_triangle + attributes_size(document, source.attributes, vertices);
     for (std::size_t i = 0; i < std::min(source.targets.size(), job.weights->size()); ++i) {
         size += sizeof(Accessor) +
@@ -261,8 +255,8 @@ double unpacked_size(const Document& document, const PrimitiveJob& job) {
     return size;
 }
 
-Mesh read_primitive(const Document& document, const PrimitiveJob& job, std::vector<std::string>& warnings) {
-    return PrimitiveReader(document, job, warnings).read();
+UnpackedPrimitive read_primitive(const Document& document, const PrimitiveJob& job) {
+    return PrimitiveReader(document, job).read();
 }
 
 }  // namespace raykiln::io::gltf

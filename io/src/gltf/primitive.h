@@ -17,15 +17,20 @@ struct PrimitiveJob {
     const MaterialUse* material = nullptr;
     /// Of the morph targets.
     const std::vector<double>* weights = nullptr;
-    /// With a skin, the mesh comes out in world space.
     const Skin* skin = nullptr;
 };
 
 /// About how many bytes `read_primitive` makes or works through. It reads only counts.
 [[nodiscard]] double unpacked_size(const Document& document, const PrimitiveJob& job);
 
-/// Jobs may run in parallel, so each has `warnings` of its own.
-[[nodiscard]] Mesh read_primitive(const Document& document, const PrimitiveJob& job,
-                                  std::vector<std::string>& warnings);
+struct UnpackedPrimitive {
+    Mesh mesh{};
+    /// With a skin, the positions in the world, which are yet to replace the mesh's.
+    std::vector<V3d> skinned_positions{};
+    /// Jobs may run in parallel, so each has its own.
+    std::vector<std::string> warnings{};
+};
+
+[[nodiscard]] UnpackedPrimitive read_primitive(const Document& document, const PrimitiveJob& job);
 
 }  // namespace raykiln::io::gltf

@@ -4,12 +4,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <optional>
 
 #include "gltf/instances.h"
 #include "gltf/meshes.h"
 #include "gltf/stage.h"
 #include "node_tree.h"
 #include "raykiln/scene/internal/limits.h"
+#include "raykiln/scene/internal/origin.h"
 #include "raykiln/scene/placement.h"
 
 namespace raykiln::io::gltf {
@@ -27,11 +30,15 @@ Box3d rough_bounds(const Scene& scene) {
             }
         }
     }
-    Box3d bounds;
+    Box3d exact;
+    Box3d rounded;
     for (const Placement& placement : scene.root.placements) {
-        bounds.extendBy(Imath::transform(boxes[placement.group], M44d(placement.parent_from_group)));
+        exact.extendBy(Imath::transform(boxes[placement.group], exact_matrix(placement)));
+        rounded.extendBy(Imath::transform(boxes[placement.group], M44d(placement.parent_from_group)));
     }
-    return bounds;
+    // A scene near the origin is rendered without the remainders of its translations.
+    const bool is_near = exact.isEmpty() || local_origin(std::array{exact.min, exact.max}) == V3d(0);
+    return is_near ? rounded : exact;
 }
 
 class SceneReader {
@@ -47,23 +54,26 @@ public:
         scene_.emitters_are_decoration = true;
         reserve_placements();
         std::vector<int> camera_nodes;
-        for (const int node : hierarchy_.shown) {
-            const Node& source = document_.nodes()[node];
-            const M44d& world_from_node = hierarchy_.world_from_nodes[node];
-            if (source.mesh >= 0) {
+        for (const int node : hierarchy_.in_scene) {
+            const Node& source = document_.model().nodes[node];
+            if (source.mesh >= 0 && hierarchy_.is_visible[node]) {
                 place_mesh(node);
             }
-            if (source.camera >= 0 && is_usable(world_from_node, node, "a camera")) {
+            if (source.light >= 0 && hierarchy_.is_visible[node]) {
+                add_light(node);
+            }
+            if (source.camera >= 0) {
                 camera_nodes.push_back(node);
             }
-            if (source.light >= 0 && is_usable(world_from_node, node, "a light")) {
-                scene_.root.lights.push_back(read_light(document_, source.light, world_from_node));
-            }
         }
-        if (hierarchy_.shown.empty() && !document_.model().meshes.empty()) {
+        if (hierarchy_.in_scene.empty() && !document_.model().meshes.empty()) {
             report_.warn("its scene has no nodes, so none of its meshes is shown");
         }
         meshes_.unpack();
+        for (const auto& [placement, skin] : skinned_placements_) {
+            scene_.root.placements[placement].parent_from_group.setTranslation(
+                V3f(meshes_.origin_of_skin(skin)));
+        }
         add_cameras(std::move(camera_nodes));
         return std::move(scene_);
     }
@@ -73,63 +83,72 @@ private:
     void reserve_placements() {
         std::uint64_t placements = 0;
         std::uint64_t primitives = 0;
-        for (const int node : hierarchy_.shown) {
-            if (const int mesh = document_.nodes()[node].mesh; mesh >= 0) {
+        for (const int node : hierarchy_.in_scene) {
+            const Node& source = document_.model().nodes[node];
+            if (source.mesh >= 0 && hierarchy_.is_visible[node]) {
                 const std::uint64_t count = Instances::count(document_, node);
                 placements += count;
-                primitives += count * document_.model().meshes[mesh].primitives.size();
+                primitives += count * document_.model().meshes[source.mesh].primitives.size();
                 if (std::max(placements, primitives) > max_placed_objects) {
                     document_.fail(
                         "nodes", node,
                         fmt::format("the scene places more meshes than the limit of {}", max_placed_objects));
                 }
-                budget_.spend(static_cast<double>(count * sizeof(Placement)), "nodes", node);
+                budget_.spend(static_cast<double>(count * (sizeof(Placement) + source.name.size())), "nodes",
+                              node);
             }
         }
         scene_.root.placements.reserve(placements);
     }
 
-    bool is_usable(const M44d& matrix, int node, std::string_view what) {
+    /// None, with a warning, for a matrix that leaves nothing to see.
+    std::optional<M44d> usable(const M44d& matrix, int node, std::string_view what) {
         if (!is_matrix_within_range(matrix)) {
             document_.fail("nodes", node,
                            fmt::format("its transform is not finite or is beyond {}", max_coordinate));
         }
-        if (is_singular(matrix)) {
+        std::optional<M44d> invertible = invertible_placement(matrix);
+        if (!invertible) {
             report_.warn(fmt::format("dropped {} whose matrix is singular", what));
-            return false;
         }
-        return true;
+        return invertible;
     }
 
     void place_mesh(int node) {
+        const Node& source = document_.model().nodes[node];
         const std::uint32_t group = meshes_.group_of(node);
         const Instances instances(document_, node);
-        if (document_.nodes()[node].skin >= 0) {
+        if (source.skin >= 0) {
             report_.warn("ignored the instances of a mesh with a skin", instances.size() > 1 ? 1 : 0);
-            scene_.root.placements.push_back({group});
+            skinned_placements_.emplace_back(scene_.root.placements.size(), source.skin);
+            scene_.root.placements.push_back({.group = group, .name = source.name});
             return;
         }
         for (std::size_t i = 0; i < instances.size(); ++i) {
             const M44d world_from_mesh = instances.node_from_instance(i) * hierarchy_.world_from_nodes[node];
-            if (is_usable(world_from_mesh, node, "a placement")) {
-                scene_.root.placements.push_back({group, M44f(world_from_mesh)});
+            if (const std::optional<M44d> matrix = usable(world_from_mesh, node, "a placement")) {
+                scene_.root.placements.push_back(make_placement(group, *matrix, source.name));
             }
+        }
+    }
+
+    void add_light(int node) {
+        if (const std::optional<M44d> matrix = usable(hierarchy_.world_from_nodes[node], node, "a light")) {
+            scene_.root.lights.push_back(read_light(document_, document_.model().nodes[node].light, *matrix));
         }
     }
 
     /// They keep the order of the file's cameras, by which users know them.
     void add_cameras(std::vector<int> nodes) {
-        const auto camera_of = [&](int node) { return document_.nodes()[node].camera; };
-        std::stable_sort(nodes.begin(), nodes.end(),
-                         [&](int a, int b) { return camera_of(a) < camera_of(b); });
-        for (const int node : nodes) {
-            const std::string& name = document_.model().cameras[camera_of(node)].name;
-            budget_.spend(static_cast<double>(name.size()), "nodes", node);
-        }
+        std::ranges::stable_sort(nodes, {}, [&](int node) { return document_.model().nodes[node].camera; });
         const Box3d subject = nodes.empty() ? Box3d() : rough_bounds(scene_);
         for (const int node : nodes) {
-            scene_.cameras.push_back(
-                read_camera(document_, node, hierarchy_.world_from_nodes[node], subject));
+            if (const std::optional<M44d> matrix =
+                    usable(hierarchy_.world_from_nodes[node], node, "a camera")) {
+                const Camera& camera =
+                    scene_.cameras.emplace_back(read_camera(document_, node, *matrix, subject));
+                budget_.spend(static_cast<double>(camera.name.size()), "nodes", node);
+            }
         }
     }
 
@@ -139,6 +158,8 @@ private:
     Budget budget_;
     Scene scene_;
     Meshes meshes_;
+    /// Indices of placements, with the skins whose origins they wait for.
+    std::vector<std::pair<std::size_t, int>> skinned_placements_;
 };
 
 }  // namespace

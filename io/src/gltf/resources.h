@@ -5,28 +5,31 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <vector>
 
+#include "gltf/json.h"
 #include "named_files.h"
 #include "report.h"
 
 namespace raykiln::io::gltf {
 
-/// Finds what the URIs of a glTF file stand for, and keeps it. tinygltf would look in the working folder too,
-/// know only some types of data, and refuse a buffer's file that is longer than needed.
+/// Finds what the URIs of a glTF file stand for, and keeps it.
 class Resources {
 public:
     explicit Resources(const Report& report) : report_(report), files_(report) {}
 
     [[nodiscard]] static bool holds_data(std::string_view uri) { return uri.starts_with("data:"); }
-    /// Empty where the URI holds no base64.
+    /// What a data URI holds, up to any damage (RFC 2397).
     [[nodiscard]] std::string_view data_of(std::string_view uri);
 
-    /// Without its percent escapes, unless only the URI as it stands names a file.
-    [[nodiscard]] std::string file_name_of(const std::string& uri);
+    /// The name by which `NamedFiles` finds the file. Percent escapes are decoded, unless only the URI as it
+    /// stands names a file.
+    [[nodiscard]] const std::string& file_name_of(std::string_view uri);
+
+    /// For any URI of the scene, so that no output replaces its file.
+    void note(std::string_view uri);
 
     /// From data or a file. `buffer` is the one to blame if there is neither.
-    [[nodiscard]] std::string_view bytes_of(const std::string& uri, std::size_t buffer);
+    [[nodiscard]] std::string_view bytes_of(std::string_view uri, const JsonValue& buffer);
 
     /// Of the files that have been read.
     [[nodiscard]] std::size_t total_file_size() const;
@@ -34,7 +37,8 @@ public:
 private:
     const Report& report_;
     NamedFiles files_;
-    std::deque<std::vector<unsigned char>> data_;
+    std::deque<std::string> data_;
+    std::map<std::string, std::string> file_name_of_uri_;
     std::map<std::filesystem::path, std::string> contents_of_file_;
 };
 

@@ -26,15 +26,12 @@ M44d blended_matrix(const Skin& skin, std::span<const Influences> influences, st
 
 std::vector<M44d> joint_matrices(const Document& document, int skin, std::span<const M44d> world_from_nodes,
                                  Budget& budget) {
-    const tinygltf::Skin& source = document.model().skins[skin];
-    std::vector<M44d> matrices;
-    matrices.reserve(source.joints.size());
-    for (const int node : source.joints) {
-        matrices.push_back(world_from_nodes[node]);
-    }
-    if (source.inverseBindMatrices >= 0) {
-        budget.spend(sparse_index_size(document, source.inverseBindMatrices), "skins", skin);
-        const Accessor joint_from_mesh(document, source.inverseBindMatrices);
+    const JsonValue source = document.json()["skins"].element(skin);
+    std::vector<M44d> matrices = source.required("joints").list(
+        [&](const JsonValue& joint) { return world_from_nodes[joint.index_into("nodes")]; });
+    if (const int accessor = source["inverseBindMatrices"].index_into("accessors"); accessor >= 0) {
+        budget.spend(sparse_index_size(document, accessor), "skins", skin);
+        const Accessor joint_from_mesh(document, accessor);
         if (joint_from_mesh.components() != 16 || joint_from_mesh.size() < matrices.size()) {
             document.fail("skins", skin, "it does not have an inverse bind matrix for each joint");
         }
@@ -45,7 +42,8 @@ std::vector<M44d> joint_matrices(const Document& document, int skin, std::span<c
     return matrices;
 }
 
-void apply_skin(const Skin& skin, std::span<const Influences> influences, Mesh& mesh) {
+std::vector<V3d> apply_skin(const Skin& skin, std::span<const Influences> influences, Mesh& mesh) {
+    std::vector<V3d> positions(mesh.positions.size());
     std::vector<bool> is_mirrored(mesh.positions.size());
     for (std::size_t i = 0; i < mesh.positions.size(); ++i) {
         const M44d m = blended_matrix(skin, influences, i);
@@ -55,7 +53,7 @@ void apply_skin(const Skin& skin, std::span<const Influences> influences, Mesh& 
         const auto turned = [&](const V3d& v) { return v.x * x + v.y * y + v.z * z; };
         const float side = x.cross(y).dot(z) < 0 ? -1 : 1;
         is_mirrored[i] = side < 0;
-        mesh.positions[i] = V3f(turned(mesh.positions[i]) + m.translation());
+        positions[i] = turned(mesh.positions[i]) + m.translation();
         if (!mesh.normals.empty()) {
             const V3d n(mesh.normals[i]);  // The cofactors are the inverse transpose, but for a scale.
             mesh.normals[i] =
@@ -71,6 +69,7 @@ void apply_skin(const Skin& skin, std::span<const Influences> influences, Mesh& 
             std::swap(triangle[1], triangle[2]);
         }
     }
+    return positions;
 }
 
 }  // namespace raykiln::io::gltf

@@ -1,4 +1,4 @@
-#include "gltf/maps.h"
+#include "gltf/textures.h"
 
 #include <fmt/core.h>
 
@@ -11,13 +11,13 @@ namespace raykiln::io::gltf {
 namespace {
 
 /// KHR_texture_transform scales, turns and then shifts, with v running down the image.
-M33f image_from_uv(const tinygltf::Value* transform) {
-    if (transform == nullptr) {
+M33f image_from_uv(const JsonValue& transform) {
+    if (!transform) {
         return {};
     }
-    const std::vector<double> offset = numbers_or(find(transform, "offset"), {0, 0});
-    const std::vector<double> scale = numbers_or(find(transform, "scale"), {1, 1});
-    const double angle = number_or(find(transform, "rotation"), 0);
+    const Imath::V2d offset = transform["offset"].vector(Imath::V2d(0));
+    const Imath::V2d scale = transform["scale"].vector(Imath::V2d(1));
+    const double angle = transform["rotation"].number();
     const double cos = std::cos(angle);
     const double sin = std::sin(angle);
     const Imath::M33d flip(1, 0, 0, 0, -1, 0, 0, 1, 1);
@@ -26,43 +26,56 @@ M33f image_from_uv(const tinygltf::Value* transform) {
     return M33f(flip * moved * flip);
 }
 
-}  // namespace
+/// OpenGL's numbers for the modes of a sampler.
+constexpr int gl_nearest = 9728;
+constexpr int gl_repeat = 10497;
+constexpr int gl_clamp_to_edge = 33071;
+constexpr int gl_mirrored_repeat = 33648;
 
-Map map_of(const tinygltf::Value* extension, const std::string& key) {
-    const tinygltf::Value* info = find(extension, key);
-    return {index_of(find(info, "index")), std::max(index_of(find(info, "texCoord")), 0),
-            find(find(info, "extensions"), "KHR_texture_transform")};
+Wrap read_wrap(const JsonValue& sampler, std::string_view key) {
+    switch (const int mode = sampler[key].whole_number(gl_repeat)) {
+        case gl_repeat:
+            return Wrap::repeat;
+        case gl_clamp_to_edge:
+            return Wrap::clamp;
+        case gl_mirrored_repeat:
+            return Wrap::mirror;
+        default:
+            sampler.fail(fmt::format("unknown wrap mode {}", mode));
+    }
 }
 
-std::uint32_t Maps::add_color(const Map& map, std::vector<int>& uv_sets) {
-    const std::uint32_t index = add_number(map, Channel::red, uv_sets);
+}  // namespace
+
+std::uint32_t Textures::add_color(const JsonValue& info, std::vector<int>& uv_sets) {
+    const std::uint32_t index = add_number(info, Channel::red, uv_sets);
     if (index != no_texture) {
         std::get<ImageTexture>(textures_[index]).srgb = true;
     }
     return index;
 }
 
-std::uint32_t Maps::add_roughness(const Map& map, float gloss, std::vector<int>& uv_sets) {
-    const std::uint32_t index = add_number(map, Channel::red, uv_sets);
+std::uint32_t Textures::add_roughness(const JsonValue& info, float gloss, std::vector<int>& uv_sets) {
+    const std::uint32_t index = add_number(info, Channel::red, uv_sets);
     if (index != no_texture) {
         gloss_of_texture_[index] = gloss;
     }
     return index;
 }
 
-std::uint32_t Maps::add_number(const Map& map, Channel channel, std::vector<int>& uv_sets) {
-    if (map.texture < 0) {
+std::uint32_t Textures::add_number(const JsonValue& info, Channel channel, std::vector<int>& uv_sets) {
+    const JsonValue source = info.required("index").element_of("textures");
+    if (!source) {
         return no_texture;
     }
-    const tinygltf::Texture& source = document_.model().textures[map.texture];
-    const int image = source.source >= 0
-                          ? source.source
-                          : index_of(find(find(source.extensions, "EXT_texture_webp"), "source"));
+    const int image = (source["source"] ? source["source"] : source["extensions/EXT_texture_webp/source"])
+                          .index_into("images");
     if (image < 0) {
         report_.warn("ignored a texture that has no image in a supported format");
         return no_texture;
     }
-    const auto uv_set = static_cast<int>(number_or(find(map.transform, "texCoord"), map.uv_set));
+    const JsonValue transform = info["extensions/KHR_texture_transform"];
+    const int uv_set = transform["texCoord"].whole_number(info["texCoord"].whole_number());
     if (std::find(uv_sets.begin(), uv_sets.end(), uv_set) == uv_sets.end()) {
         if (uv_sets.size() == 2) {
             report_.warn("ignored a texture that needs a third set of texture coordinates in one material");
@@ -70,37 +83,23 @@ std::uint32_t Maps::add_number(const Map& map, Channel channel, std::vector<int>
         }
         uv_sets.push_back(uv_set);
     }
-    ImageTexture texture{.path = document_.images()[image].name,
-                         .channel = channel,
+    const JsonValue sampler = source["sampler"].element_of("samplers");
+    ImageTexture texture{.channel = channel,
+                         .filter = sampler["magFilter"].whole_number() == gl_nearest
+                                       ? TextureFilter::nearest
+                                       : TextureFilter::bilinear,
+                         .wrap_u = read_wrap(sampler, "wrapS"),
+                         .wrap_v = read_wrap(sampler, "wrapT"),
                          .second_uvs = uv_set != uv_sets.front(),
-                         .image_from_uv = image_from_uv(map.transform)};
-    if (source.sampler >= 0) {
-        const tinygltf::Sampler& sampler = document_.model().samplers[source.sampler];
-        texture.filter = sampler.magFilter == TINYGLTF_TEXTURE_FILTER_NEAREST ? TextureFilter::nearest
-                                                                              : TextureFilter::bilinear;
-        texture.wrap_u = wrap_of(sampler.wrapS, source.sampler);
-        texture.wrap_v = wrap_of(sampler.wrapT, source.sampler);
-    }
+                         .image_from_uv = image_from_uv(transform)};
+    texture.path = document_.images()[image].name;
     budget_.spend(static_cast<double>(texture.path.size()), "images", image);
     textures_.emplace_back(std::move(texture));
     images_.push_back(image);
     return static_cast<std::uint32_t>(textures_.size() - 1);
 }
 
-Wrap Maps::wrap_of(int mode, int sampler) const {
-    switch (mode) {
-        case TINYGLTF_TEXTURE_WRAP_REPEAT:
-            return Wrap::repeat;
-        case TINYGLTF_TEXTURE_WRAP_CLAMP_TO_EDGE:
-            return Wrap::clamp;
-        case TINYGLTF_TEXTURE_WRAP_MIRRORED_REPEAT:
-            return Wrap::mirror;
-        default:
-            document_.fail("samplers", sampler, fmt::format("unknown wrap mode {}", mode));
-    }
-}
-
-void Maps::decode_images() {
+void Textures::decode_images() {
     std::map<int, std::size_t> source_of_image;
     std::vector<TextureSource> sources;
     for (const int image : images_) {
@@ -117,7 +116,7 @@ void Maps::decode_images() {
     make_roughness_images();
 }
 
-void Maps::make_roughness_images() {
+void Textures::make_roughness_images() {
     // By the image of glossiness and its factor, the textures that wait for their roughness.
     std::map<std::shared_ptr<const Image>, std::map<float, std::vector<ImageTexture*>>> waiting;
     for (const auto& [index, gloss] : gloss_of_texture_) {
