@@ -8,6 +8,7 @@
 #include "bmt/fields.h"
 #include "bmt/format.h"
 #include "bmt/words.h"
+#include "named_files.h"
 #include "raykiln/scene/internal/check.h"
 
 namespace raykiln::io::bmt {
@@ -208,6 +209,7 @@ public:
                               fmt::format("truncated: the closing {} record is missing", extension::scene));
         }
         warn_of_lost_images();
+        note_image_files();
         return std::move(scene_);
     }
 
@@ -250,6 +252,29 @@ private:
                 report_.warn(
                     fmt::format("the texture {} was missing when the file was written", quote(file->path)));
             }
+        }
+    }
+
+    /// The images are stored in the file, but the files that they came from are the user's work too.
+    void note_image_files() const {
+        std::set<std::string> paths;
+        for (const Texture& texture : scene_.textures) {
+            if (const auto* file = std::get_if<ImageTexture>(&texture)) {
+                paths.insert(file->path);
+            }
+        }
+        const auto add_environments = [&](const Group& group) {
+            for (const Light& light : group.lights) {
+                if (const auto* environment = std::get_if<EnvironmentLight>(&light)) {
+                    paths.insert(environment->path);
+                }
+            }
+        };
+        std::ranges::for_each(scene_.groups, add_environments);
+        add_environments(scene_.root);
+        NamedFiles files(report_);
+        for (const std::string& path : paths) {
+            files.note(path);
         }
     }
 

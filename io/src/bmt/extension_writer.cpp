@@ -80,6 +80,34 @@ private:
     std::size_t used_ = 0;
 };
 
+/// Names and what far coordinates need are absent from most scenes. Nothing else is left off, since it would
+/// save little.
+template <class Field>
+bool can_leave_off(const Field& field, const Field& fallback) {
+    if constexpr (std::is_same_v<Field, std::string> || std::is_same_v<Field, V3f>) {
+        return field == fallback;
+    } else if constexpr (std::is_same_v<Field, ExactPoint<const V3d>>) {
+        return !field.unless_floats();
+    } else {
+        return false;
+    }
+}
+
+/// Without the last fields, if they have their defaults. Earlier versions, which lack those, then read the
+/// file without a warning.
+template <Structure T>
+int needed_field_count(const T& structure) {
+    static const T defaults{};
+    int count = 0;
+    int needed = 0;
+    const auto visit = [&](auto member) {
+        ++count;
+        needed = can_leave_off(field_of(structure, member), field_of(defaults, member)) ? needed : count;
+    };
+    std::apply([&](auto... members) { (visit(members), ...); }, fields<T>);
+    return needed;
+}
+
 /// Encodes values into a stream or, without one, only measures them.
 class Encoder {
 public:
@@ -89,7 +117,11 @@ public:
     template <class T>
     std::uint64_t bare(const T& value) {
         if constexpr (Structure<T>) {
-            for_each_field(value, [this](const auto& field) { this->add(field); });
+            for_each_field(value, [this, left = needed_field_count(value)](const auto& field) mutable {
+                if (left-- > 0) {
+                    this->add(field);
+                }
+            });
         } else {
             add(value);
         }

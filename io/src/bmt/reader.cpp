@@ -11,6 +11,7 @@
 #include "bmt/material_reader.h"
 #include "bmt/stage_reader.h"
 #include "mesh/triangulate.h"
+#include "node_tree.h"
 
 namespace raykiln::io::bmt {
 namespace {
@@ -215,7 +216,7 @@ private:
         open_.pop_back();
         const std::uint32_t group = append(scene_.groups, std::move(closed.group));
         group_of_id_[closed.id] = group;
-        place({group, closed.parent_from_group}, closed.offset);
+        place(group, closed.parent_from_group, closed.offset);
     }
 
     void place_instance() {
@@ -227,14 +228,14 @@ private:
         if (!group_of_id_[id]) {
             fail(fmt::format("instance {} is placed inside its own definition", id));
         }
-        place({*group_of_id_[id], read_matrix(in_)}, record_offset_);
+        place(*group_of_id_[id], read_matrix(in_), record_offset_);
     }
 
-    void place(const Placement& placement, std::size_t offset) {
-        if (M44d(placement.parent_from_group).determinant() == 0) {
-            report_.warn_at(offset, "dropped a placement whose matrix is singular");
+    void place(std::uint32_t group, const M44f& parent_from_group, std::size_t offset) {
+        if (const std::optional<M44d> matrix = invertible_placement(M44d(parent_from_group))) {
+            open_.back().group.placements.push_back({group, M44f(*matrix)});
         } else {
-            open_.back().group.placements.push_back(placement);
+            report_.warn_at(offset, "dropped a placement whose matrix is singular");
         }
     }
 

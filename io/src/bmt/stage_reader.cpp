@@ -64,15 +64,13 @@ SpotLight read_spot(ByteReader& in, Report& report) {
 
 /// The lens grows as the distance to the plane of focus does, so a scaled scene keeps its blur.
 Camera moved_camera(Camera camera, const M44d& world_from_record) {
-    const V3d forward = V3d(camera.look_at) - V3d(camera.eye);
-    const V3d eye = V3d(camera.eye) * world_from_record;
-    const V3d look_at = V3d(camera.look_at) * world_from_record;
+    const V3d forward = camera.look_at - camera.eye;
     V3d up;
     world_from_record.multDirMatrix(implied_up(forward), up);
-    camera.eye = V3f(eye);
-    camera.look_at = V3f(look_at);
+    camera.eye *= world_from_record;
+    camera.look_at *= world_from_record;
     camera.up = V3f(up.normalized());
-    camera.lens_radius *= static_cast<float>((look_at - eye).length() / forward.length());
+    camera.lens_radius *= static_cast<float>((camera.look_at - camera.eye).length() / forward.length());
     return camera;
 }
 

@@ -15,23 +15,44 @@ namespace {
 
 bool has_implied_up(const Camera& camera) {
     constexpr double tolerance = 1e-5;  // Radians: a hundredth of a pixel at the edge of an HD image.
-    const V3d forward = V3d(camera.look_at) - V3d(camera.eye);
+    const V3d forward = camera.look_at - camera.eye;
     const V3d right = forward.cross(V3d(camera.up)).normalized();
     return (right - forward.cross(implied_up(forward)).normalized()).length() < tolerance;
 }
 
-/// Version 0 focuses by the look-at point. There is none if, as floats, it would be out of range or turn the
-/// view.
-std::optional<V3f> point_in_focus(const Camera& camera) {
+/// Zero, unless rounding the camera's points to floats would move the view by more than a hair.
+V3f origin_for(const Camera& camera) {
+    constexpr double tolerance = 1e-6;  // Of the distance between them.
+    const auto error = [](const V3d& point) { return (point - V3d(V3f(point))).length(); };
+    const bool fits =
+        error(camera.eye) + error(camera.look_at) <= tolerance * (camera.look_at - camera.eye).length();
+    return fits ? V3f(0) : V3f(camera.eye);
+}
+
+/// Version 0 focuses by the look-at point. There is none if, as floats from `origin`, it would be out of
+/// range or turn the view.
+std::optional<V3f> point_in_focus(const Camera& camera, const V3d& origin) {
     constexpr double tolerance = 1e-3;  // Radians.
     if (!camera.focus_distance) {
-        return camera.look_at;
+        return V3f(camera.look_at - origin);
     }
-    const V3d eye(camera.eye);
-    const V3d forward = (V3d(camera.look_at) - eye).normalized();
+    const V3d eye = camera.eye - origin;
+    const V3d forward = (camera.look_at - camera.eye).normalized();
     const V3f point(eye + forward * *camera.focus_distance);
     const bool keeps_view = ((V3d(point) - eye).normalized() - forward).length() < tolerance;
     return keeps_view && is_within_range(point) ? std::optional(point) : std::nullopt;
+}
+
+std::size_t count_names(const Scene& scene) {
+    const auto count = [](const auto& parts) {
+        return static_cast<std::size_t>(
+            std::ranges::count_if(parts, [](const auto& part) { return !part.name.empty(); }));
+    };
+    std::size_t names = count(scene.meshes) + count(scene.materials) + count(scene.root.placements);
+    for (const Group& group : scene.groups) {
+        names += count(group.placements);
+    }
+    return names;
 }
 
 class SceneWriter {
@@ -46,6 +67,8 @@ public:
         report_.warn("version 0 cannot record that emitters are decoration",
                      scene_.emitters_are_decoration ? 1 : 0);
         report_.warn("left out the BSP world, which version 0 cannot hold", scene_.bsp ? 1 : 0);
+        report_.warn("left out the name of a mesh, material or node, which version 0 cannot hold",
+                     count_names(scene_));
         stream_ << magic;
         record(std::uint8_t{0});
         for (const Camera& camera : scene_.cameras) {
@@ -74,36 +97,54 @@ private:
         report_.warn("left out a camera's exposure, which version 0 cannot hold",
                      camera.exposure_stops == 0 ? 0 : 1);
         report_.warn("wrote an orthographic camera as a perspective one", camera.ortho_height ? 1 : 0);
-        const std::optional<V3f> in_focus = point_in_focus(camera);
+        const V3f origin = origin_for(camera);
+        const std::optional<V3f> in_focus = point_in_focus(camera, origin);
         report_.warn("left out a camera's focus, which is too near or far for version 0", in_focus ? 0 : 1);
-        record(Tag::camera, std::uint8_t{0}, V3f(camera.eye), in_focus.value_or(camera.look_at),
-               camera.fov_degrees, camera.aspect, camera.lens_radius);
+        const std::optional<std::uint32_t> shift = open_shift(origin);
+        record(Tag::camera, std::uint8_t{0}, V3f(camera.eye - V3d(origin)),
+               in_focus.value_or(V3f(camera.look_at - V3d(origin))), camera.fov_degrees, camera.aspect,
+               camera.lens_radius);
+        close(shift);
+    }
+
+    /// Version 0 has only floats, so a far position is the sum of two: the record's own, and the translation
+    /// of an instance around it. This opens that instance, unless the translation is zero.
+    [[nodiscard]] std::optional<std::uint32_t> open_shift(const V3f& translation) {
+        if (translation == V3f(0)) {
+            return std::nullopt;
+        }
+        write_placement(Tag::define_instance, next_id_, M44f().setTranslation(translation));
+        return next_id_++;
+    }
+
+    void close(std::optional<std::uint32_t> instance) {
+        if (instance) {
+            record(Tag::define_instance, *instance);
+        }
     }
 
     /// A group is defined where it is first placed, because a definition is also a placement.
     void write_groups() {
         struct Level {
             std::span<const Placement> remaining;
-            std::optional<std::uint32_t> id;
+            std::optional<std::uint32_t> id{};
         };
-        std::uint32_t next_id = 0;
         write_contents(scene_.root);
-        std::vector<Level> levels{{scene_.root.placements, std::nullopt}};
+        std::vector<Level> levels{{scene_.root.placements}};
         while (!levels.empty()) {
             Level& level = levels.back();
             if (level.remaining.empty()) {
-                if (level.id) {
-                    record(Tag::define_instance, *level.id);
-                }
+                close(level.id);
                 levels.pop_back();
                 continue;
             }
             const Placement& placement = level.remaining.front();
             level.remaining = level.remaining.subspan(1);
+            levels.push_back({{}, open_shift(placement.translation_remainder)});
             if (std::optional<std::uint32_t>& id = id_of_group_[placement.group]) {
                 write_placement(Tag::place_instance, *id, placement.parent_from_group);
             } else {
-                id = next_id++;
+                id = next_id_++;
                 write_placement(Tag::define_instance, *id, placement.parent_from_group);
                 write_contents(scene_.groups[placement.group]);
                 levels.push_back({scene_.groups[placement.group].placements, id});
@@ -134,13 +175,17 @@ private:
 
     void write_light(const PointLight& light) {
         warn_of_falloff(light.falloff);
+        const std::optional<std::uint32_t> shift = open_shift(light.position_remainder);
         record(Tag::light, LightType::point, light.intensity, light.position);
+        close(shift);
     }
 
     void write_light(const SpotLight& light) {
         warn_of_falloff(light.falloff);
+        const std::optional<std::uint32_t> shift = open_shift(light.position_remainder);
         record(Tag::light, LightType::spot, light.intensity, light.position, light.direction,
                light.inner_degrees, light.outer_degrees);
+        close(shift);
     }
 
     void write_light(const SunLight& light) {
@@ -206,6 +251,7 @@ private:
     std::ostream& stream_;
     Report& report_;
     std::vector<std::optional<std::uint32_t>> id_of_group_;
+    std::uint32_t next_id_ = 0;
     /// For each vertex of the mesh, its number in the record that is being written.
     std::vector<std::uint32_t> number_in_run_;
     std::string buffer_;

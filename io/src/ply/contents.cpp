@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "mesh/local_origin.h"
 #include "ply/body.h"
 #include "polygon_limit.h"
 #include "srgb.h"
@@ -12,7 +13,7 @@ namespace raykiln::io::ply {
 namespace {
 
 /// A value for each property of an element that is not a list.
-using Row = std::vector<float>;
+using Row = std::vector<double>;
 /// Places in a row. Empty for what the element lacks.
 using Columns = std::vector<std::size_t>;
 
@@ -46,13 +47,13 @@ Columns find_columns(const Element& element, std::initializer_list<std::vector<s
     return {};
 }
 
-V3f vector_in(const Row& row, const Columns& columns) {
+V3d vector_in(const Row& row, const Columns& columns) {
     return {row[columns[0]], row[columns[1]], row[columns[2]]};
 }
 
-void read_or_skip(Body& body, const Property& property, float& value) {
+void read_or_skip(Body& body, const Property& property, double& value) {
     if (property.count_type == nullptr) {
-        value = static_cast<float>(body.number(*property.type));
+        value = body.number(*property.type);
     } else {
         body.skip(property);
     }
@@ -69,7 +70,7 @@ public:
 
     void add(const Row& row) {
         if (!columns_.empty()) {
-            const V3f color = vector_in(row, columns_);
+            const V3f color(vector_in(row, columns_));
             colors_.emplace_back(color.x, color.y, color.z, 1);
             largest_ = std::max({largest_, color.x, color.y, color.z});
         }
@@ -93,7 +94,7 @@ private:
     float largest_ = 0;
 };
 
-Mesh read_vertices(Body& body, const Element& element, const Report& report) {
+void read_vertices(Body& body, const Element& element, Contents& contents, const Report& report) {
     const Columns position = find_columns(element, {{"x", "y", "z"}});
     const Columns normal = find_columns(element, {{"nx", "ny", "nz"}, {"normal_x", "normal_y", "normal_z"}});
     using Names = std::vector<std::string_view>;
@@ -103,25 +104,28 @@ Mesh read_vertices(Body& body, const Element& element, const Report& report) {
     if (position.empty()) {
         report.fail_on_line(element.line, "the vertices lack the property x, y or z");
     }
-    Mesh mesh;
-    mesh.positions.reserve(element.count);
+    Mesh& mesh = contents.vertices;
+    std::vector<V3d> positions;
+    positions.reserve(element.count);
     ColorColumns colors(element);
     Row row(element.properties.size());
     body.read_rows(element, [&] {
         for (std::size_t i = 0; i < row.size(); ++i) {
             read_or_skip(body, element.properties[i], row[i]);
         }
-        mesh.positions.push_back(vector_in(row, position));
+        positions.push_back(vector_in(row, position));
         if (!normal.empty()) {
-            mesh.normals.push_back(vector_in(row, normal));
+            mesh.normals.emplace_back(vector_in(row, normal));
         }
         if (!uv.empty()) {
-            mesh.uvs.emplace_back(row[uv[0]], row[uv[1]]);
+            mesh.uvs.emplace_back(Imath::V2d(row[uv[0]], row[uv[1]]));
         }
         colors.add(row);
     });
     mesh.colors = colors.take_linear();
-    return mesh;
+    LocalPoints local = to_local_points(positions);
+    mesh.positions = std::move(local.points);
+    contents.origin = local.origin;
 }
 
 const Property& corner_list(const Element& faces, const Report& report) {
@@ -254,7 +258,7 @@ Contents read_contents(std::string_view bytes, Report& report) {
     Body body(bytes, header, report);
     for (const Element& element : header.elements) {
         if (&element == vertices) {
-            contents.vertices = read_vertices(body, element, report);
+            read_vertices(body, element, contents, report);
         } else if (&element == faces) {
             contents.faces = read_faces(body, element, vertices->count, header.texture_files.size(), report);
         } else if (&element == strips && faces == nullptr) {

@@ -26,6 +26,8 @@ struct Faces {
 struct Contents {
     /// Without triangles.
     Mesh vertices{};
+    /// The point from which their positions are measured.
+    V3d origin{0};
     Faces faces{};
     std::vector<std::string_view> texture_files{};
 };

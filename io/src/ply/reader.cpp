@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "image/material_maps.h"
+#include "mesh/local_origin.h"
 #include "mesh/triangulate.h"
 #include "named_files.h"
 #include "ply/contents.h"
@@ -60,8 +61,12 @@ void add_scan_materials(std::span<const std::string_view> texture_files, Scene& 
     NamedFiles files(report);
     std::vector<MappedMaterial> materials(std::max<std::size_t>(texture_files.size(), 1));
     std::vector<std::string> names;
-    for (std::size_t i = 0; !mesh.uvs.empty() && i < texture_files.size(); ++i) {
-        names.push_back(files.locate({}, std::string(texture_files[i])));
+    for (const std::string_view name : texture_files) {
+        if (mesh.uvs.empty()) {
+            files.note(std::string(name));
+        } else {
+            names.push_back(files.locate({}, std::string(name)));
+        }
     }
     if (std::any_of(names.begin(), names.end(), [&](const std::string& name) { return files.find(name); })) {
         mesh.colors.clear();
@@ -91,6 +96,7 @@ Scene read(std::string_view bytes, Report& report) {
     Scene scene{.root = {.meshes = {0}}};
     scene.meshes.push_back(mesh_of(std::move(contents.vertices), std::move(contents.faces), report));
     add_scan_materials(contents.texture_files, scene, report);
+    place_root_meshes(scene, contents.origin);
     return scene;
 }
 

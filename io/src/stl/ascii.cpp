@@ -13,14 +13,14 @@ class AsciiParser {
 public:
     AsciiParser(std::string_view bytes, const Report& report) : lines_(bytes), report_(report) {}
 
-    std::vector<V3f> parse() {
+    AsciiSolids parse() {
         for (std::string word = next_keyword(); !word.empty(); word = next_keyword()) {
             if (!word.starts_with("solid")) {
                 fail_expecting("'solid'", word);
             }
             read_solid();
         }
-        return std::move(corners_);
+        return std::move(solids_);
     }
 
 private:
@@ -50,17 +50,23 @@ private:
     }
 
     /// A name ends with its line, unless the facets are on that line too.
-    void skip_name() { rest_ = rest_.substr(std::min(rest_.find("facet normal"), rest_.size())); }
+    std::string_view take_name() {
+        const std::string_view name = rest_.substr(0, rest_.find("facet normal"));
+        rest_.remove_prefix(name.size());
+        return without_outer_blanks(name);
+    }
 
     void read_solid() {
-        skip_name();
+        if (const std::string_view name = take_name(); solids_.name.empty()) {
+            solids_.name = name;
+        }
         for (std::string word = next_keyword(); !word.starts_with("endsolid"); word = next_keyword()) {
             if (word != "facet") {
                 fail_expecting("'facet' or 'endsolid'", word);
             }
             read_facet();
         }
-        skip_name();
+        take_name();
     }
 
     /// It is not used, so it may be absent or damaged.
@@ -79,14 +85,14 @@ private:
         expect("loop");
         for (int corner = 0; corner < 3; ++corner) {
             expect("vertex");
-            const V3f position{read_number(), read_number(), read_number()};
-            corners_.push_back(position);
+            const V3d position{read_number(), read_number(), read_number()};
+            solids_.corners.push_back(position);
         }
         expect("endloop");
         expect("endfacet");
     }
 
-    float read_number() {
+    double read_number() {
         const std::string_view word = next_word();
         if (word.empty()) {
             fail_expecting("a number", word);
@@ -95,14 +101,14 @@ private:
         if (!number) {
             report_.fail_on_line(lines_.number(), not_a_number(word));
         }
-        return static_cast<float>(*number);
+        return *number;
     }
 
     NumberedLines lines_;
     /// Of the current line.
     std::string_view rest_;
     const Report& report_;
-    std::vector<V3f> corners_;
+    AsciiSolids solids_;
 };
 
 }  // namespace
@@ -114,7 +120,7 @@ bool is_ascii(std::string_view bytes) {
            without_end_mark(bytes).substr(0, searched).find('\0') == std::string_view::npos;
 }
 
-std::vector<V3f> read_ascii_corners(std::string_view bytes, const Report& report) {
+AsciiSolids read_ascii(std::string_view bytes, const Report& report) {
     return AsciiParser(bytes, report).parse();
 }
 

@@ -10,7 +10,14 @@ namespace raykiln::io::stl {
 
 [[nodiscard]] bool is_ascii(std::string_view bytes);
 
-/// Three for each facet of each solid. Fails, naming the line, for any damage.
-[[nodiscard]] std::vector<V3f> read_ascii_corners(std::string_view bytes, const Report& report);
+struct AsciiSolids {
+    /// Three for each facet of each solid.
+    std::vector<V3d> corners{};
+    /// Of the first solid that has one. It points into the file's bytes.
+    std::string_view name{};
+};
+
+/// Fails, naming the line, for any damage.
+[[nodiscard]] AsciiSolids read_ascii(std::string_view bytes, const Report& report);
 
 }  // namespace raykiln::io::stl

@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "byte_reader.h"
+#include "mesh/local_origin.h"
 #include "srgb.h"
 #include "stl/ascii.h"
 #include "syntax_errors.h"
@@ -91,7 +92,11 @@ Scene read(std::string_view bytes, Report& report) {
     Mesh& mesh = scene.meshes.emplace_back();
     Material& material = scene.materials.emplace_back();
     if (!has_binary_size(bytes, bytes.size()) && is_ascii(bytes)) {
-        mesh.positions = read_ascii_corners(bytes, report);
+        const AsciiSolids solids = read_ascii(bytes, report);
+        LocalPoints local = to_local_points(solids.corners);
+        mesh.positions = std::move(local.points);
+        mesh.name = solids.name;
+        place_root_meshes(scene, local.origin);
     } else {
         read_binary(bytes, mesh, material, report);
     }
