@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "image/material_maps.h"
+#include "imported_stage.h"
 #include "raykiln/scene/scene.h"
 
 namespace raykiln::io::assimp {
@@ -40,36 +41,6 @@ struct ImportedMap {
     Wrap wrap_u = Wrap::repeat;
     Wrap wrap_v = Wrap::repeat;
     bool second_uvs = false;
-};
-
-/// In world space.
-struct ImportedPose {
-    V3d position{0};
-    V3d forward{0};
-    V3d up{0};
-};
-
-struct ImportedCamera {
-    std::string name{};
-    ImportedPose pose{};
-    /// The full angle.
-    double horizontal_radians = 0;
-    /// 0 if not known.
-    double aspect = 0;
-    /// 0 for a perspective camera.
-    double ortho_width = 0;
-};
-
-struct ImportedLight {
-    enum class Kind { ambient, sun, point, spot };
-    Kind kind = Kind::point;
-    ImportedPose pose{};
-    Rgb color{0};
-    /// At distance d, the colour is divided by x + y d + z d^2.
-    V3d attenuation{1, 0, 0};
-    /// The full angles.
-    double inner_radians = 0;
-    double outer_radians = 0;
 };
 
 struct Imported {

@@ -7,7 +7,6 @@
 
 #include "assimp/child_process.h"
 #include "assimp/import.h"
-#include "assimp/stage.h"
 #include "mesh/repair.h"
 #include "mesh/triangulate.h"
 #include "node_tree.h"
@@ -148,7 +147,7 @@ Scene read(std::string_view bytes, Report& report) {
     add_geometry(imported, scene, report);
     add_materials(imported, scene, report);
     if (!imported.cameras.empty() || !imported.lights.empty()) {
-        add_stage(imported, placed_bounds(scene), scene, report);
+        add_stage(imported.cameras, imported.lights, placed_bounds(scene), scene, report);
     }
     return scene;
 }

@@ -1,4 +1,4 @@
-#include "assimp/stage.h"
+#include "imported_stage.h"
 
 #include <algorithm>
 #include <cmath>
@@ -7,7 +7,7 @@
 #include "node_tree.h"
 #include "raykiln/scene/internal/limits.h"
 
-namespace raykiln::io::assimp {
+namespace raykiln::io {
 namespace {
 
 constexpr double half_turn = std::numbers::pi;
@@ -18,7 +18,7 @@ bool is_direction(const V3d& v) { return std::abs(v.length() - 1) < 0.5; }
 
 std::optional<Camera> camera_of(const ImportedCamera& source, const Box3d& bounds) {
     const auto& [eye, forward, up] = source.pose;
-    Camera camera{source.name, V3f(eye), V3f(point_looked_at(eye, forward, bounds)), V3f(up)};
+    Camera camera{source.name, eye, point_looked_at(eye, forward, bounds), V3f(up)};
     if (source.aspect >= 1 / max_aspect && source.aspect <= max_aspect) {
         camera.aspect = static_cast<float>(source.aspect);
     }
@@ -37,8 +37,8 @@ std::optional<Camera> camera_of(const ImportedCamera& source, const Box3d& bound
 
 /// Whether the ball around the bounds reaches into the cone around the view.
 bool may_see(const Camera& camera, const Box3d& bounds) {
-    const V3d forward = V3d(camera.look_at - camera.eye).normalized();
-    const V3d to_centre = bounds.center() - V3d(camera.eye);
+    const V3d forward = (camera.look_at - camera.eye).normalized();
+    const V3d to_centre = bounds.center() - camera.eye;
     const double radius = bounds.size().length() / 2;
     const double half_view =
         std::atan(std::tan(camera.fov_degrees * half_turn / 360) * std::hypot(1, camera.aspect));
@@ -81,18 +81,21 @@ Light light_of(const ImportedLight& source, const V3d& brightness, const Box3d& 
         std::min<double>(std::pow(distance_to_subject(source, bounds), 2), max_strength / 10);
     const Rgb intensity(V3f(brightness * half_turn * square));
     if (source.kind == Kind::point) {
-        return PointLight{intensity, V3f(source.pose.position)};
+        return with_position(PointLight{intensity}, source.pose.position);
     }
     const float outer = std::min(degrees_of(source.outer_radians / 2), 180.0F);
-    return SpotLight{intensity, V3f(source.pose.position), V3f(source.pose.forward),
-                     std::min(degrees_of(source.inner_radians / 2), outer), outer};
+    return with_position(SpotLight{.intensity = intensity,
+                                   .direction = V3f(source.pose.forward),
+                                   .inner_degrees = std::min(degrees_of(source.inner_radians / 2), outer),
+                                   .outer_degrees = outer},
+                         source.pose.position);
 }
 
 /// These formats give light no unit. The lights keep their proportions, and together expose the scene well.
-void add_lights(const Imported& imported, const Box3d& bounds, Scene& scene, Report& report) {
+void add_lights(std::span<const ImportedLight> sources, const Box3d& bounds, Scene& scene, Report& report) {
     std::vector<ImportedLight> lights;
     double total = 0;
-    for (const ImportedLight& light : imported.lights) {
+    for (const ImportedLight& light : sources) {
         if (!is_usable(light)) {
             report.warn("dropped a light whose colour, place or direction is not usable");
         } else if (const V3d brightness = brightness_of(light, bounds); brightness != V3d(0)) {
@@ -114,8 +117,9 @@ void add_lights(const Imported& imported, const Box3d& bounds, Scene& scene, Rep
 
 }  // namespace
 
-void add_stage(const Imported& imported, const Box3d& bounds, Scene& scene, Report& report) {
-    for (const ImportedCamera& source : imported.cameras) {
+void add_stage(std::span<const ImportedCamera> cameras, std::span<const ImportedLight> lights,
+               const Box3d& bounds, Scene& scene, Report& report) {
+    for (const ImportedCamera& source : cameras) {
         const std::optional<Camera> camera = camera_of(source, bounds);
         if (camera && may_see(*camera, bounds)) {
             scene.cameras.push_back(*camera);
@@ -124,7 +128,7 @@ void add_stage(const Imported& imported, const Box3d& bounds, Scene& scene, Repo
                         (camera ? "faces away from the scene" : "has no usable place or view"));
         }
     }
-    add_lights(imported, bounds, scene, report);
+    add_lights(lights, bounds, scene, report);
 }
 
-}  // namespace raykiln::io::assimp
+}  // namespace raykiln::io
