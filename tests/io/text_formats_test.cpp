@@ -165,6 +165,9 @@ TEST_CASE("UTF-16 and decimal commas in a file get a message that names them", "
         for (const auto& [name, text] : model.files) {
             std::vector<std::pair<std::string, std::string>> cases{{as_utf16(text, false), "not UTF-16"},
                                                                    {as_utf16(text, true), "not UTF-16"}};
+            if (name.ends_with(".obj") || name.ends_with(".mtl")) {  // These are read as UTF-16.
+                cases.clear();
+            }
             for (const auto& [point, comma] : {std::pair{"2.5", "2,5"}, {"0.25", "0,25"}}) {
                 if (mentions(text, point)) {
                     cases.emplace_back(with_all(text, point, comma), "decimal");

@@ -4,12 +4,15 @@
 
 #include <algorithm>
 #include <array>
+#include <map>
 #include <set>
 #include <unordered_map>
 
+#include "obj/blender.h"
 #include "obj/statements.h"
 #include "polygon_limit.h"
 #include "syntax_errors.h"
+#include "utf16.h"
 
 namespace raykiln::io::obj {
 namespace {
@@ -21,20 +24,37 @@ struct IndexRange {
     std::size_t line_of_largest = 0;
 };
 
-/// Groups, and the parts of free-form geometry other than its curves and surfaces.
+/// A division of the faces, by `o` or by `g`.
+struct Partition {
+    std::vector<std::string> names{};
+    std::vector<FaceRun> runs{};
+    /// What the latest statement named, until a face follows it.
+    std::optional<std::string> pending = "";
+};
+
+/// A vertex with a word that is no number.
+struct DamagedVertex {
+    std::size_t line = 0;
+    std::string cause{};
+};
+
+/// The parts of free-form geometry other than its curves and surfaces.
 bool changes_nothing(std::string_view keyword) {
-    return is_one_of(keyword, {"g", "o", "vp", "cstype", "deg", "bmat", "step", "parm", "trim", "hole",
-                               "scrv", "sp", "end", "con", "mg", "ctech", "stech", "lod"});
+    return is_one_of(keyword, {"vp", "cstype", "deg", "bmat", "step", "parm", "trim", "hole", "scrv", "sp",
+                               "end", "con", "mg", "ctech", "stech", "lod"});
 }
 
 class DocumentParser {
 public:
-    DocumentParser(std::string_view bytes, Report& report) : statements_(bytes), report_(report) {}
+    DocumentParser(std::string_view text, Report& report) : statements_(text), report_(report) {
+        document_.blender = blender_version_in(blender_comment(text));
+    }
 
     Document parse() {
         while (statements_.next()) {
             read_statement(statements_.keyword());
         }
+        check_damaged_vertices();
         if (document_.faces.empty()) {
             report_.fail(document_.positions.empty() ? "the file has no faces"
                                                      : "the file has vertices, but no faces to render");
@@ -42,6 +62,9 @@ public:
         check_range(position_range_, document_.positions.size(), nullptr);
         check_range(uv_range_, document_.uvs.size(), &Corner::uv);
         check_range(normal_range_, document_.normals.size(), &Corner::normal);
+        Partition& partition = has_objects_ ? objects_ : groups_;
+        document_.object_names = std::move(partition.names);
+        document_.runs = std::move(partition.runs);
         return std::move(document_);
     }
 
@@ -56,10 +79,10 @@ private:
             read_face();
         } else if (keyword == "vt") {
             read_numbers(1);
-            document_.uvs.emplace_back(numbers_[0], numbers_.size() > 1 ? numbers_[1] : 0);
+            document_.uvs.emplace_back(Imath::V2d(numbers_[0], numbers_.size() > 1 ? numbers_[1] : 0));
         } else if (keyword == "vn") {
             read_numbers(3);
-            document_.normals.emplace_back(numbers_[0], numbers_[1], numbers_[2]);
+            document_.normals.emplace_back(three_numbers(0));
         } else if (keyword == "usemtl") {
             material_name_ = statements_.name();
             material_ = absent;
@@ -67,6 +90,11 @@ private:
             document_.libraries.emplace_back(statements_.name());
         } else if (keyword == "s") {
             read_smoothing_group();
+        } else if (keyword == "o") {
+            objects_.pending = statements_.name();
+            has_objects_ = true;
+        } else if (keyword == "g") {
+            groups_.pending = statements_.name();
         } else if (!changes_nothing(keyword)) {
             skip_statement(keyword);
         }
@@ -84,25 +112,66 @@ private:
                 rest = {};
             }
             if (!number) {
-                fail(not_a_number(word));
+                note_damage(word);
             }
-            numbers_.push_back(static_cast<float>(*number));
+            numbers_.push_back(number.value_or(0));
         }
         if (numbers_.size() < least) {
+            if (const auto found = damaged_.find(document_.positions.size()); found != damaged_.end()) {
+                fail_for(found->second);
+            }
             fail(fmt::format("'{}' has {} of its {} numbers", statements_.keyword(), numbers_.size(), least));
         }
+    }
+
+    [[nodiscard]] V3d three_numbers(std::size_t first) const {
+        return {numbers_[first], numbers_[first + 1], numbers_[first + 2]};
+    }
+
+    /// Whether a damaged vertex matters is known only when all faces are.
+    void note_damage(std::string_view word) {
+        constexpr std::size_t most_damaged = 64;
+        if (statements_.keyword() != "v") {
+            fail(not_a_number(word));
+        }
+        damaged_.try_emplace(document_.positions.size(),
+                             DamagedVertex{statements_.line(), not_a_number(word)});
+        if (damaged_.size() > most_damaged) {
+            fail_for(damaged_.begin()->second);
+        }
+    }
+
+    [[noreturn]] void fail_for(const DamagedVertex& vertex) const {
+        report_.fail_on_line(vertex.line, vertex.cause);
+    }
+
+    void check_damaged_vertices() {
+        if (damaged_.empty()) {
+            return;
+        }
+        const DamagedVertex& first = damaged_.begin()->second;
+        if (document_.faces.empty()) {
+            fail_for(first);
+        }
+        for (const Corner& corner : document_.corners) {
+            if (const auto found = damaged_.find(corner.position); found != damaged_.end()) {
+                fail_for(found->second);
+            }
+        }
+        report_.warn(fmt::format("line {}: skipped a vertex that no face uses: {}", first.line, first.cause),
+                     damaged_.size());
     }
 
     void read_vertex() {
         read_numbers(3);
         if (numbers_.size() == 6 || numbers_.size() == 7) {
             document_.colors.resize(document_.positions.size(), Rgb(-1));
-            document_.colors.emplace_back(numbers_[3], numbers_[4], numbers_[5]);
+            document_.colors.emplace_back(V3f(three_numbers(3)));
         } else if (numbers_.size() > 4) {
             fail(fmt::format("a vertex has {} numbers: expected x y z, and perhaps w or r g b",
                              numbers_.size()));
         }
-        document_.positions.emplace_back(numbers_[0], numbers_[1], numbers_[2]);
+        document_.positions.push_back(three_numbers(0));
     }
 
     void read_face() {
@@ -118,7 +187,22 @@ private:
             warn("dropped a face without corners");
             return;
         }
+        if (objects_.pending) {
+            start_run(objects_, objects_.names.size());
+        }
+        if (groups_.pending) {  // Unlike an object, a group may be taken up again.
+            start_run(groups_,
+                      group_of_name_.try_emplace(*groups_.pending, groups_.names.size()).first->second);
+        }
         document_.faces.push_back({size, current_material(), smoothing_group_});
+    }
+
+    void start_run(Partition& partition, std::size_t object) const {
+        if (object == partition.names.size()) {
+            partition.names.push_back(*partition.pending);
+        }
+        partition.runs.push_back({document_.faces.size(), static_cast<std::uint32_t>(object)});
+        partition.pending.reset();
     }
 
     Corner corner_of(std::string_view word) {
@@ -187,6 +271,17 @@ private:
                 fail(document_.positions.empty() ? with_encoding_advice(cause) : cause);
             }
             warn("skipped the unknown statement " + quote(keyword));
+            if (is_one_of(keyword, {"call", "maplib", "shadow_obj", "trace_obj"})) {
+                note_files();
+            }
+        }
+    }
+
+    /// The arguments may be one name with blanks, or several.
+    void note_files() {
+        document_.other_files.emplace_back(statements_.name());
+        for (std::string_view rest = statements_.name(); !rest.empty();) {
+            document_.other_files.emplace_back(take_word(rest));
         }
     }
 
@@ -209,7 +304,8 @@ private:
     Report& report_;
     Document document_;
     /// Of the current statement.
-    std::vector<float> numbers_;
+    std::vector<double> numbers_;
+    std::map<std::size_t, DamagedVertex> damaged_;
     IndexRange position_range_{"vertex"};
     IndexRange uv_range_{"texture vertex"};
     IndexRange normal_range_{"normal"};
@@ -219,11 +315,18 @@ private:
     std::unordered_map<std::string, std::uint32_t> material_of_name_;
     std::uint32_t smoothing_group_ = 0;
     std::unordered_map<std::string, std::uint32_t> smoothing_groups_;
+    Partition objects_;
+    Partition groups_;
+    bool has_objects_ = false;
+    std::unordered_map<std::string, std::size_t> group_of_name_;
     std::set<std::string> unknown_;
 };
 
 }  // namespace
 
-Document parse(std::string_view bytes, Report& report) { return DocumentParser(bytes, report).parse(); }
+Document parse(std::string_view bytes, Report& report) {
+    const std::optional<std::string> converted = utf8_of_utf16(bytes, report);
+    return DocumentParser(converted ? *converted : bytes, report).parse();
+}
 
 }  // namespace raykiln::io::obj

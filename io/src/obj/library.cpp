@@ -6,9 +6,11 @@
 #include <array>
 #include <cmath>
 
+#include "obj/blender.h"
 #include "obj/statements.h"
 #include "raykiln/scene/internal/limits.h"
 #include "syntax_errors.h"
+#include "utf16.h"
 
 namespace raykiln::io::obj {
 namespace {
@@ -20,6 +22,7 @@ struct Keyword {
 };
 
 constexpr auto color_keywords = std::to_array<Keyword<std::optional<Rgb> LibraryMaterial::*>>({
+    {"ka", &LibraryMaterial::ambient},
     {"kd", &LibraryMaterial::diffuse},
     {"ks", &LibraryMaterial::specular},
     {"ke", &LibraryMaterial::emission},
@@ -62,9 +65,9 @@ std::optional<Meaning> meaning_of(std::string_view name, const std::array<Keywor
     return found != keywords.end() ? std::optional(found->meaning) : std::nullopt;
 }
 
-/// Ambient terms and reflection maps stand in for light that we trace.
+/// These serve a rasteriser, or stand in for light that we trace.
 bool is_needless(std::string_view keyword) {
-    return is_one_of(keyword, {"ka", "map_ka", "refl", "anisor", "sharpness", "map_aat"});
+    return is_one_of(keyword, {"map_ka", "anisor", "sharpness", "map_aat"});
 }
 
 std::optional<float> usable_number(std::string_view word) {
@@ -109,13 +112,29 @@ bool read_map_option(std::string_view word, std::string_view& rest, LibraryMap& 
     return true;
 }
 
+/// Options may come before or after the file's name.
+LibraryMap map_of_arguments(std::string_view rest) {
+    LibraryMap map;
+    std::string name;
+    for (std::string_view word = take_word(rest); !word.empty(); word = take_word(rest)) {
+        if (!read_map_option(word, rest, map)) {
+            name.append(word).append(rest.substr(0, rest.find_first_not_of(" \t")));
+        }
+    }
+    map.file = without_quotes(without_outer_blanks(name));
+    return map;
+}
+
 class LibraryParser {
 public:
-    LibraryParser(std::string_view bytes, Report& report) : statements_(bytes), report_(report) {}
+    LibraryParser(std::string_view text, Report& report) : statements_(text), report_(report) {
+        library_.blender_comment = blender_comment(text);
+    }
 
-    std::vector<LibraryMaterial> parse() {
-        std::vector<LibraryMaterial> materials;
+    Library parse() {
+        std::vector<LibraryMaterial>& materials = library_.materials;
         while (statements_.next()) {
+            note_file(statements_.keyword());
             if (statements_.keyword() == "newmtl") {
                 materials.push_back({std::string(statements_.name()), statements_.line()});
             } else if (materials.empty()) {
@@ -125,11 +144,23 @@ public:
                 read_statement(statements_.keyword(), materials.back());
             }
         }
-        return materials;
+        return std::move(library_);
     }
 
 private:
+    void note_file(std::string_view keyword) {
+        std::string_view rest = statements_.name();
+        if (meaning_of(keyword, color_keywords)) {
+            if (take_word(rest) == "spectral") {
+                library_.files.emplace_back(take_word(rest));
+            }
+        } else if (keyword != "newmtl" && !meaning_of(keyword, number_keywords)) {
+            library_.files.push_back(map_of_arguments(rest).file);
+        }
+    }
+
     void read_statement(std::string_view keyword, LibraryMaterial& material) {
+        material.keywords.emplace_back(keyword);
         if (const auto color = meaning_of(keyword, color_keywords)) {
             if (const std::vector<float> values = read_numbers(material, 3); !values.empty()) {
                 material.** color = Rgb(values[0], values[1], values[2]);
@@ -139,15 +170,23 @@ private:
                 material.** number = values[0];
             }
         } else if (const std::optional<MapRole> role = meaning_of(keyword, map_keywords)) {
-            read_map(material, *role);
+            if (std::optional<LibraryMap> map = read_map()) {
+                material.maps[*role] = std::move(*map);
+            }
+        } else if (keyword == "map_ns") {
+            material.exponent_map = read_map();
+        } else if (keyword == "map_refl" || keyword == "refl") {
+            material.reflection_map = read_map();
         } else if (!is_needless(keyword)) {
             material.unknown.emplace_back(keyword);
         }
     }
 
     void warn_skipped(std::string_view cause) {
-        report_.warn_on_line(statements_.line(),
-                             fmt::format("skipped '{}': {}", statements_.keyword(), cause));
+        if (statements_.keyword() != "ka") {  // Nothing that we render is lost with an ambient colour.
+            report_.warn_on_line(statements_.line(),
+                                 fmt::format("skipped '{}': {}", statements_.keyword(), cause));
+        }
     }
 
     /// One number stands for all. Empty, with a warning, for damage.
@@ -173,32 +212,25 @@ private:
         return values;
     }
 
-    /// Options may come before or after the file's name.
-    void read_map(LibraryMaterial& material, MapRole role) {
-        LibraryMap map;
-        std::string name;
-        std::string_view rest = statements_.name();
-        for (std::string_view word = take_word(rest); !word.empty(); word = take_word(rest)) {
-            if (!read_map_option(word, rest, map)) {
-                name.append(word).append(rest.substr(0, rest.find_first_not_of(" \t")));
-            }
-        }
-        map.file = without_quotes(without_outer_blanks(name));
+    std::optional<LibraryMap> read_map() {
+        LibraryMap map = map_of_arguments(statements_.name());
         if (map.file.empty()) {
             warn_skipped("it names no file");
-        } else {
-            material.maps[role] = std::move(map);
+            return std::nullopt;
         }
+        return map;
     }
 
     Statements statements_;
     Report& report_;
+    Library library_;
 };
 
 }  // namespace
 
-std::vector<LibraryMaterial> parse_library(std::string_view bytes, Report& report) {
-    return LibraryParser(bytes, report).parse();
+Library parse_library(std::string_view bytes, Report& report) {
+    const std::optional<std::string> converted = utf8_of_utf16(bytes, report);
+    return LibraryParser(converted ? *converted : bytes, report).parse();
 }
 
 }  // namespace raykiln::io::obj

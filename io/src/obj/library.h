@@ -31,6 +31,7 @@ struct LibraryMap {
 struct LibraryMaterial {
     std::string name;
     std::size_t line = 0;
+    std::optional<Rgb> ambient{};                // Ka
     std::optional<Rgb> diffuse{};                // Kd
     std::optional<Rgb> specular{};               // Ks
     std::optional<Rgb> emission{};               // Ke
@@ -47,11 +48,25 @@ struct LibraryMaterial {
     std::optional<float> sheen{};                // Ps
     std::optional<float> anisotropy{};           // aniso
     std::map<MapRole, LibraryMap> maps{};
+    /// These have a role only in Blender's materials.
+    std::optional<LibraryMap> exponent_map{};    // map_Ns
+    std::optional<LibraryMap> reflection_map{};  // map_refl, refl
+    /// Of all its statements, in order and in lower case.
+    std::vector<std::string> keywords{};
     /// Keywords and options that we do not know.
     std::vector<std::string> unknown{};
 };
 
+/// An MTL file.
+struct Library {
+    std::vector<LibraryMaterial> materials{};
+    /// What any statement may name as a file, whether or not we know the statement.
+    std::vector<std::string> files{};
+    /// The opening comment, if it says that Blender wrote the file.
+    std::string blender_comment{};
+};
+
 /// A damaged statement is skipped with a warning.
-[[nodiscard]] std::vector<LibraryMaterial> parse_library(std::string_view bytes, Report& report);
+[[nodiscard]] Library parse_library(std::string_view bytes, Report& report);
 
 }  // namespace raykiln::io::obj

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <set>
 #include <unordered_map>
 #include <unordered_set>
 
@@ -23,7 +24,11 @@ std::string_view name_before_comment(std::string_view name) {
 /// The MTL files of one OBJ file. Of two materials with one name, the first counts.
 class Libraries {
 public:
-    Libraries(const Document& document, Report& report) : report_(report), files_(report) {
+    Libraries(const Document& document, Report& report)
+        : model_blender_(document.blender), report_(report), files_(report) {
+        for (const std::string& name : document.other_files) {
+            files_.note(locate({}, name));
+        }
         std::unordered_set<std::string_view> seen;
         for (const std::string& arguments : document.libraries) {
             if (!arguments.empty() && seen.insert(arguments).second) {
@@ -47,6 +52,10 @@ public:
     MappedMaterial material_named(std::string_view name, bool has_vertex_colors) {
         const Definition* const definition = find_definition(name);
         MappedMaterial mapped = definition != nullptr ? translated(*definition) : MappedMaterial{};
+        if (definition == nullptr) {
+            mapped.material.name = name;
+            warn_of_undefined(name);
+        }
         const bool has_own_color =
             definition != nullptr && (definition->material->diffuse || mapped.material.metallic.factor > 0);
         if (has_vertex_colors && !has_own_color) {
@@ -55,17 +64,27 @@ public:
         return mapped;
     }
 
+    [[nodiscard]] bool is_principled(std::string_view name) const {
+        const Definition* const definition = find_definition(name);
+        return definition != nullptr && definition->exporter().has_value();
+    }
+
 private:
-    struct Library {
+    struct LoadedLibrary {
         /// Relative to the scene's.
         std::filesystem::path folder;
         Report report;
-        std::vector<LibraryMaterial> materials{};
+        Library contents{};
+        std::optional<BlenderExporter> blender{};
     };
 
     struct Definition {
         const LibraryMaterial* material;
-        Library* library;
+        LoadedLibrary* library;
+
+        [[nodiscard]] std::optional<BlenderExporter> exporter() const {
+            return fits_principled(*material) ? library->blender : std::nullopt;
+        }
     };
 
     std::string locate(const std::filesystem::path& folder, std::string_view name) {
@@ -98,40 +117,50 @@ private:
             return;
         }
         const auto [entry, is_new] = libraries_.try_emplace(
-            *path, Library{std::filesystem::path(name).parent_path(), report_.about(*path)});
-        if (Library& library = entry->second; is_new) {
-            library.materials = parse_library(read_whole_file(library.report), library.report);
-            for (const LibraryMaterial& material : library.materials) {
+            *path, LoadedLibrary{std::filesystem::path(name).parent_path(), report_.about(*path)});
+        if (LoadedLibrary& library = entry->second; is_new) {
+            library.contents = parse_library(read_whole_file(library.report), library.report);
+            library.blender = principled_exporter_of(library.contents, model_blender_);
+            for (const std::string& file :
+                 std::set(library.contents.files.begin(), library.contents.files.end())) {
+                files_.note(locate(library.folder, file));
+            }
+            for (const LibraryMaterial& material : library.contents.materials) {
                 definitions_.try_emplace(material.name, Definition{&material, &library});
             }
         }
     }
 
-    const Definition* find_definition(std::string_view name) {
+    [[nodiscard]] const Definition* find_definition(std::string_view name) const {
         for (const std::string_view spelling : {name, name_before_comment(name)}) {
             if (const auto found = definitions_.find(spelling); found != definitions_.end()) {
                 return &found->second;
             }
         }
+        return nullptr;
+    }
+
+    void warn_of_undefined(std::string_view name) {
         const bool is_reported = !absent_.empty() && libraries_.empty();
         // Blender has two names for no material.
         if (!is_reported && !is_one_of(name, {"", "(null)", "None"})) {
             report_.warn(fmt::format("the material {} is in no library, so it is grey", quote(name)));
         }
-        return nullptr;
     }
 
     MappedMaterial translated(const Definition& definition) {
-        MappedMaterial mapped = translate(*definition.material, definition.library->report);
+        const auto& [material, library] = definition;
+        MappedMaterial mapped = translate(*material, definition.exporter(), library->report);
         for (auto& [role, map] : mapped.maps) {
-            map.source.name = locate(definition.library->folder, map.source.name);
+            map.source.name = locate(library->folder, map.source.name);
         }
         return mapped;
     }
 
+    std::optional<BlenderVersion> model_blender_;
     Report& report_;
     NamedFiles files_;
-    std::map<std::filesystem::path, Library> libraries_;
+    std::map<std::filesystem::path, LoadedLibrary> libraries_;
     std::unordered_map<std::string_view, Definition> definitions_;
     /// The libraries that the model names in vain.
     std::vector<std::string> absent_;
@@ -147,6 +176,11 @@ void read_materials(const Document& document, Scene& scene, Report& report) {
         materials.push_back(libraries.material_named(name, !document.colors.empty()));
     }
     add_mapped_materials(materials, scene, report);
+    for (std::size_t i = 0; i < materials.size(); ++i) {
+        if (libraries.is_principled(document.material_names[i])) {
+            ignore_alpha_of_color_map(materials[i], scene.materials[i]);
+        }
+    }
 }
 
 }  // namespace raykiln::io::obj

@@ -12,10 +12,11 @@ namespace raykiln::io::obj {
 /// The format has no signature, so this goes by the first statement.
 [[nodiscard]] bool recognises(std::string_view bytes);
 
-/// One mesh of the faces that have normals or are smoothed, and one of the others. Throws `Error`.
+/// Each object gives one mesh of its faces that have normals or are smoothed, and one of the others. Throws
+/// `Error`.
 [[nodiscard]] Scene read(std::string_view bytes, Report& report);
 
-/// The same, which also lists the faces in the order of the file.
+/// The same with no local origin, which also lists the faces in the order of the file.
 [[nodiscard]] Scene read_with_polygons(std::string_view bytes, Report& report,
                                        std::vector<PolygonCorners>& polygons);
 

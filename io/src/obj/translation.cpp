@@ -14,25 +14,17 @@ class Translator {
 public:
     Translator(const LibraryMaterial& source, Report& report) : mtl_(source), report_(report) {}
 
-    MappedMaterial translate() {
+    MappedMaterial translate(const std::optional<BlenderExporter>& blender) {
         Material& material = result_.material;
+        material.name = mtl_.name;
         material.base_color.factor =
             factor_of("Kd", mtl_.diffuse, MapRole::color, 1).value_or(material.base_color.factor);
         material.emission.factor =
             factor_of("Ke", mtl_.emission, MapRole::emission, max_strength).value_or(Rgb(0));
-        const Rgb specular = factor_of("Ks", mtl_.specular, MapRole::specular, 1).value_or(Rgb(0));
-        const float opacity = read_opacity();
-        if (const std::optional<float> transmission = transmission_of(opacity)) {
-            make_glass(*transmission);
+        if (blender) {
+            read_principled(*blender);
         } else {
-            material.opacity = {opacity};
-            material.alpha_mode = opacity < 1 ? AlphaMode::blend : AlphaMode::opaque;
-            if (!is_pbr()) {
-                add_reflection(specular);
-            }
-        }
-        if (is_pbr()) {
-            add_pbr_keys();
+            read_classic();
         }
         for (const auto& [role, map] : mtl_.maps) {
             add_map(role, map);
@@ -42,6 +34,72 @@ public:
     }
 
 private:
+    void read_classic() {
+        const Rgb specular = factor_of("Ks", mtl_.specular, MapRole::specular, 1).value_or(Rgb(0));
+        const float opacity = read_opacity();
+        if (const std::optional<float> transmission = transmission_of(opacity)) {
+            make_glass(*transmission);
+        } else {
+            set_opacity(opacity);
+            if (!is_pbr()) {
+                add_reflection(specular);
+            }
+        }
+        if (is_pbr()) {
+            add_pbr_keys();
+        }
+        if (mtl_.exponent_map) {
+            warn_ignored("map_ns");
+        }
+    }
+
+    /// Blender's Principled BSDF. A map takes the place of its input's value.
+    void read_principled(const BlenderExporter& blender) {
+        Material& material = result_.material;
+        if (has(MapRole::color)) {
+            material.base_color.factor = Rgb(1);
+        }
+        material.emits_from_back = true;
+        set_opacity(has(MapRole::opacity) ? 1 : limited("d", mtl_.dissolve.value_or(1)));
+        set_specular_level(
+            material, has(MapRole::specular) ? Rgb(1) : limited("Ks", mtl_.specular.value_or(Rgb(0.5F))));
+        material.metallic = {mtl_.metallic ? limited("Pm", *mtl_.metallic) : principled_metalness()};
+        if (mtl_.roughness) {
+            material.roughness = {limited("Pr", *mtl_.roughness)};
+        } else if (mtl_.exponent) {
+            material.roughness = {roughness_of_blender_exponent(*mtl_.exponent, blender.largest_exponent)};
+        }
+        material.transmission = {limited("Tf", mtl_.filter.value_or(Rgb(0))).x};
+        if (mtl_.ior > 1 && (blender.ior_sets_reflectance || material.transmission.factor > 0)) {
+            material.ior = {limited("Ni", *mtl_.ior, max_ior)};
+        }
+        // The file holds the clearcoat of Blender 3, which was a quarter as strong as a real one.
+        constexpr float full_coat = 4;
+        material.clearcoat = {limited("Pc", mtl_.clearcoat.value_or(0), full_coat) / full_coat};
+        material.clearcoat_roughness = {limited("Pcr", mtl_.clearcoat_roughness.value_or(0))};
+        if (mtl_.exponent_map) {
+            add_map(MapRole::roughness, *mtl_.exponent_map);
+        }
+        if (mtl_.reflection_map) {
+            add_map(MapRole::metallic, *mtl_.reflection_map);
+        }
+        if (has(MapRole::specular)) {
+            result_.maps[MapRole::specular].srgb = false;
+        }
+    }
+
+    /// Ka is the metalness, except that 0 is written as 1 too. Models 3 and 6 tell the two apart, but a
+    /// specular level of 0 gives model 1 whatever the metalness.
+    float principled_metalness() {
+        const float ambient = mtl_.ambient.value_or(Rgb(1)).x;
+        return is_model({3, 6}) || (is_model({1}) && ambient < 1) ? limited("Ka", ambient) : 0;
+    }
+
+    void set_opacity(float opacity) {
+        result_.material.opacity = {opacity};
+        result_.material.alpha_mode = opacity < 1 ? AlphaMode::blend : AlphaMode::opaque;
+    }
+
     [[nodiscard]] bool has(MapRole role) const { return mtl_.maps.contains(role); }
     [[nodiscard]] bool is_model(std::initializer_list<float> models) const {
         return std::find(models.begin(), models.end(), mtl_.model) != models.end();
@@ -224,8 +282,9 @@ private:
 
 }  // namespace
 
-MappedMaterial translate(const LibraryMaterial& source, Report& library_report) {
-    return Translator(source, library_report).translate();
+MappedMaterial translate(const LibraryMaterial& source, const std::optional<BlenderExporter>& blender,
+                         Report& library_report) {
+    return Translator(source, library_report).translate(blender);
 }
 
 }  // namespace raykiln::io::obj
