@@ -6,6 +6,7 @@
 #include "option_values.h"
 #include "raykiln/accel/isa.h"
 #include "raykiln/scene/internal/aov_names.h"
+#include "slurm.h"
 
 namespace raykiln::cli {
 namespace {
@@ -75,7 +76,7 @@ void add_denoise(CLI::App& app, bool& denoise) {
 }
 
 CLI::Option* add_force(CLI::App& app, bool& force) {
-    return app.add_flag("--force", force, "Overwrite an unfinished render");
+    return app.add_flag("--force", force, "Overwrite an unfinished render, or a shard");
 }
 
 void add_threads(CLI::App& app, std::optional<int>& threads) {
@@ -181,6 +182,7 @@ void add_long_render_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Long renders");
     add_value(app, "--time", command.time_seconds, seconds_value(),
               "Stop after this long, or at --spp if given");
+    app.add_flag("--require-spp", command.require_samples, "Exit 1 if --time stops it short of --spp");
     add_value(app, "--checkpoint", command.checkpoint_seconds, seconds_value(),
               "Save this often (default: about 60)");
     CLI::Option* const resume =
@@ -282,7 +284,7 @@ void pass_options_on(const CLI::App& app, SubmitCommand& command) {
         const auto is_one_of = [&](std::initializer_list<std::string_view> names) {
             return std::find(names.begin(), names.end(), name) != names.end();
         };
-        if (is_one_of({"SCENE", "--shards", "--sbatch", "--resume", "--isa"})) {
+        if (is_one_of({"SCENE", "--shards", "--sbatch", "--resume", "--require-spp", "--isa"})) {
             continue;
         }
         auto& words =
@@ -291,9 +293,16 @@ void pass_options_on(const CLI::App& app, SubmitCommand& command) {
     }
 }
 
+void check_sbatch_options(const std::vector<std::string>& options) {
+    if (const auto array = std::ranges::find_if(options, is_array_option); array != options.end()) {
+        throw UsageError(
+            fmt::format("--sbatch cannot take \"{}\", because --shards sets the job array", *array));
+    }
+}
+
 void define(CLI::App& app, SubmitCommand& command) {
     add_value(app, "--shards", command.shards, whole_value<std::uint32_t>(1, max_shards),
-              "The size of the job array")
+              "How many parts to render")
         ->required();
     app.add_option("--sbatch", command.sbatch_options,
                    "For both jobs, as in --sbatch=--time=90; may be repeated")
@@ -307,6 +316,7 @@ void define(CLI::App& app, SubmitCommand& command) {
         ->footer("")
         ->callback([&] {
             check_pixel_count(command.render);
+            check_sbatch_options(command.sbatch_options);
             pass_options_on(app, command);
         });
 }

@@ -40,6 +40,8 @@ struct RenderCommand {
     bool denoise = false;
     bool resume = false;
     bool force = false;
+    /// Whether to fail if the time runs out first.
+    bool require_samples = false;
     bool stats = false;
     bool quiet = false;
     bool strict = false;

@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "commands.h"
-#include "outputs.h"
+#include "raykiln/io/internal/input_guard.h"
 #include "raykiln/io/internal/scene_output.h"
 #include "raykiln/io/scene_file.h"
 #include "raykiln/scene/placement.h"
@@ -10,13 +10,14 @@
 namespace raykiln::cli {
 
 ExitCode run(const ConvertCommand& command, const Console& console) {
-    refuse_to_overwrite(command.scene, {command.output});
     {
         const DeferredSignals deferred;
         check_bmt_output(command.output);
     }
     Warnings warnings;
     const Scene scene = read_scene(command.scene, warnings, command.reading);
+    refuse_to_replace(scene.files, {&command.output, 1});
+    refuse_to_replace({&command.reading.palette, 1}, {&command.output, 1});
     console.warn(warnings, command.scene, command.strict);
 
     const DeferredSignals deferred;

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "commands.h"
 #include "outputs.h"
@@ -9,19 +9,8 @@
 namespace raykiln::cli {
 namespace {
 
-/// An EXR output holds all that the input does, so it may be the input itself, finished or not.
-void check_develop_outputs(const DevelopCommand& command) {
-    for (const std::filesystem::path& output : command.outputs) {
-        if (std::error_code absent;
-            !command.force && !std::filesystem::equivalent(command.input, output, absent)) {
-            refuse_to_lose_work({output}, "--force overwrites it");
-        }
-    }
-}
-
 void develop(const DevelopCommand& command, const Console& console) {
-    const OutputClaims claims = claim_images(command.outputs);
-    check_develop_outputs(command);
+    ImageOutputs outputs = open_images(command.outputs, command.exposure_stops);
     if (command.denoise) {
         check_denoiser();
     }
@@ -30,6 +19,7 @@ void develop(const DevelopCommand& command, const Console& console) {
         throw Error(fmt::format("{}: holds only shard {}/{}; join the shards with render merge first",
                                 command.input.string(), shard.index, shard.count));
     }
+    advising(use_force, [&] { outputs.check_copies_of(rendering, command.input, command.force); });
     Warnings warnings;
     if (rendering.unfinished_at) {
         warnings.add(fmt::format("{}: the render is unfinished, at {} samples", command.input.string(),
@@ -44,12 +34,7 @@ void develop(const DevelopCommand& command, const Console& console) {
     }
 
     const DeferredSignals deferred;
-    for (const std::filesystem::path& output : command.outputs) {
-        write_image(rendering, output, command.exposure_stops);
-        if (!command.quiet) {
-            say_written(rendering, {output}, console);
-        }
-    }
+    say_saved(rendering, outputs.save(rendering), command.quiet, console);
 }
 
 }  // namespace

@@ -6,6 +6,7 @@
 #include "commands.h"
 #include "outputs.h"
 #include "raykiln/io/internal/any_image.h"
+#include "raykiln/io/internal/input_guard.h"
 #include "raykiln/io/internal/messages.h"
 #include "raykiln/renderer/internal/compare.h"
 #include "signals.h"
@@ -17,10 +18,12 @@ namespace {
 constexpr double half_float_rounding = 1e-3;
 constexpr double byte_rounding = 0.5 / 255;
 
-void check_diff_outputs(const DiffCommand& command) {
-    refuse_to_overwrite(command.a, command.outputs);
-    refuse_to_overwrite(command.b, command.outputs);
-    refuse_to_lose_work(command.outputs, "choose another name for the picture");
+ImageOutputs open_diff_outputs(const DiffCommand& command) {
+    refuse_to_replace(std::array{command.a, command.b}, command.outputs);
+    ImageOutputs outputs = open_images(command.outputs);
+    constexpr std::string_view advice = "choose another name for the picture";
+    advising({advice, advice}, [&] { outputs.refuse_to_lose_renders(); });
+    return outputs;
 }
 
 /// Brings both images to one kind of value, and says how far those can be trusted.
@@ -93,10 +96,11 @@ void print_report(const DiffCommand& command, const Comparison& comparison, cons
 }  // namespace
 
 ExitCode run(const DiffCommand& command, const Console& console) {
-    check_diff_outputs(command);
-    const OutputClaims claims = claim_images(command.outputs);
+    ImageOutputs outputs = open_diff_outputs(command);
     AnyImage a = read_any_image(command.a);
     AnyImage b = read_any_image(command.b);
+    refuse_to_replace_scene_of(a.rendering, command.a, command.outputs);
+    refuse_to_replace_scene_of(b.rendering, command.b, command.outputs);
     const CompareOptions options = make_alike(a, b);
     const Comparison comparison = compare_images(command, a.rendering, b.rendering, options);
     if (command.json) {
@@ -109,9 +113,7 @@ ExitCode run(const DiffCommand& command, const Console& console) {
                                 .settings = {.size = a.rendering.settings.size},
                                 .samples = 1};
         const DeferredSignals deferred;
-        for (const std::filesystem::path& output : command.outputs) {
-            write_image(picture, output);
-        }
+        outputs.save(picture);
     }
     return comparison.differs() ? ExitCode::different : ExitCode::done;
 }

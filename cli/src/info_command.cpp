@@ -9,30 +9,60 @@
 #include "raykiln/io/internal/messages.h"
 #include "raykiln/io/scene_file.h"
 #include "raykiln/scene/placement.h"
+#include "tidy_numbers.h"
 
 namespace raykiln::cli {
 namespace {
 
 using Json = nlohmann::ordered_json;
 
-template <class T>
-Json vector_json(const Imath::Vec3<T>& v) {
-    return {v.x, v.y, v.z};
+Json vector_json(const V3d& v) { return {v.x, v.y, v.z}; }
+
+Json vector_json(const V3f& v) { return vector_json(tidy(v)); }
+
+Json optional_json(const std::optional<float>& value) { return value ? Json(tidy(*value)) : Json(); }
+
+/// The length of the longest side, which bounds what rounding to floats has cost a coordinate.
+double extent_of(const Box3d& bounds) { return bounds.size()[static_cast<int>(bounds.majorAxis())]; }
+
+Box3d tidy_bounds(const Scene& scene) {
+    const Box3d bounds = placed_bounds(scene);
+    return bounds.isEmpty() ? bounds
+                            : Box3d(tidy(bounds.min, extent_of(bounds)), tidy(bounds.max, extent_of(bounds)));
 }
 
-Json optional_json(const std::optional<float>& value) { return value ? Json(*value) : Json(); }
+/// Depth first from the root. Those inside a group are listed once, however often it is placed.
+std::vector<const Placement*> nodes_of(const Scene& scene) {
+    std::vector<const Placement*> nodes;
+    std::vector<const Placement*> waiting;
+    const auto enter = [&](const Group& group) {
+        for (auto node = group.placements.rbegin(); node != group.placements.rend(); ++node) {
+            waiting.push_back(&*node);
+        }
+    };
+    std::vector<bool> is_entered(scene.groups.size());
+    for (enter(scene.root); !waiting.empty();) {
+        const Placement* const node = nodes.emplace_back(waiting.back());
+        waiting.pop_back();
+        if (!is_entered[node->group]) {
+            is_entered[node->group] = true;
+            enter(scene.groups[node->group]);
+        }
+    }
+    return nodes;
+}
 
 Json camera_json(const Camera& camera) {
     return {{"name", camera.name},
-            {"eye", vector_json(camera.eye)},
-            {"look_at", vector_json(camera.look_at)},
+            {"eye", vector_json(tidy(camera.eye))},
+            {"look_at", vector_json(tidy(camera.look_at))},
             {"up", vector_json(camera.up)},
-            {"fov", camera.ortho_height ? Json() : Json(camera.fov_degrees)},
+            {"fov", camera.ortho_height ? Json() : Json(tidy(camera.fov_degrees))},
             {"ortho", optional_json(camera.ortho_height)},
-            {"aspect", camera.aspect},
-            {"lens_radius", camera.lens_radius},
+            {"aspect", tidy(camera.aspect)},
+            {"lens_radius", tidy(camera.lens_radius)},
             {"focus", optional_json(camera.focus_distance)},
-            {"exposure", camera.exposure_stops}};
+            {"exposure", tidy(camera.exposure_stops)}};
 }
 
 std::string_view light_type(const Light& light) {
@@ -47,43 +77,63 @@ Json light_fields(const AmbientLight& light) { return {{"radiance", vector_json(
 Json light_fields(const SunLight& light) {
     return {{"irradiance", vector_json(light.irradiance)},
             {"direction", vector_json(light.direction)},
-            {"diameter", light.diameter_degrees}};
+            {"diameter", tidy(light.diameter_degrees)}};
 }
 
-Json light_fields(const PointLight& light) {
-    return {{"intensity", vector_json(light.intensity)}, {"position", vector_json(light.position)}};
-}
+Json light_fields(const PointLight& light) { return {{"intensity", vector_json(light.intensity)}}; }
 
 Json light_fields(const SpotLight& light) {
     return {{"intensity", vector_json(light.intensity)},
-            {"position", vector_json(light.position)},
             {"direction", vector_json(light.direction)},
-            {"inner", light.inner_degrees},
-            {"outer", light.outer_degrees}};
+            {"inner", tidy(light.inner_degrees)},
+            {"outer", tidy(light.outer_degrees)}};
 }
 
 Json light_fields(const EnvironmentLight& light) {
     return {{"image", light.path}, {"scale", vector_json(light.scale)}};
 }
 
+Json light_json(const Light& light, double scene_extent) {
+    Json entry{{"type", light_type(light)}};
+    std::visit(
+        [&](const auto& kind) {
+            if constexpr (requires { kind.position; }) {
+                entry["position"] = vector_json(tidy(exact_position(kind), scene_extent));
+            }
+            entry.update(light_fields(kind));
+        },
+        light);
+    return entry;
+}
+
 std::string scene_json(const Scene& scene, const Json& bsp, const Warnings& warnings) {
-    const Box3d bounds = placed_bounds(scene);
+    const Box3d bounds = tidy_bounds(scene);
     Json info{{"format", scene.format},
               {"triangles", placed_triangle_count(scene)},
               {"bounds", bounds.isEmpty()
                              ? Json()
                              : Json{{"min", vector_json(bounds.min)}, {"max", vector_json(bounds.max)}}},
               {"area", placed_area(scene)},
+              {"meshes", Json::array()},
+              {"nodes", Json::array()},
+              {"materials", Json::array()},
               {"cameras", Json::array()},
               {"lights", Json::array()},
               {"warnings", warnings.lines()}};
+    for (const Mesh& mesh : scene.meshes) {
+        info["meshes"].push_back({{"name", mesh.name}, {"triangles", mesh.triangles.size()}});
+    }
+    for (const Placement* node : nodes_of(scene)) {
+        info["nodes"].push_back({{"name", node->name}});
+    }
+    for (const Material& material : scene.materials) {
+        info["materials"].push_back({{"name", material.name}});
+    }
     for (const Camera& camera : scene.cameras) {
         info["cameras"].push_back(camera_json(camera));
     }
     for (const Light& light : place_lights(scene)) {
-        Json entry{{"type", light_type(light)}};
-        entry.update(std::visit([](const auto& kind) { return light_fields(kind); }, light));
-        info["lights"].push_back(std::move(entry));
+        info["lights"].push_back(light_json(light, extent_of(bounds)));
     }
     info.update(bsp);
     // Names in files are any bytes, but JSON is Unicode.
@@ -91,15 +141,12 @@ std::string scene_json(const Scene& scene, const Json& bsp, const Warnings& warn
 }
 
 /// As the camera options take it.
-template <class T>
-std::string vector_text(const Imath::Vec3<T>& v) {
-    return fmt::format("{:.7g},{:.7g},{:.7g}", v.x, v.y, v.z);
-}
+std::string vector_text(const V3d& v) { return fmt::format("{},{},{}", v.x, v.y, v.z); }
 
 std::string camera_text(const Camera& camera) {
     std::string text = camera.name.empty() ? "" : fmt::format("\"{}\" ", printable(camera.name));
-    text += fmt::format("--eye {} --look-at {} --up {} ", vector_text(camera.eye),
-                        vector_text(camera.look_at), vector_text(camera.up));
+    text += fmt::format("--eye {} --look-at {} --up {} ", vector_text(tidy(camera.eye)),
+                        vector_text(tidy(camera.look_at)), vector_text(tidy(camera.up)));
     text += camera.ortho_height ? fmt::format("--ortho {}", *camera.ortho_height)
                                 : fmt::format("--fov {}", camera.fov_degrees);
     if (camera.lens_radius > 0) {
@@ -127,11 +174,14 @@ std::string scene_text(const Scene& scene, const Json& bsp, const Warnings& warn
     const auto row = [&](const std::string& label, const auto& value) {
         text += fmt::format("{:<14} {}\n", label, value);
     };
-    const Box3d bounds = placed_bounds(scene);
+    const Box3d bounds = tidy_bounds(scene);
     row("format", scene.format);
     row("triangles", placed_triangle_count(scene));
     row("bounds", bounds.isEmpty() ? "none" : vector_text(bounds.min) + " to " + vector_text(bounds.max));
     row("area", fmt::format("{:.7g}", placed_area(scene)));
+    row("meshes", scene.meshes.size());
+    row("nodes", nodes_of(scene).size());
+    row("materials", scene.materials.size());
     row("cameras", scene.cameras.size());
     for (std::size_t i = 0; i < scene.cameras.size(); ++i) {
         row(fmt::format("  {}", i), camera_text(scene.cameras[i]));

@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "outputs.h"
+#include "raykiln/io/internal/input_guard.h"
 #include "raykiln/renderer/denoise.h"
 #include "signals.h"
 #include "threads.h"
@@ -8,18 +9,17 @@ namespace raykiln::cli {
 namespace {
 
 void merge_parts(const MergeCommand& command, const Console& console) {
-    for (const std::filesystem::path& part : command.parts) {
-        refuse_to_overwrite(part, command.outputs);
-    }
     RenderFiles files = open_outputs(command.outputs, command.exposure_stops);
+    files.refuse_to_replace(command.parts);
     if (!command.force) {
-        refuse_to_lose_work(files.checkpoints(), "--force overwrites it");
+        advising(use_force, [&] { files.refuse_to_lose_work(); });
     }
     if (command.denoise) {
         check_denoiser();
     }
     Warnings warnings;
     Rendering whole = merge_shards(command.parts, warnings);
+    refuse_to_replace_scene_of(whole, command.parts.front(), files.paths());
     if (command.denoise) {
         warn_of_missing_guides(whole, command.parts.front(), warnings);
     }
@@ -29,10 +29,7 @@ void merge_parts(const MergeCommand& command, const Console& console) {
     }
 
     const DeferredSignals deferred;
-    files.save(whole);
-    if (!command.quiet) {
-        say_written(whole, command.outputs, console);
-    }
+    say_saved(whole, files.save(whole), command.quiet, console);
 }
 
 }  // namespace

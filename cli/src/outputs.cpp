@@ -1,6 +1,6 @@
 #include "outputs.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -28,36 +28,14 @@ std::string samples_text(const Rendering& rendering) {
 
 }  // namespace
 
-void refuse_to_overwrite(const std::filesystem::path& input,
-                         const std::vector<std::filesystem::path>& outputs) {
-    for (const std::filesystem::path& output : outputs) {
-        if (std::error_code absent; std::filesystem::equivalent(input, output, absent)) {
-            throw Error(fmt::format("{}: will not overwrite the input {}", output.string(), input.string()));
-        }
-    }
-}
-
 RenderFiles open_outputs(const std::vector<std::filesystem::path>& outputs, float exposure_stops) {
     const DeferredSignals deferred;
     return RenderFiles(outputs, exposure_stops);
 }
 
-OutputClaims claim_images(const std::vector<std::filesystem::path>& outputs) {
+ImageOutputs open_images(const std::vector<std::filesystem::path>& outputs, float exposure_stops) {
     const DeferredSignals deferred;
-    OutputClaims claims;
-    for (const std::filesystem::path& output : outputs) {
-        check_image_output(output);
-        claims.add(output);
-    }
-    return claims;
-}
-
-void refuse_to_lose_work(const std::vector<std::filesystem::path>& files, std::string_view ways_on) {
-    for (const std::filesystem::path& file : files) {
-        if (is_unfinished_render(file)) {
-            throw Error(fmt::format("{}: holds an unfinished render; {}", file.string(), ways_on));
-        }
-    }
+    return ImageOutputs(outputs, exposure_stops);
 }
 
 void warn_of_missing_guides(const Rendering& rendering, const std::filesystem::path& file,
@@ -77,11 +55,16 @@ void add_denoised(Rendering& rendering, const std::filesystem::path& file) {
     }
 }
 
-void say_written(const Rendering& rendering, const std::vector<std::filesystem::path>& outputs,
-                 const Console& console) {
+void say_saved(const Rendering& rendering, const SavedFiles& saved, bool quiet, const Console& console) {
+    for (const SavedFiles::Kept& kept : saved.kept) {
+        console.say(fmt::format("Kept the earlier {} as {}", kept.output.string(), kept.new_name.string()));
+    }
+    if (quiet) {
+        return;
+    }
     const PixelWindow& window = rendering.film.window();
     const Shard& shard = rendering.shard;
-    for (const std::filesystem::path& output : outputs) {
+    for (const std::filesystem::path& output : saved.written) {
         console.say(fmt::format(
             "Wrote {}: {}x{}, {}{}, rendered in {:.1f} s", output.string(), window.width(), window.height(),
             shard == Shard{} ? "" : fmt::format("shard {}/{}, ", shard.index, shard.count),

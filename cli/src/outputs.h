@@ -11,19 +11,34 @@
 
 namespace raykiln::cli {
 
-/// Throws `Error` if one of the outputs is the input.
-void refuse_to_overwrite(const std::filesystem::path& input,
-                         const std::vector<std::filesystem::path>& outputs);
-
 /// Throws `Error` unless all outputs can be written, and by this program alone.
 [[nodiscard]] RenderFiles open_outputs(const std::vector<std::filesystem::path>& outputs,
                                        float exposure_stops);
 
 /// The same for images that are written once, with no checkpoint.
-[[nodiscard]] OutputClaims claim_images(const std::vector<std::filesystem::path>& outputs);
+[[nodiscard]] ImageOutputs open_images(const std::vector<std::filesystem::path>& outputs,
+                                       float exposure_stops = 0);
 
-/// Throws `Error` if one of the files is an unfinished render. `ways_on` tells the user what to do.
-void refuse_to_lose_work(const std::vector<std::filesystem::path>& files, std::string_view ways_on);
+/// What a user can do about work that is in the way of an output.
+struct Advice {
+    std::string_view if_resumable;
+    std::string_view otherwise;
+};
+
+inline constexpr Advice use_force{"--force overwrites it", "--force overwrites it"};
+inline constexpr Advice resume_or_force{"--resume continues it, and --force starts again",
+                                        use_force.otherwise};
+
+/// Runs a step, and adds the advice to its `WorkInTheWay`.
+template <class Step>
+auto advising(const Advice& advice, const Step& step) {
+    try {
+        return step();
+    } catch (const WorkInTheWay& error) {
+        throw Error(std::string(error.what()) + "; " +
+                    std::string(error.can_resume() ? advice.if_resumable : advice.otherwise));
+    }
+}
 
 /// For a rendering that is about to be denoised.
 void warn_of_missing_guides(const Rendering& rendering, const std::filesystem::path& file,
@@ -32,7 +47,7 @@ void warn_of_missing_guides(const Rendering& rendering, const std::filesystem::p
 /// Sets `Rendering::denoised`. Throws `Error` that names the file.
 void add_denoised(Rendering& rendering, const std::filesystem::path& file);
 
-void say_written(const Rendering& rendering, const std::vector<std::filesystem::path>& outputs,
-                 const Console& console);
+/// Even a quiet command says where finished work has gone.
+void say_saved(const Rendering& rendering, const SavedFiles& saved, bool quiet, const Console& console);
 
 }  // namespace raykiln::cli

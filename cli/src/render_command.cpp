@@ -7,14 +7,14 @@
 #include "measurements.h"
 #include "outputs.h"
 #include "raykiln/accel/isa.h"
-#include "raykiln/io/scene_file.h"
+#include "raykiln/io/internal/input_guard.h"
 #include "raykiln/renderer/denoise.h"
 #include "raykiln/renderer/internal/metering.h"
 #include "raykiln/renderer/renderer.h"
 #include "raykiln/renderer/studio.h"
-#include "raykiln/scene/internal/limits.h"
 #include "sample_counts.h"
 #include "sampling.h"
+#include "scene_loading.h"
 #include "signals.h"
 #include "threads.h"
 
@@ -25,48 +25,14 @@ namespace {
 bool denoises(const RenderCommand& command) { return command.denoise && command.shard == Shard{}; }
 
 RenderFiles check_outputs(const RenderCommand& command) {
-    refuse_to_overwrite(command.scene, command.outputs);
     RenderFiles files = open_outputs(command.outputs, command.exposure_stops);
     if (command.shard != Shard{} && !files.has_exr_output()) {
         throw UsageError("--shard needs an .exr output, which is what render merge reads");
     }
     if (!command.resume && !command.force) {
-        refuse_to_lose_work(files.checkpoints(), "--resume continues it, and --force starts again");
+        advising(resume_or_force, [&] { files.refuse_to_lose_work(command.shard); });
     }
     return files;
-}
-
-Scene load_scene(const RenderCommand& command, Warnings& warnings) {
-    Scene scene = read_scene(command.scene, warnings, command.reading);
-    for (const Texture& texture : scene.textures) {
-        if (const auto* file = std::get_if<ImageTexture>(&texture)) {
-            refuse_to_overwrite(command.scene.parent_path() / file->path, command.outputs);
-        }
-    }
-    if (command.environment) {
-        refuse_to_overwrite(*command.environment, command.outputs);
-        set_environment(scene, read_environment(*command.environment, warnings),
-                        command.view.up_axis.value_or(scene.up_axis));
-    }
-    return scene;
-}
-
-/// The renderer layer never sees a file, so its errors get the file's name here.
-template <class Step>
-auto naming_the_scene(const RenderCommand& command, const Step& step) {
-    try {
-        return step();
-    } catch (const Error& error) {
-        throw Error(fmt::format("{}: {}", command.scene.string(), error.what()));
-    }
-}
-
-UnmeteredView view_of(const RenderCommand& command, const Scene& scene) {
-    try {
-        return naming_the_scene(command, [&] { return choose_unmetered_view(scene, command.view); });
-    } catch (const std::invalid_argument& error) {
-        throw UsageError(error.what());
-    }
 }
 
 RenderSettings choose_settings(const RenderCommand& command, const View& view) {
@@ -81,27 +47,13 @@ RenderSettings choose_settings(const RenderCommand& command, const View& view) {
     return settings;
 }
 
-PixelWindow choose_window(const RenderCommand& command, const V2i& size) {
-    if (size.y > max_image_side) {
-        throw Error(
-            fmt::format("{}: the camera's shape makes the image higher than the limit of {}; give --size",
-                        command.scene.string(), max_image_side));
-    }
-    const PixelWindow window = command.crop.value_or(PixelWindow{0, 0, size.x, size.y});
-    if (window.x1 > size.x || window.y1 > size.y) {
-        throw UsageError(fmt::format("--crop ends at {},{}, outside the {}x{} image", window.x1, window.y1,
-                                     size.x, size.y));
-    }
-    return window;
-}
-
 RenderOrigin choose_origin(const RenderCommand& command, const Scene& scene) {
     return {.version = RAYKILN_VERSION,
             .source = hash_source(command.scene, command.source_options),
             .content = hash_content(scene),
-            .studio_lights = command.studio ? *command.studio : naming_the_scene(command, [&] {
-                return !has_lighting(scene);
-            })};
+            .studio_lights = command.studio ? *command.studio
+                                            : naming_the_scene(command, [&] { return !has_lighting(scene); }),
+            .places = hash_places(scene.files)};
 }
 
 /// An empty film or, with `--resume`, the checkpoint of it.
@@ -112,8 +64,8 @@ Rendering start_rendering(const RenderCommand& command, const Scene& scene, cons
                     .shard = command.shard,
                     .origin = std::make_shared<const RenderOrigin>(choose_origin(command, scene))};
     const PixelWindow window = choose_window(command, fresh.settings.size);
-    if (std::optional<Rendering> stored =
-            command.resume ? files.resume({fresh, window}, warnings) : std::nullopt) {
+    const auto resume = [&] { return files.resume({fresh, window}, warnings); };
+    if (std::optional<Rendering> stored = command.resume ? advising(use_force, resume) : std::nullopt) {
         if (!command.quiet) {
             console.say(fmt::format("{} {} at {} spp", stored->unfinished_at ? "Resuming" : "Found",
                                     files.last_checkpoint().string(), samples_reached(*stored)));
@@ -142,12 +94,18 @@ Renderer prepare(Scene& scene, const UnmeteredView& chosen, Rendering& rendering
 }
 
 void save_result(Rendering& rendering, RenderFiles& files, const RenderCommand& command,
-                 const Console& console) {
+                 const Console& console, bool at_time_limit = false) {
     // A finished picture's checkpoint is removed, so it counts as unfinished until it is denoised.
     const auto keep_checkpoint = [&] {
         if (!files.has_exr_output()) {
             rendering.unfinished_at = samples_done(rendering);
         }
+    };
+    const auto save = [&] {
+        const SavedFiles saved = naming_the_last_checkpoint(files, command, [&] {
+            return at_time_limit ? files.save_at_time_limit(rendering) : files.save(rendering);
+        });
+        say_saved(rendering, saved, command.quiet, console);
     };
     if (denoises(command) && signal_is_pending()) {
         keep_checkpoint();
@@ -156,14 +114,11 @@ void save_result(Rendering& rendering, RenderFiles& files, const RenderCommand& 
             add_denoised(rendering, command.outputs.front());
         } catch (const std::exception&) {
             keep_checkpoint();
-            save_or_explain(rendering, files, command);  // The samples outlive a lack of memory.
+            save();  // The samples outlive a lack of memory.
             throw;
         }
     }
-    save_or_explain(rendering, files, command);
-    if (!command.quiet) {
-        say_written(rendering, command.outputs, console);
-    }
+    save();
     if (rendering.unfinished_at && (!command.quiet || signal_is_pending())) {
         say_how_to_go_on(rendering, files, command, console);
     }
@@ -176,11 +131,8 @@ void save_copies(Rendering& rendering, RenderFiles& files, const RenderCommand& 
     if (denoises(command) && rendering.denoised.empty()) {
         return save_result(rendering, files, command, console);
     }
-    files.save_copies(rendering);
+    say_saved(rendering, files.save_copies(rendering), command.quiet, console);
     if (!command.quiet) {
-        std::vector<std::filesystem::path> copies = command.outputs;
-        std::erase(copies, files.last_checkpoint());
-        say_written(rendering, copies, console);
         console.say("The render is finished. A higher --spp would continue it.");
     }
 }
@@ -193,11 +145,19 @@ Measurements render_scene(const RenderCommand& command, RenderFiles& files, cons
         warnings.add("the layers of --aov are dropped, because no output is an .exr");
     }
     Scene scene = load_scene(command, warnings);
+    files.refuse_to_replace(scene.files);
     measured.load_seconds = stopwatch.lap();
 
     const UnmeteredView chosen = view_of(command, scene);
     Rendering rendering = start_rendering(command, scene, chosen.view, files, warnings, console);
     measured.isa = rendering.settings.isa;
+    if (command.resume && files.holds_finished_pictures(command.samples.value_or(0))) {
+        warnings.add(command.outputs.front().string() +
+                     ": left as it is, because it is a finished picture, which can neither be continued nor "
+                     "be compared with the scene. Leave out --resume to render it again");
+        console.warn(warnings, command.scene, command.strict);
+        return measured;
+    }
     RenderPlan plan = plan_samples(command, rendering, warnings);
     if (plan.samples == plan.samples_done && !rendering.unfinished_at) {
         console.warn(warnings, command.scene, command.strict);
@@ -214,14 +174,20 @@ Measurements render_scene(const RenderCommand& command, RenderFiles& files, cons
         plan.time_limit_seconds = *command.time_seconds - measured.load_seconds - measured.prepare_seconds;
     }
     const DeferredSignals deferred;
-    measured.work = take_samples(renderer, plan, rendering, files, command, console).work;
+    const RenderProgress progress = take_samples(renderer, plan, rendering, files, command, console);
+    measured.work = progress.work;
     measured.render_seconds = stopwatch.lap();
 
+    const bool at_time_limit = progress.samples < plan.samples && !signal_is_pending();
     if (measured.work.samples > 0 || !signal_is_pending()) {
-        save_result(rendering, files, command, console);
+        save_result(rendering, files, command, console, at_time_limit);
     }
     measured.write_seconds = stopwatch.lap();
     warn_of_bad_samples(measured.work, command, console);
+    if (command.require_samples && at_time_limit && rendering.unfinished_at) {
+        throw Error(fmt::format("{}: --time ended the render at {} of {} samples; --resume continues it",
+                                files.last_checkpoint().string(), progress.samples, plan.samples));
+    }
     return measured;
 }
 

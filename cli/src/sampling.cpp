@@ -1,6 +1,6 @@
 #include "sampling.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
@@ -66,7 +66,7 @@ RenderProgress take_samples(const Renderer& renderer, RenderPlan plan, Rendering
     };
     plan.checkpoint = [&](const RenderProgress& progress) {
         record(progress);
-        save_or_explain(rendering, files, command);
+        naming_the_last_checkpoint(files, command, [&] { return files.save(rendering); });
         if (command.strict) {
             warn_of_bad_samples(progress.work, command, console);
         }
@@ -94,9 +94,10 @@ void warn_of_bad_samples(const RenderStatistics& work, const RenderCommand& comm
     console.warn(warnings, command.scene, command.strict);
 }
 
-void save_or_explain(const Rendering& rendering, RenderFiles& files, const RenderCommand& command) {
+SavedFiles naming_the_last_checkpoint(const RenderFiles& files, const RenderCommand& command,
+                                      const std::function<SavedFiles()>& save) {
     try {
-        files.save(rendering);
+        return save();
     } catch (const Error& error) {
         const std::filesystem::path& last_good = files.last_checkpoint();
         if (std::error_code absent; !std::filesystem::exists(last_good, absent)) {

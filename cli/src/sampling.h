@@ -2,6 +2,8 @@
 
 // The long part of a render: samples, checkpoints, and what is said when it stops short.
 
+#include <functional>
+
 #include "commands.h"
 #include "raykiln/io/internal/checkpoint.h"
 #include "raykiln/renderer/internal/progressive.h"
@@ -21,8 +23,9 @@ namespace raykiln::cli {
 /// Under `--strict` it throws, so it comes after the samples are saved.
 void warn_of_bad_samples(const RenderStatistics& work, const RenderCommand& command, const Console& console);
 
-/// `RenderFiles::save`, with an error that also says where the last checkpoint is.
-void save_or_explain(const Rendering& rendering, RenderFiles& files, const RenderCommand& command);
+/// Runs a save, and adds to its error where the last checkpoint is.
+SavedFiles naming_the_last_checkpoint(const RenderFiles& files, const RenderCommand& command,
+                                      const std::function<SavedFiles()>& save);
 
 void say_how_to_go_on(const Rendering& rendering, const RenderFiles& files, const RenderCommand& command,
                       const Console& console);

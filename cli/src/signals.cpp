@@ -6,6 +6,7 @@
 #include <csignal>
 #include <cstdlib>
 #include <exception>
+#include <initializer_list>
 #include <string_view>
 
 namespace raykiln::cli {
@@ -33,8 +34,10 @@ void on_signal(int number) {
 }  // namespace
 
 void handle_signals() {
-    std::signal(SIGINT, on_signal);
-    std::signal(SIGTERM, on_signal);
+    // Schedulers send the last three shortly before a job's time is up.
+    for (const int number : {SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU}) {
+        std::signal(number, on_signal);
+    }
     if (std::signal(SIGHUP, SIG_IGN) != SIG_IGN) {  // Unless under nohup.
         std::signal(SIGHUP, on_signal);
     }

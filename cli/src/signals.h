@@ -2,8 +2,8 @@
 
 namespace raykiln::cli {
 
-/// Makes SIGINT, SIGTERM and SIGHUP end the program with a message and the exit code 128 + n, and a file size
-/// limit a failed write in place of a signal.
+/// Makes the signals that ask a program to stop end it with a message and the exit code 128 + n, and a file
+/// size limit a failed write in place of a signal.
 void handle_signals();
 
 /// Puts off those signals for its lifetime, so that work is saved and no temporary file is left. If an

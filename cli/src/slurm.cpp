@@ -2,7 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <charconv>
 #include <cstdio>
+#include <optional>
 
 #include "raykiln/scene/diagnostics.h"
 
@@ -15,6 +18,33 @@ std::string replaced(const std::string& text, char special, std::string_view esc
         result += c == special ? escape : std::string_view(&c, 1);
     }
     return result;
+}
+
+/// What a shell command prints, if it succeeds.
+std::optional<std::string> output_of(const std::string& command) {
+    std::FILE* const pipe = popen(command.c_str(), "r");
+    if (pipe == nullptr) {
+        return std::nullopt;
+    }
+    std::string reply;
+    for (int c = 0; (c = std::fgetc(pipe)) != EOF;) {
+        reply += static_cast<char>(c);
+    }
+    return pclose(pipe) == 0 ? std::optional(reply) : std::nullopt;
+}
+
+/// Of "name = 12" or "name=12".
+std::optional<std::uint32_t> configured_number(std::string_view configuration, std::string_view name) {
+    const std::size_t found = configuration.find(name);
+    if (found == std::string_view::npos) {
+        return std::nullopt;
+    }
+    std::string_view value = configuration.substr(found + name.size());
+    value.remove_prefix(std::min(value.find_first_not_of(" \t="), value.size()));
+    std::uint32_t number = 0;
+    const bool is_number =
+        std::from_chars(value.data(), value.data() + value.size(), number).ec == std::errc{};
+    return is_number ? std::optional(number) : std::nullopt;
 }
 
 }  // namespace
@@ -31,17 +61,29 @@ std::string log_option(const std::filesystem::path& folder, std::string_view nam
     return fmt::format("--output={}/{}", replaced(folder, '%', "%%"), name_pattern);
 }
 
+bool is_array_option(std::string_view word) {
+    if (word.starts_with("--")) {  // A long option may be cut short.
+        const std::string_view name = word.substr(0, word.find('='));
+        return name.starts_with("--ar") && std::string_view("--array").starts_with(name);
+    }
+    // Short options may be joined, as long as those in front take no value.
+    const std::size_t letter = word.find_first_not_of("hHIOQsvVW", 1);
+    return word.starts_with('-') && letter != std::string_view::npos && word[letter] == 'a';
+}
+
+std::uint32_t largest_job_array() {
+    constexpr std::uint32_t slurm_default = 1001;
+    const std::string configuration = output_of("scontrol show config 2>/dev/null").value_or("");
+    const std::uint32_t indices = configured_number(configuration, "MaxArraySize").value_or(slurm_default);
+    return std::min(indices, configured_number(configuration, "max_array_tasks").value_or(indices));
+}
+
 std::string run_sbatch(const Words& options) {
-    std::FILE* const pipe = popen(("sbatch --parsable " + shell_words(options)).c_str(), "r");
-    if (pipe == nullptr) {
-        throw Error("cannot start sbatch");
-    }
-    std::string reply;
-    for (int c = 0; (c = std::fgetc(pipe)) != EOF;) {
-        reply += static_cast<char>(c);
-    }
+    // That variable would make an array of any job.
+    const std::string reply =
+        output_of("unset SBATCH_ARRAY_INX; sbatch --parsable " + shell_words(options)).value_or("");
     std::string job = reply.substr(0, reply.find_first_not_of("0123456789"));
-    if (pclose(pipe) != 0 || job.empty()) {
+    if (job.empty()) {
         throw Error("Slurm's sbatch did not queue the job");
     }
     return job;

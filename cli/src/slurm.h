@@ -2,6 +2,7 @@
 
 // Talking to Slurm, and to the shell that runs its jobs.
 
+#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <string_view>
@@ -16,6 +17,12 @@ using Words = std::vector<std::string>;
 
 /// The option that sends a job's messages to a folder. Only the name is one of Slurm's patterns.
 [[nodiscard]] std::string log_option(const std::filesystem::path& folder, std::string_view name_pattern);
+
+/// Whether sbatch takes the word for `--array`, in any of its spellings.
+[[nodiscard]] bool is_array_option(std::string_view word);
+
+/// The most tasks that the cluster allows in a job array, or Slurm's default if it does not say.
+[[nodiscard]] std::uint32_t largest_job_array();
 
 /// Returns the number of the job that it queued. Throws `Error`.
 [[nodiscard]] std::string run_sbatch(const Words& options);

@@ -7,7 +7,10 @@
 #include "commands.h"
 #include "outputs.h"
 #include "raykiln/accel/isa.h"
+#include "raykiln/io/internal/input_guard.h"
 #include "raykiln/renderer/denoise.h"
+#include "scene_loading.h"
+#include "shard_folder.h"
 #include "slurm.h"
 
 namespace raykiln::cli {
@@ -18,85 +21,68 @@ namespace fs = std::filesystem;
 /// How often a shard that was killed outright, as for lack of memory, puts itself back in the queue.
 constexpr int most_restarts = 3;
 
-bool is_there(const fs::path& path) { return fs::exists(path); }
-
 class Submission {
 public:
-    explicit Submission(const SubmitCommand& command)
-        : command_(command),
-          render_(command.render),
-          folder_(fs::absolute(render_.outputs.front()).string() + ".shards") {
-        for (std::uint32_t index = 0; index < command_.shards; ++index) {
-            parts_.push_back(folder_ / fmt::format("{}{}", index, part_suffix()));
-        }
-    }
-
-    [[nodiscard]] const fs::path& folder() const { return folder_; }
-
-    /// Shards always resume, since any may be requeued. So a new render must find none from before.
-    void prepare_folder() const {
-        if (folder_.string().find('\\') != std::string::npos) {
-            throw Error(folder_.string() + ": Slurm cannot number the logs in a path with a backslash");
-        }
-        fs::create_directory(folder_);
-        if (render_.resume) {
-            return;
-        }
-        if (!render_.force) {
-            constexpr std::string_view ways_on = "--resume continues it, and --force starts again";
-            refuse_to_lose_work(parts_, ways_on);
-            const auto found = static_cast<std::size_t>(std::ranges::count_if(parts_, is_there));
-            if (found > 0 && found < parts_.size()) {
-                throw Error(fmt::format("{}: holds an unfinished render, with {} of {} shards; {}",
-                                        folder_.string(), found, parts_.size(), ways_on));
-            }
-        }
-        for (const fs::path& part : parts_) {
-            fs::remove(part);
-        }
-    }
+    /// With fewer tasks than shards, each task renders several.
+    Submission(const SubmitCommand& command, const ShardFolder& folder, std::uint32_t tasks)
+        : command_(command), render_(command.render), folder_(folder), tasks_(tasks) {}
 
     [[nodiscard]] std::string submit_shards() const {
-        Words options{"--job-name=raykiln", fmt::format("--array=0-{}", command_.shards - 1),
-                      log_option(folder_, "%a.log"),
-                      render_.threads ? fmt::format("--cpus-per-task={}", *render_.threads) : "--exclusive"};
-        return sbatch(options, shard_script());
+        try {
+            if (!render_.resume) {
+                folder_.propose_removal();
+            }
+            std::string job = sbatch(
+                {"--job-name=raykiln", log_option(folder_.path(), "%a.log"),
+                 render_.threads ? fmt::format("--cpus-per-task={}", *render_.threads) : "--exclusive"},
+                fmt::format("--array=0-{}", tasks_ - 1), shard_script());
+            if (!render_.resume) {
+                folder_.confirm_removal();
+            }
+            return job;
+        } catch (const Error&) {
+            folder_.withdraw_removal();
+            throw;
+        }
     }
 
+    /// A dependency of the user's holds back the shards, and so the merge too.
     [[nodiscard]] std::string submit_merge(const std::string& shards_job) const {
-        return sbatch({"--job-name=raykiln-merge", "--dependency=afterok:" + shards_job,
-                       "--kill-on-invalid-dep=yes", log_option(folder_, "merge.log")},
-                      merge_script());
+        return sbatch({"--job-name=raykiln-merge", "--kill-on-invalid-dep=yes",
+                       log_option(folder_.path(), "merge.log")},
+                      "--dependency=afterok:" + shards_job, merge_script());
     }
 
 private:
-    [[nodiscard]] std::string part_suffix() const { return fmt::format("-of-{}.exr", command_.shards); }
-
-    /// The file of the shard that a shell variable numbers.
-    [[nodiscard]] std::string part_of(std::string_view variable) const {
-        return fmt::format("{}/\"${}\"{}", shell_words({folder_}), variable, part_suffix());
-    }
-
     static std::string program() { return fs::read_symlink("/proc/self/exe"); }
 
     /// Paths keep the meaning that they had on the command line.
     static std::string enter_folder() { return shell_words({"cd", fs::current_path()}) + " || exit 1"; }
 
     [[nodiscard]] std::string shard_script() const {
-        Words words{program(), fs::absolute(render_.scene), "--resume"};
+        Words words{program(), fs::absolute(render_.scene), "--resume", "--require-spp"};
         words.insert(words.end(), command_.shard_options.begin(), command_.shard_options.end());
         words.push_back("--isa=" + isa());
-        // The trap keeps the shell, and so the job, alive while render saves its work.
-        return fmt::format(R"(trap : TERM
-{}
-{} --shard="$SLURM_ARRAY_TASK_ID"/{} -o {}
-status=$?
-if [ $status = 137 ] && [ "${{SLURM_RESTART_COUNT:-0}}" -lt {} ]; then
-    scontrol requeue "${{SLURM_ARRAY_JOB_ID}}_$SLURM_ARRAY_TASK_ID"
-fi
-exit $status)",
-                           enter_folder(), shell_words(words), command_.shards,
-                           part_of("SLURM_ARRAY_TASK_ID"), most_restarts);
+        // Slurm may signal the shell alone. It passes that on, and keeps the job alive while render saves.
+        return fmt::format(
+            R"(trap 'trap "" TERM USR1 USR2 XCPU; kill $! 2>/dev/null; wait; exit 143' TERM USR1 USR2 XCPU
+{enter}
+for shard in $(seq "$SLURM_ARRAY_TASK_ID" {tasks} {last}); do
+    part={part}
+    {remove}
+    {render} --shard="$shard"/{shards} -o "$part" &
+    wait $!
+    status=$?
+    if [ $status = 137 ] && [ "${{SLURM_RESTART_COUNT:-0}}" -lt {restarts} ]; then
+        scontrol requeue "${{SLURM_ARRAY_JOB_ID}}_$SLURM_ARRAY_TASK_ID"
+    fi
+    [ $status = 0 ] || exit $status
+done)",
+            fmt::arg("enter", enter_folder()), fmt::arg("tasks", tasks_),
+            fmt::arg("last", command_.shards - 1), fmt::arg("part", folder_.part_word()),
+            fmt::arg("remove", ShardFolder::removal_command(!render_.resume)),
+            fmt::arg("render", shell_words(words)), fmt::arg("shards", command_.shards),
+            fmt::arg("restarts", most_restarts));
     }
 
     /// One for all shards, whatever their machines: the user's, that of the shards so far, or this machine's.
@@ -104,9 +90,8 @@ exit $status)",
         if (!render_.settings.isa.empty()) {
             return render_.settings.isa;
         }
-        const auto part = std::ranges::find_if(parts_, is_there);
-        return part != parts_.end() ? read_render_header(*part).rendering.settings.isa
-                                    : std::string(accel::name(accel::best_isa()));
+        return (render_.resume ? folder_.isa() : std::nullopt)
+            .value_or(std::string(accel::name(accel::best_isa())));
     }
 
     [[nodiscard]] std::string merge_script() const {
@@ -118,53 +103,77 @@ exit $status)",
         return fmt::format(R"({}
 for shard in $(seq 0 {}); do set -- "$@" {}; done
 exec {} "$@")",
-                           enter_folder(), command_.shards - 1, part_of("shard"), shell_words(words));
+                           enter_folder(), command_.shards - 1, folder_.part_word(), shell_words(words));
     }
 
-    /// Returns the job's number. The user's options come last, so that they win.
-    [[nodiscard]] std::string sbatch(const Words& options, const std::string& script) const {
-        Words words{"--nodes=1", "--ntasks=1", "--requeue", "--open-mode=append", "--wrap=" + script};
-        words.insert(words.end(), options.begin(), options.end());
+    /// Returns the job's number. Of two options for one thing sbatch takes the later, so the user's override
+    /// the defaults, and nothing overrides the vital one.
+    [[nodiscard]] std::string sbatch(const Words& defaults, const std::string& vital,
+                                     const std::string& script) const {
+        Words words{"--nodes=1", "--ntasks=1", "--requeue", "--open-mode=append"};
+        words.insert(words.end(), defaults.begin(), defaults.end());
         words.insert(words.end(), command_.sbatch_options.begin(), command_.sbatch_options.end());
+        // A last option of the user's that lacks its value takes the next word, which can therefore be
+        // spared.
+        words.insert(words.end(), {"--parsable", vital, "--wrap=" + script});
         return run_sbatch(words);
     }
 
     const SubmitCommand& command_;
     const RenderCommand& render_;
-    fs::path folder_;
-    std::vector<fs::path> parts_;
+    const ShardFolder& folder_;
+    std::uint32_t tasks_;
 };
 
-/// Finds what faults it can before the jobs wait in a queue. It leaves the outputs for the merge to claim.
-void check_submission(const RenderCommand& render) {
-    const auto check_input = [&](const fs::path& input) {
-        if (!file_holding(input)) {
+/// The jobs read these again, which rules out a pipe.
+void check_inputs_are_files(const RenderCommand& render) {
+    for (const fs::path& input : {render.scene, render.environment.value_or(""), render.reading.palette}) {
+        if (!input.empty() && !file_holding(input)) {
             throw Error(input.string() + ": there is no such file");
         }
-        refuse_to_overwrite(input, render.outputs);
-    };
-    check_input(render.scene);
-    if (render.environment) {
-        check_input(*render.environment);
     }
-    if (!render.reading.palette.empty()) {
-        check_input(render.reading.palette);
-    }
+}
+
+/// Finds what faults it can before the jobs wait in a queue. It leaves the outputs for the merge to claim.
+void check_submission(const RenderCommand& render, const ShardFolder& folder, const Console& console) {
+    check_inputs_are_files(render);
     const RenderFiles files = open_outputs(render.outputs, render.exposure_stops);
-    if (!render.force) {
-        refuse_to_lose_work(files.checkpoints(), "--force overwrites it");
-    }
     if (render.denoise) {
         check_denoiser();
     }
+    Warnings warnings;
+    const Scene scene = load_scene(render, warnings);
+    files.refuse_to_replace(scene.files);
+    refuse_to_replace(scene.files, folder.files());
+    refuse_to_replace(folder.files(), files.paths());
+    static_cast<void>(choose_window(render, view_of(render, scene).view.size));
+    console.warn(warnings, render.scene, render.strict);
+    if (!render.force) {
+        advising(use_force, [&] { files.refuse_to_lose_work(); });
+    }
+    if (!render.force && !render.resume) {
+        advising(resume_or_force, [&] { folder.refuse_to_lose_work(); });
+    }
+}
+
+std::uint32_t choose_tasks(std::uint32_t shards) {
+    const std::uint32_t largest = largest_job_array();
+    if (largest == 0) {
+        throw Error(
+            "this Slurm cluster allows no job arrays; queue render --shard and render merge yourself");
+    }
+    return std::min(shards, largest);
 }
 
 }  // namespace
 
 ExitCode run(const SubmitCommand& command, const Console& console) {
-    check_submission(command.render);
-    const Submission submission(command);
-    submission.prepare_folder();
+    const ShardFolder folder(command.render.outputs.front(), command.shards);
+    check_submission(command.render, folder, console);
+    const std::uint32_t tasks = choose_tasks(command.shards);
+    fs::create_directory(folder.path());
+
+    const Submission submission(command, folder, tasks);
     const std::string shards_job = submission.submit_shards();
     console.out << shards_job << '\n' << std::flush;
     std::string merge_job;
@@ -178,7 +187,12 @@ ExitCode run(const SubmitCommand& command, const Console& console) {
     if (!command.render.quiet) {
         console.say(
             fmt::format("Queued {} shards as job {}, and their merge as job {}. Parts and logs go to {}",
-                        command.shards, shards_job, merge_job, submission.folder().string()));
+                        command.shards, shards_job, merge_job, folder.path().string()));
+        if (tasks < command.shards) {
+            console.say(
+                fmt::format("The cluster's largest array has {} tasks, so each renders up to {} shards.",
+                            tasks, (command.shards + tasks - 1) / tasks));
+        }
     }
     return ExitCode::done;
 }

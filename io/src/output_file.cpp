@@ -1,15 +1,19 @@
 #include "output_file.h"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/file.h>
 #include <unistd.h>
 
 #include <cerrno>
+#include <climits>
 #include <fstream>
+#include <new>
 #include <random>
 #include <system_error>
+#include <utility>
 
+#include "hash.h"
 #include "raykiln/scene/diagnostics.h"
 
 namespace raykiln::io {
@@ -109,6 +113,8 @@ void with_draft(const fs::path& path, const std::function<void(Draft&)>& use) {
         use(draft);
     } catch (const std::system_error& error) {
         throw Error(fmt::format("{}: cannot write: {}", path.string(), error.code().message()));
+    } catch (const std::bad_alloc&) {
+        throw Error(path.string() + ": cannot write: out of memory");
     }
 }
 
@@ -125,6 +131,19 @@ fs::path destination_of(const fs::path& path) {
         destination = fs::weakly_canonical(destination.parent_path() / fs::read_symlink(destination));
     }
     return destination;
+}
+
+fs::path with_suffix(const fs::path& path, std::string_view suffix) {
+    std::string name = path.filename();
+    if (name.size() + suffix.size() > NAME_MAX) {
+        const std::string hash = fmt::format("-{:016x}", hash_values(std::span(std::as_const(name))));
+        std::size_t length = NAME_MAX - std::min<std::size_t>(suffix.size() + hash.size(), NAME_MAX);
+        while (length > 0 && (static_cast<unsigned char>(name[length]) & 0xC0U) == 0x80) {
+            --length;  // Not inside a character of UTF-8.
+        }
+        name.replace(length, std::string::npos, hash);
+    }
+    return path.parent_path() / name.append(suffix);
 }
 
 void check_replaceable(const fs::path& path) {

@@ -1,6 +1,6 @@
 #include "raykiln/io/internal/scene_output.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ostream>
 

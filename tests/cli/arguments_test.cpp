@@ -42,6 +42,12 @@ TEST_CASE("Every option reaches its place", "[arguments]") {
     CHECK(parsed("s.bmt -o a.exr --ortho 2.5").view.ortho_height == 2.5F);
 }
 
+TEST_CASE("Folders can be allowed one after another", "[arguments]") {
+    const cli::RenderCommand command = parsed("--allow . --allow=.. s.bmt -o a.exr");
+    CHECK(command.reading.allow == std::vector<std::filesystem::path>{".", ".."});
+    CHECK(command.reading.option_prefix == "--");
+}
+
 TEST_CASE("The defaults are as documented", "[arguments]") {
     const cli::RenderCommand command = parsed("s.bmt -o a.exr");
     CHECK(command.settings.seed == 0);
@@ -100,6 +106,7 @@ TEST_CASE("A wrong option is exit 2, and is named", "[arguments]") {
                                      "--shard 1",
                                      "--shard 0/65537",
                                      "--resume --force",
+                                     "--allow absent",
                                      "--colour",
                                      "another.bmt"}) {
         const Outcome outcome = run(with_options({"s.bmt", "-o", "a.exr"}, option));

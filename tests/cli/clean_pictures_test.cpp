@@ -1,9 +1,9 @@
 #include <algorithm>
 #include <cmath>
-#include <iostream>
 
 #include "cli/run.h"
 #include "raykiln/renderer/denoise.h"
+#include "support/skip.h"
 
 namespace raykiln::test {
 namespace {
@@ -18,7 +18,7 @@ bool can_denoise() {
         const Outcome outcome = run({"absent.bmt", "-o", folder / "a.png", "--denoise"});
         CHECK(outcome.code == 1);
         CHECK(mentions(outcome.err, "lacks Open Image Denoise 2. Install micromamba"));
-        std::cout << "SKIPPED: this build has no denoiser\n";
+        mark_skipped("this build has no denoiser");
         return false;
     }
 }

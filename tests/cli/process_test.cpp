@@ -1,85 +1,13 @@
 // These tests start the real program.
 
-#include <fcntl.h>
-#include <spawn.h>
-#include <sys/wait.h>
+#include "cli/process.h"
 
-#include <chrono>
-#include <csignal>
 #include <random>
-#include <thread>
 
-#include "cli/run.h"
 #include "raykiln/io/internal/checkpoint.h"
 
 namespace raykiln::test {
 namespace {
-
-/// The program, started by a shell that first runs `setup`.
-class Process {
-public:
-    explicit Process(const Arguments& arguments, const std::string& setup = "") {
-        Arguments words{"sh", "-c", setup + "\nexec \"$@\"", "sh", RAYKILN_PROGRAM};
-        words.insert(words.end(), arguments.begin(), arguments.end());
-        std::vector<char*> argv;
-        for (std::string& word : words) {
-            argv.push_back(word.data());
-        }
-        argv.push_back(nullptr);
-
-        posix_spawn_file_actions_t actions;
-        posix_spawn_file_actions_init(&actions);
-        for (const auto& [stream, name] : {std::pair{STDOUT_FILENO, "out"}, {STDERR_FILENO, "err"}}) {
-            posix_spawn_file_actions_addopen(&actions, stream, (logs_ / name).c_str(), O_WRONLY | O_CREAT,
-                                             S_IRWXU);
-        }
-        const int error = posix_spawnp(&id_, "sh", &actions, nullptr, argv.data(), environ);
-        posix_spawn_file_actions_destroy(&actions);
-        REQUIRE(error == 0);
-    }
-
-    /// Waits for the end. Death by a signal gives the code -1.
-    Outcome finish() const {
-        int status = 0;
-        waitpid(id_, &status, 0);
-        return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, file_contents(logs_ / "out"),
-                file_contents(logs_ / "err")};
-    }
-
-    Outcome stop(int signal) const {
-        kill(id_, signal);
-        return finish();
-    }
-
-    /// Whether exactly this many threads have soon each worked for a tenth of a second.
-    bool comes_to_work_on(int threads) const {
-        for (int attempt = 0; attempt < 3000; ++attempt) {
-            if (working_threads() == threads) {
-                return true;
-            }
-            std::this_thread::sleep_for(std::chrono::milliseconds(10));
-        }
-        return false;
-    }
-
-private:
-    int working_threads() const {
-        constexpr int user_time_field = 14;  // See proc(5).
-        int count = 0;
-        for (const auto& task :
-             std::filesystem::directory_iterator("/proc/" + std::to_string(id_) + "/task")) {
-            const Arguments fields = with_options({}, file_contents(task.path() / "stat"));
-            if (fields.size() >= user_time_field &&
-                std::stol(fields[user_time_field - 1]) >= sysconf(_SC_CLK_TCK) / 10) {
-                ++count;
-            }
-        }
-        return count;
-    }
-
-    TempFolder logs_;
-    pid_t id_ = 0;
-};
 
 /// A folder with an output from before, which a failure must leave alone.
 struct EarlierOutput {
@@ -143,7 +71,7 @@ TEST_CASE("A bad scene is exit 1 with the file, the byte and the cause", "[proce
 
 TEST_CASE("Seven threads all work, on any number of cores, until a signal stops them and saves",
           "[process]") {
-    const int signal = GENERATE(SIGINT, SIGTERM);
+    const int signal = GENERATE(SIGINT, SIGTERM, SIGUSR1, SIGUSR2, SIGXCPU);
     const TempFolder folder;
     const Process process(with_options({sample_scene("box"), "-o", folder / "out.png"},
                                        "--size 64x64 --spp 1000000 --threads 7 --quiet"));
@@ -159,13 +87,6 @@ TEST_CASE("Seven threads all work, on any number of cores, until a signal stops 
 Arguments endless_render(const std::string& output) {
     return with_options({sample_scene("materials"), "-o", output},
                         small_layered_image + "--spp 16000000 --resume --checkpoint 0.001 --threads 2");
-}
-
-bool comes_to_change(const std::string& path, const std::string& contents) {
-    for (int attempt = 0; attempt < 30000 && file_contents(path) == contents; ++attempt) {
-        std::this_thread::sleep_for(std::chrono::milliseconds(2));
-    }
-    return file_contents(path) != contents;
 }
 
 TEST_CASE("A render that is killed at 20 random moments ends like a straight one", "[process]") {
@@ -204,37 +125,6 @@ TEST_CASE("A folder that vanishes, or a disk that fills, leaves the last checkpo
            mentions(full.err, "last good checkpoint is " + out)));
     CHECK(file_contents(out) == before);
     CHECK(read_rendering(out).unfinished_at.has_value());
-}
-
-TEST_CASE("The jobs that are handed to Slurm render the straight picture", "[process]") {
-    const TempFolder folder;
-    // Runs each job at once. tests/slurm.sh uses the real scheduler.
-    write_file(folder / "sbatch", R"(#!/bin/sh
-tasks=0
-for word; do
-    case $word in --wrap=*) script=${word#*=} ;; --array=0-*) tasks=$(seq 0 ${word##*-}) ;; esac
-done
-for task in $tasks; do (cd / && SLURM_ARRAY_TASK_ID=$task sh -c "$script") || exit; done
-echo '7;cluster')");
-    std::filesystem::permissions(folder / "sbatch", std::filesystem::perms::owner_all);
-    const std::string out = "it's $HOME; $(exit 1) `exit 1`\n\xE9\"%j\".exr";
-    const std::string options = small_layered_image + "--spp 3 --eye -1,3,9 --transparent";
-    const Outcome outcome =
-        Process(with_options({"submit", sample_scene("materials"), "-o", out, "--shards", "2"}, options),
-                "cd '" + folder.path().string() + "'; PATH=$PWD:$PATH")
-            .finish();
-    CAPTURE(outcome.err);
-    REQUIRE(outcome.code == 0);
-    CHECK(outcome.out == "7\n7\n");
-    CHECK((read_rendering(folder / out).film == rendered(sample_scene("materials"), options).film));
-
-    // As if the job was cancelled before its second shard began.
-    std::filesystem::remove(folder / (out + ".shards/1-of-2.exr"));
-    const Outcome again = Process({"submit", sample_scene("materials"), "-o", out, "--shards", "2"},
-                                  "cd '" + folder.path().string() + "'; PATH=$PWD:$PATH")
-                              .finish();
-    CHECK((again.code == 1 && mentions(again.err, "1 of 2 shards")));
-    CHECK(std::filesystem::exists(folder / (out + ".shards/0-of-2.exr")));
 }
 
 TEST_CASE("A write that fails half way is exit 1", "[process]") {

@@ -173,7 +173,7 @@ TEST_CASE("A sample that is not finite fails a strict render, but only once the 
 
     CHECK(run(with_options(arguments, "--spp 3")).code == 0);
     CHECK(run(with_options(arguments, "--spp 16000000 --strict --checkpoint 1e-3")).code == 1);
-    CHECK(read_rendering(folder / "out.exr").unfinished_at);
+    CHECK(read_rendering(folder / "out.exr.checkpoint.exr").unfinished_at);
 }
 
 TEST_CASE("An output that cannot be written is reported before anything is read", "[render]") {

@@ -122,6 +122,22 @@ TEST_CASE("A release that reads the same file differently still resumes it", "[s
     CHECK(resume_stored(path, options).code == 1);
 }
 
+TEST_CASE("A camera that release 1.0 rounded to floats still matches its options", "[stored]") {
+    const TempFolder folder;
+    const std::string options = "--size 4x4 --look-at 0.3,0,0 --spp 2 --eye ";
+    const std::string path = render_to(folder / "out.exr", stored_scene, options + "0.1,2.2,9.7 --time 1e-9");
+    Rendering old = read_rendering(path);
+    old.settings.camera.eye = V3f(0.1F, 2.2F, 9.7F);
+    old.settings.camera.look_at = V3f(0.3F, 0, 0);
+    write_image(old, path);
+    change_origin(path, [](RenderOrigin& origin) {
+        origin.version = "1.0.0";
+        origin.source.reset();  // As if the scene had been converted since.
+    });
+    CHECK(resume_stored(path, options + "0.10001,2.2,9.7").code == 1);
+    CHECK(resume_stored(path, options + "0.1,2.2,9.7").code == 0);
+}
+
 TEST_CASE("Shards of different releases merge, with a warning", "[stored]") {
     const TempFolder folder;
     const std::string first = stored_copy("shard_0.exr", folder);

@@ -6,6 +6,7 @@
 #include <string>
 
 #include "support/catch.h"
+#include "support/skip.h"
 #include "support/temp_folder.h"
 
 namespace raykiln::test {
@@ -16,7 +17,9 @@ class DecimalCommas {
 public:
     DecimalCommas() {
         const std::string command = "localedef -i de_DE -f ISO-8859-1 '" + (folder_ / "de_DE").string() + "'";
-        REQUIRE(std::system(command.c_str()) == 0);
+        if (std::system(command.c_str()) != 0) {
+            skip("localedef cannot make the German locale");
+        }
         setenv("LOCPATH", folder_.path().c_str(), 1);
         std::locale::global(std::locale("de_DE"));
         unsetenv("LOCPATH");

@@ -1,6 +1,7 @@
 #include "checkpoint/identity.h"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <span>
 
@@ -44,14 +45,22 @@ SettingTexts option_texts(const RenderHeader& header) {
     return texts;
 }
 
-SettingTexts view_texts(const RenderHeader& header) {
+/// Release 1.0 rounded the camera's points to floats.
+bool has_rounded_camera(const RenderHeader& header) { return origin_of(header).version.starts_with("1.0."); }
+
+SettingTexts view_texts(const RenderHeader& header, bool as_floats) {
     const V2i& size = header.rendering.settings.size;
     const auto [x0, y0, x1, y1] = header.window;
     const bool is_whole = header.window == PixelWindow{0, 0, size.x, size.y};
     SettingTexts texts{{"size", fmt::format("{}x{}", size.x, size.y)},
                        {"crop", is_whole ? "none" : fmt::format("{},{},{},{}", x0, y0, x1, y1)},
                        {"studio lights", setting_text(origin_of(header).studio_lights)}};
-    for_each_camera_setting(header.rendering.settings.camera, appender_to(texts));
+    Camera camera = header.rendering.settings.camera;
+    if (as_floats) {
+        camera.eye = V3f(camera.eye);
+        camera.look_at = V3f(camera.look_at);
+    }
+    for_each_camera_setting(camera, appender_to(texts));
     return texts;
 }
 
@@ -74,7 +83,8 @@ void add_option_differences(const RenderHeader& a, const RenderHeader& b, Differ
 }
 
 void add_view_differences(const RenderHeader& a, const RenderHeader& b, Differences& found) {
-    add_differences(view_texts(a), view_texts(b), found);
+    const bool as_floats = has_rounded_camera(a) || has_rounded_camera(b);
+    add_differences(view_texts(a, as_floats), view_texts(b, as_floats), found);
 }
 
 void add_content_differences(const RenderHeader& a, const RenderHeader& b, Differences& found) {

@@ -12,6 +12,7 @@
 #include "bmt/fields.h"
 #include "bmt/words.h"
 #include "hash.h"
+#include "raykiln/io/internal/input_guard.h"
 #include "raykiln/io/internal/messages.h"
 
 namespace raykiln {
@@ -192,14 +193,6 @@ std::uint64_t hash_file(const std::filesystem::path& path) {
 }  // namespace
 
 ContentHashes hash_content(const Scene& scene) { return ContentHasher().run(scene); }
-
-std::optional<std::filesystem::path> file_holding(std::filesystem::path scene) {
-    std::error_code absent;
-    while (scene.has_relative_path() && !std::filesystem::exists(scene, absent)) {
-        scene = scene.parent_path();
-    }
-    return std::filesystem::is_regular_file(scene, absent) ? std::optional(scene) : std::nullopt;
-}
 
 std::optional<std::uint64_t> hash_source(const std::filesystem::path& scene,
                                          std::span<const std::string> options) {

@@ -49,6 +49,7 @@ void for_each_origin_attribute(MaybeConstOrigin& origin, const Visit& visit) {
     visit(content_attribute, origin.content.whole);
     visit("raykiln/contentParts", origin.content.parts);
     visit("raykiln/studioLights", origin.studio_lights);
+    visit("raykiln/placeHashes", origin.places);
 }
 
 void store_standard_attributes(const RenderSettings& settings, ImageAttributes& attributes) {

@@ -8,6 +8,7 @@
 #include <limits>
 
 #include "image/render_image.h"
+#include "raykiln/io/internal/stored_work.h"
 #include "raykiln/scene/diagnostics.h"
 #include "srgb.h"
 
@@ -47,6 +48,7 @@ void write_picture(const std::string& format, ImageAttributes attributes, const 
         header.channels.push_back({{letter}, SampleType::uint8});
     }
     header.alpha_channel = with_alpha ? 3 : -1;
+    header.attributes["ImageDescription"] = picture_comment(rendering);
     header.attributes["oiio:ColorSpace"] = "sRGB";
     header.attributes["oiio:UnassociatedAlpha"] = std::vector{1};
     const std::vector<std::uint8_t> bytes = develop(rendering, exposure_stops, with_alpha);

@@ -29,14 +29,13 @@ struct RenderOrigin {
     ContentHashes content{};
     /// Whether studio lights were added to the scene that `content` describes.
     bool studio_lights = false;
+    /// From `hash_places`, of the scene's files. A resume does not compare them.
+    std::string places{};
 };
 
 /// Hashes all of a scene that can change a pixel, in the caller's TBB arena. Cameras are left out, because
 /// the settings hold the one that counts.
 [[nodiscard]] ContentHashes hash_content(const Scene& scene);
-
-/// The scene's own file, or the PAK that a map is in. A pipe or a missing file has none.
-[[nodiscard]] std::optional<std::filesystem::path> file_holding(std::filesystem::path scene);
 
 /// Hashes what the user gave, which no improvement of a reader changes: the bytes of the file that holds
 /// the scene, and the options that shape the scene and the view.

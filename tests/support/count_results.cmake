@@ -1,0 +1,17 @@
+# Sums up the records that the test programs of one ctest run left in RECORDS, into RECORDS/summary.txt.
+file(GLOB records ${RECORDS}/*.record)
+set(lines "")
+foreach(record IN LISTS records)
+  file(READ ${record} text)
+  string(APPEND lines "\n${text}")
+  file(REMOVE ${record})
+endforeach()
+
+foreach(outcome passed failed skipped)
+  string(REGEX MATCHALL "\n${outcome}" found "${lines}")
+  list(LENGTH found ${outcome})
+endforeach()
+string(REGEX REPLACE "\n(passed|failed)" "" summary "${lines}")
+string(REGEX REPLACE "\n+" "\n" summary "${summary}\nTest cases: ${passed} passed, ${failed} failed, ${skipped} skipped")
+file(WRITE ${RECORDS}/summary.txt "${summary}\n")
+message("${summary}")
