@@ -8,6 +8,7 @@
 #include "fuzz/quake_targets.h"
 #include "fuzz/scene_checks.h"
 #include "gltf/reader.h"
+#include "image/file_header.h"
 #include "mindrender/reader.h"
 #include "obj/reader.h"
 #include "ply/reader.h"
@@ -40,6 +41,8 @@ struct ModelFolder : TempFolder {
     ModelFolder() {
         write_file(*this / "a.pal", std::string(768, '\x20'));
         write_file(*this / "a.ppm", "P6 2 1 255\nabcdef");
+        write_file(*this / "a.1001.ppm", "P6 1 1 255\nabc");
+        write_file(*this / "a.1012.ppm", "P6 1 1 255\ndef");
     }
 };
 
@@ -75,6 +78,16 @@ bool run_with_companion(std::string_view input, const char* name, const char* co
     return is_accepted;
 }
 
+/// Only what we parse of an image, and not its decoder.
+bool run_image_header(std::string_view input) {
+    constexpr std::size_t targa_header_size = 18;
+    try {
+        return io::read_file_header(input).format != "targa" || input.size() > targa_header_size;
+    } catch (const Error&) {
+        return false;
+    }
+}
+
 bool run_mindrender(std::string_view input) {
     const bool is_aod = input.find("#AOD") != std::string_view::npos;
     return io::mindrender::recognises(input) &&
@@ -108,6 +121,7 @@ constexpr std::array targets{
     Target{"viewbsp", run_viewbsp, [] { return text_seeds("viewbsp-"); }},
     Target{"mindrender", run_mindrender, [] { return text_seeds("mindrender-"); }},
     Target{"checkpoint", run_checkpoint, checkpoint_seeds},
+    Target{"image", run_image_header, [] { return files_in("data/alpha", "a."); }},
     Target{"obj", run_obj, [] { return text_seeds("obj-"); }},
     Target{"gltf", run_gltf, [] { return text_seeds("gltf-"); }},
     Target{"ply", run_ply, [] { return text_seeds("ply-"); }},

@@ -97,5 +97,13 @@ TEST_CASE("A Targa, DDS or Photoshop file gives the colour that lies under its a
     }
 }
 
+TEST_CASE("Damage that would hang or crash a decoder is an error", "[texture]") {
+    const auto damaged = [](const std::string& name, std::size_t offset, const std::string& bytes) {
+        return alpha_sample(name).replace(offset, bytes.size(), bytes);
+    };
+    CHECK_THROWS_AS(io::decode_image(damaged("a.dds", 96, u32(0))), Error);  // No bits for green.
+    CHECK_THROWS_AS(io::decode_image(damaged("a.ico", 38, u32(0))), Error);  // A PNG without width.
+}
+
 }  // namespace
 }  // namespace raykiln::test

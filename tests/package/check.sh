@@ -28,6 +28,19 @@ knot=share/raykiln/scenes/knot.bmt
 prefix/bin/render "prefix/$knot" -o installed.png --size 256x256 --spp 16
 zgrep '^\.TH' prefix/share/man/man1/render.1.gz
 
+echo "== Its image libraries are loaded only for images"
+LD_DEBUG=files prefix/bin/render info "prefix/$knot" >/dev/null 2>loaded.txt
+grep --quiet libtbb loaded.txt
+if grep -E 'OpenImageIO|OpenEXR' loaded.txt; then exit 1; fi
+
+echo "== A companion is never taken from the working folder"
+mkdir alone
+cp prefix/bin/render alone/
+find prefix -name raykiln-images.so -exec cp {} . \;
+if LD_LIBRARY_PATH=. alone/render "prefix/$knot" -o alone.png 2>alone.txt; then exit 1; fi
+rm raykiln-images.so
+grep 'not fully installed' alone.txt
+
 echo "== The Debian package"
 dpkg-deb --field "$build"/*.deb Depends | grep libopenimageio
 dpkg-deb --extract "$build"/*.deb root
@@ -38,6 +51,8 @@ echo "== find_package(raykiln)"
 build_project installed -DCMAKE_PREFIX_PATH="$work/prefix"
 installed/thumbnail "prefix/$knot" thumbnail.png
 cmp installed.png thumbnail.png
+installed/thumbnail_in_library "prefix/$knot" from_library.png
+cmp installed.png from_library.png
 
 echo "== find_package(raykiln COMPONENTS accel)"
 build_project installed_accel -DCMAKE_PREFIX_PATH="$work/root/usr" "${accel_only[@]}"

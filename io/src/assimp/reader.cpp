@@ -7,6 +7,7 @@
 
 #include "assimp/child_process.h"
 #include "assimp/import.h"
+#include "image/udim/tile_names.h"
 #include "mesh/repair.h"
 #include "mesh/triangulate.h"
 #include "node_tree.h"
@@ -87,7 +88,7 @@ void add_geometry(Imported& imported, Scene& scene, Report& report) {
 
 MaterialMap map_of_image(const ImportedImage& image, NamedFiles& files, const Report& report) {
     if (image.embedded.empty()) {
-        return {.source = {files.locate({}, image.name)}};
+        return {.source = {locate_texture(files, {}, image.name)}};
     }
     if (image.width == 0) {
         return {.source = {image.name, image.embedded}};

@@ -59,10 +59,10 @@ double best_compression_ratio(const std::string& format, const std::string& comp
     if (format == "hdr" || format == "psd" || is_any_of({"rle", "packbits"})) {
         return run_length;
     }
-    if (format == "ico" || is_any_of({"zip", "zips", "lzw", "piz", "pxr24", "b44", "b44a"})) {
+    if (is_any_of({"zip", "zips", "lzw", "piz", "pxr24", "b44", "b44a"})) {
         return dictionary;
     }
-    if (format == "dds" || format == "pnm" || format == "targa" || compression == "none") {
+    if (format == "dds" || format == "ico" || format == "pnm" || format == "targa" || compression == "none") {
         return 8;  // For blocks, and for bits that the decoder presents as bytes.
     }
     return 0;

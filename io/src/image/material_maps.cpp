@@ -1,11 +1,24 @@
 #include "image/material_maps.h"
 
+#include <algorithm>
+#include <tuple>
 #include <utility>
 
 #include "image/texels.h"
+#include "image/udim/tiled_materials.h"
 
 namespace raykiln::io {
 namespace {
+
+/// The images of one map: a single one, or its tiles in the order of the materials. They are judged together,
+/// so that a map means the same in every tile.
+struct MapImages {
+    std::vector<const Image*> images{};
+    bool are_tiles = false;
+    /// What has been learned of them.
+    std::map<Channel, Coverage> coverages{};
+    std::optional<bool> are_normals{};
+};
 
 /// Gives materials their textures. Many may share an image, so what is learned of one is kept.
 class MapBinder {
@@ -13,8 +26,8 @@ public:
     explicit MapBinder(Scene& scene) : scene_(scene) {}
 
     /// A missing colour is grey. For anything else grey would be a worse guess than no texture.
-    void bind(Material& material, MapRole role, const MaterialMap& map,
-              const std::shared_ptr<const Image>& image) {
+    void bind(Material& material, MapRole role, const MaterialMap& map, MapImages& all) {
+        const std::shared_ptr<const Image>& image = map.image;
         if (!image && role != MapRole::color) {
             material.emission.factor *= role == MapRole::emission ? 0 : 1;
             return;
@@ -28,8 +41,8 @@ public:
         switch (role) {
             case MapRole::color:
                 material.base_color.texture = add(texture);
-                if (image && coverage(*image, Channel::alpha).is_cut_out()) {
-                    bind_opacity(material, texture, false);
+                if (image && coverage(all, Channel::alpha).is_cut_out()) {
+                    bind_opacity(material, texture, all, false);
                 }
                 break;
             case MapRole::emission:
@@ -46,14 +59,14 @@ public:
                 break;
             case MapRole::opacity:
                 // A colour map that is named for opacity too, but has no holes, would fade by its red.
-                if (map.has_channel || !is_color_map_of(material, *image) || uses_alpha(*image)) {
-                    bind_opacity(material, texture, map.has_channel);
+                if (map.has_channel || !is_color_map_of(material, *image) || uses_alpha(all)) {
+                    bind_opacity(material, texture, all, map.has_channel);
                 }
                 break;
             case MapRole::bump:
             case MapRole::normal:
-                if (role == MapRole::bump || image->channels < 3) {
-                    texture.image = as_normals(image, texture.channel);
+                if (!(role == MapRole::normal && image->channels >= 3) && !are_normals(all)) {
+                    texture.image = normals_of(*image, texture.channel, !all.are_tiles);
                 }
                 material.normal_map = {map.strength, add(texture)};
                 break;
@@ -61,8 +74,6 @@ public:
     }
 
 private:
-    using ChannelOfImage = std::pair<const Image*, Channel>;
-
     std::uint32_t add(const ImageTexture& texture) {
         scene_.textures.emplace_back(texture);
         return static_cast<std::uint32_t>(scene_.textures.size() - 1);
@@ -73,18 +84,30 @@ private:
                std::get<ImageTexture>(scene_.textures[material.base_color.texture]).image.get() == &image;
     }
 
-    void bind_opacity(Material& material, ImageTexture texture, bool has_channel) {
+    void bind_opacity(Material& material, ImageTexture texture, MapImages& all, bool has_channel) {
         if (!has_channel) {
-            texture.channel = uses_alpha(*texture.image) ? Channel::alpha : Channel::red;
+            texture.channel = uses_alpha(all) ? Channel::alpha : Channel::red;
         }
         texture.srgb = false;
-        const bool is_mask =
-            material.opacity.factor == 1 && coverage(*texture.image, texture.channel).is_cut_out();
+        const bool is_mask = material.opacity.factor == 1 && coverage(all, texture.channel).is_cut_out();
         material.alpha_mode = is_mask ? AlphaMode::mask : AlphaMode::blend;
         material.opacity.texture = add(texture);
     }
 
-    bool uses_alpha(const Image& image) { return coverage(image, Channel::alpha).solid < 1; }
+    bool uses_alpha(MapImages& all) { return coverage(all, Channel::alpha).solid < 1; }
+
+    const Coverage& coverage(MapImages& all, Channel channel) {
+        const auto [entry, is_new] = all.coverages.try_emplace(channel, Coverage{0, 0});
+        if (Coverage& mean = entry->second; is_new) {
+            for (const Image* image : all.images) {
+                mean.clear += coverage(*image, channel).clear;
+                mean.solid += coverage(*image, channel).solid;
+            }
+            mean.clear /= static_cast<double>(all.images.size());
+            mean.solid /= static_cast<double>(all.images.size());
+        }
+        return entry->second;
+    }
 
     const Coverage& coverage(const Image& image, Channel channel) {
         const auto [entry, is_new] = coverages_.try_emplace({&image, channel});
@@ -94,43 +117,80 @@ private:
         return entry->second;
     }
 
-    /// The image itself if it holds normals already, and otherwise those of its heights.
-    std::shared_ptr<const Image> as_normals(const std::shared_ptr<const Image>& image, Channel channel) {
-        std::shared_ptr<const Image>& normals = normals_[{image.get(), channel}];
+    bool are_normals(MapImages& all) {
+        if (!all.are_normals) {
+            all.are_normals = std::ranges::any_of(all.images, [&](const Image* image) {
+                const auto [entry, is_new] = is_normal_map_.try_emplace(image);
+                return entry->second = is_new ? is_normal_map(*image) : entry->second;
+            });
+        }
+        return *all.are_normals;
+    }
+
+    std::shared_ptr<const Image> normals_of(const Image& heights, Channel channel, bool wraps) {
+        std::shared_ptr<const Image>& normals = normals_[{&heights, channel, wraps}];
         if (!normals) {
-            normals = is_normal_map(*image)
-                          ? image
-                          : std::make_shared<const Image>(normals_from_heights(*image, channel, true));
+            normals = std::make_shared<const Image>(normals_from_heights(heights, channel, wraps));
         }
         return normals;
     }
 
     Scene& scene_;
-    std::map<ChannelOfImage, Coverage> coverages_;
-    std::map<ChannelOfImage, std::shared_ptr<const Image>> normals_;
+    std::map<std::pair<const Image*, Channel>, Coverage> coverages_;
+    std::map<const Image*, bool> is_normal_map_;
+    std::map<std::tuple<const Image*, Channel, bool>, std::shared_ptr<const Image>> normals_;
 };
 
-}  // namespace
-
-void add_mapped_materials(std::span<const MappedMaterial> materials, Scene& scene, Report& report) {
+/// Gives each map its image, which stays null if there is none to be had.
+void load_map_images(std::vector<TileMaterial>& materials, Report& report) {
     std::vector<TextureSource> sources;
     std::map<std::string, std::size_t> source_of_name;
-    for (const MappedMaterial& material : materials) {
-        for (const auto& [role, map] : material.maps) {
-            if (!map.image && source_of_name.try_emplace(map.source.name, sources.size()).second) {
-                sources.push_back(map.source);
+    std::vector<std::pair<MaterialMap*, std::size_t>> waiting;
+    for (TileMaterial& material : materials) {
+        for (auto& [role, map] : material.mapped.maps) {
+            const bool lacks_tile = material.has_tile.contains(role) && !material.has_tile[role];
+            if (!map.image && !lacks_tile) {
+                const auto [entry, is_new] = source_of_name.try_emplace(map.source.name, sources.size());
+                if (is_new) {
+                    sources.push_back(map.source);
+                }
+                waiting.emplace_back(&map, entry->second);
             }
         }
     }
     const std::vector<std::shared_ptr<const Image>> images = TextureFiles(report).load_all(sources);
+    for (const auto& [map, source] : waiting) {
+        map->image = images[source];
+    }
+}
+
+}  // namespace
+
+std::vector<std::size_t> add_mapped_materials(std::span<const MappedMaterial> materials, Scene& scene,
+                                              Report& report) {
+    std::vector<TileMaterial> split = split_by_tiles(materials, scene, report);
+    load_map_images(split, report);
+    std::vector<std::map<MapRole, MapImages>> images_of_original(materials.size());
+    for (const TileMaterial& material : split) {
+        for (const auto& [role, map] : material.mapped.maps) {
+            MapImages& all = images_of_original[material.original][role];
+            all.are_tiles = material.has_tile.contains(role);
+            if (map.image) {
+                all.images.push_back(map.image.get());
+            }
+        }
+    }
     MapBinder binder(scene);
-    for (const MappedMaterial& source : materials) {
-        Material material = source.material;
-        for (const auto& [role, map] : source.maps) {
-            binder.bind(material, role, map, map.image ? map.image : images[source_of_name[map.source.name]]);
+    std::vector<std::size_t> originals;
+    for (const TileMaterial& source : split) {
+        Material material = source.mapped.material;
+        for (const auto& [role, map] : source.mapped.maps) {
+            binder.bind(material, role, map, images_of_original[source.original][role]);
         }
         scene.materials.push_back(material);
+        originals.push_back(source.original);
     }
+    return originals;
 }
 
 }  // namespace raykiln::io

@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <string>
+#include <vector>
 
 #include "image/texture_files.h"
 #include "raykiln/scene/scene.h"
@@ -35,6 +36,11 @@ struct MappedMaterial {
 
 /// Appends the materials and their textures to the scene. Height maps become normal maps, and holes in the
 /// alpha of a colour map cut the surface out.
-void add_mapped_materials(std::span<const MappedMaterial> materials, Scene& scene, Report& report);
+///
+/// The meshes that use the materials must be in the scene already: UDIM tiles add further materials after
+/// these, and move triangles to them. Pass the names of files through `locate_texture`.
+/// Returns, for each material that it appends, the index of the one in `materials` that it was made from.
+std::vector<std::size_t> add_mapped_materials(std::span<const MappedMaterial> materials, Scene& scene,
+                                              Report& report);
 
 }  // namespace raykiln::io

@@ -124,6 +124,11 @@ std::shared_ptr<const Image> read_required_image(Report& report) {
     }
 }
 
+void warn_of_absent_texture(const std::string& name, NamedFiles& files, Report& report) {
+    report.warn(
+        fmt::format("the texture {} is {}, so it is grey or unused", quote(name), files.why_absent(name)));
+}
+
 std::shared_ptr<const Image> TextureFiles::load(const std::string& name) {
     const TextureSource source{name};
     return load_all({&source, 1}).front();
@@ -166,8 +171,7 @@ const std::optional<std::filesystem::path>& TextureFiles::find(const std::string
     if (is_new) {
         entry->second = files_.find(name);
         if (!entry->second) {
-            report_.warn(fmt::format("the texture {} is {}, so it is grey or unused", quote(name),
-                                     files_.why_absent(name)));
+            warn_of_absent_texture(name, files_, report_);
         }
     }
     return entry->second;

@@ -19,6 +19,9 @@ namespace raykiln::io {
 /// The image in the report's own file, without which the job cannot go on.
 [[nodiscard]] std::shared_ptr<const Image> read_required_image(Report& report);
 
+/// For a name that `files` does not find.
+void warn_of_absent_texture(const std::string& name, NamedFiles& files, Report& report);
+
 struct TextureSource {
     /// The path of an image file as the scene spells it, or what messages call an embedded one.
     std::string name{};

@@ -8,6 +8,7 @@
 #include <unordered_map>
 #include <unordered_set>
 
+#include "image/udim/tile_names.h"
 #include "input_file.h"
 #include "named_files.h"
 #include "obj/translation.h"
@@ -88,10 +89,11 @@ private:
     };
 
     std::string locate(const std::filesystem::path& folder, std::string_view name) {
-        const std::string whole = files_.locate(folder, std::string(without_quotes(name)));
+        const std::string whole = locate_texture(files_, folder, std::string(without_quotes(name)));
         const std::string_view cut = name_before_comment(name);
-        return cut == name || files_.find(whole) ? whole
-                                                 : files_.locate(folder, std::string(without_quotes(cut)));
+        return cut == name || has_texture(files_, whole)
+                   ? whole
+                   : locate_texture(files_, folder, std::string(without_quotes(cut)));
     }
 
     /// `mtllib` takes several names, but one name with blanks is more common.
@@ -175,10 +177,10 @@ void read_materials(const Document& document, Scene& scene, Report& report) {
     for (const std::string& name : document.material_names) {
         materials.push_back(libraries.material_named(name, !document.colors.empty()));
     }
-    add_mapped_materials(materials, scene, report);
-    for (std::size_t i = 0; i < materials.size(); ++i) {
-        if (libraries.is_principled(document.material_names[i])) {
-            ignore_alpha_of_color_map(materials[i], scene.materials[i]);
+    const std::vector<std::size_t> originals = add_mapped_materials(materials, scene, report);
+    for (std::size_t i = 0; i < originals.size(); ++i) {
+        if (libraries.is_principled(document.material_names[originals[i]])) {
+            ignore_alpha_of_color_map(materials[originals[i]], scene.materials[i]);
         }
     }
 }

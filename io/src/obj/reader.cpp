@@ -13,11 +13,11 @@ namespace {
 
 Scene scene_of(const Document& document, std::span<const V3f> positions, Report& report) {
     Scene scene;
-    read_materials(document, scene, report);
     scene.meshes = build_meshes(document, positions, report);
     for (std::uint32_t mesh = 0; mesh < scene.meshes.size(); ++mesh) {
         scene.root.meshes.push_back(mesh);
     }
+    read_materials(document, scene, report);
     return scene;
 }
 

@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "image/material_maps.h"
+#include "image/udim/tile_names.h"
 #include "mesh/local_origin.h"
 #include "mesh/triangulate.h"
 #include "named_files.h"
@@ -63,12 +64,13 @@ void add_scan_materials(std::span<const std::string_view> texture_files, Scene& 
     std::vector<std::string> names;
     for (const std::string_view name : texture_files) {
         if (mesh.uvs.empty()) {
-            files.note(std::string(name));
+            files.note(locate_texture(files, {}, std::string(name)));
         } else {
-            names.push_back(files.locate({}, std::string(name)));
+            names.push_back(locate_texture(files, {}, std::string(name)));
         }
     }
-    if (std::any_of(names.begin(), names.end(), [&](const std::string& name) { return files.find(name); })) {
+    if (std::any_of(names.begin(), names.end(),
+                    [&](const std::string& name) { return has_texture(files, name); })) {
         mesh.colors.clear();
     }
     for (std::size_t i = 0; i < names.size(); ++i) {

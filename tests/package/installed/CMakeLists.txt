@@ -7,6 +7,13 @@ find_package(raykiln 1.0 REQUIRED)
 add_executable(thumbnail ${EXAMPLES}/thumbnail.cpp)
 target_link_libraries(thumbnail PRIVATE raykiln::io raykiln::renderer)
 
+# As in a Python extension, only a shared library links raykiln. It holds even main().
+add_library(library SHARED ${EXAMPLES}/thumbnail.cpp)
+target_link_libraries(library PRIVATE raykiln::io raykiln::renderer)
+file(CONFIGURE OUTPUT empty.cpp CONTENT "")
+add_executable(thumbnail_in_library ${PROJECT_BINARY_DIR}/empty.cpp)
+target_link_libraries(thumbnail_in_library PRIVATE library)
+
 # Each header compiles first and alone, given only its own layer.
 foreach(layer accel scene io renderer)
   get_target_property(include_folders raykiln::${layer} INTERFACE_INCLUDE_DIRECTORIES)
