@@ -1,8 +1,8 @@
-find_package(assimp REQUIRED)
 find_package(draco REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(PkgConfig REQUIRED)
+find_package(pugixml REQUIRED)
 find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 # Debian's CMake package for libzip names programs that it does not install, and utf8proc has none.
@@ -16,12 +16,12 @@ target_compile_definitions(raykiln_io PRIVATE RAYKILN_VERSION="${PROJECT_VERSION
 target_link_libraries(raykiln_io
   PUBLIC raykiln::scene
   PRIVATE
-    assimp::assimp
     fmt::fmt
     nlohmann_json::nlohmann_json
     PkgConfig::libutf8proc
     PkgConfig::libxxhash
     PkgConfig::libzip
+    pugixml::pugixml
     TBB::tbb
     ZLIB::ZLIB
     draco::draco
@@ -29,4 +29,5 @@ target_link_libraries(raykiln_io
 
 # The sources of each companion are in companions/NAME/.
 raykiln_locate_companions()
+add_subdirectory(companions/raykiln-assimp)
 add_subdirectory(companions/raykiln-images)

@@ -5,18 +5,22 @@
 #include <algorithm>
 #include <array>
 
+#include "3mf/reader.h"
 #include "assimp/reader.h"
 #include "bmt/reader.h"
 #include "byte_reader.h"
+#include "dxf/reader.h"
 #include "gltf/reader.h"
 #include "mindrender/reader.h"
 #include "obj/reader.h"
+#include "off/reader.h"
 #include "ply/reader.h"
 #include "quake/reader.h"
 #include "stl/reader.h"
 #include "text.h"
 #include "text_lines.h"
 #include "viewbsp/reader.h"
+#include "x3d/reader.h"
 
 namespace raykiln::io {
 namespace {
@@ -45,6 +49,10 @@ constexpr std::array scene_formats{
     SceneFormat{"aod", viewbsp::recognises_aod, without_options<viewbsp::read>},
     SceneFormat{"viewbsp", viewbsp::recognises_bsp, without_options<viewbsp::read>, ""},
     SceneFormat{"mindrender", mindrender::recognises, without_options<mindrender::read>, ""},
+    SceneFormat{"3mf", [](std::string_view /*bytes*/) { return false; }, without_options<threemf::read>},
+    SceneFormat{"off", off::recognises, without_options<off::read>},
+    SceneFormat{"dxf", dxf::recognises, without_options<dxf::read>},
+    SceneFormat{"", x3d::recognises, without_options<x3d::read>, "wrl x3d vrml x3dv"},
     SceneFormat{"", assimp::recognises, without_options<assimp::read>, assimp::extensions},
     SceneFormat{"obj", obj::recognises, without_options<obj::read>},
 };

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "bmt/reader.h"
+#include "dxf/reader.h"
 #include "fuzz/checkpoint_target.h"
 #include "fuzz/quake_targets.h"
 #include "fuzz/scene_checks.h"
@@ -11,10 +12,13 @@
 #include "image/file_header.h"
 #include "mindrender/reader.h"
 #include "obj/reader.h"
+#include "off/reader.h"
 #include "ply/reader.h"
 #include "stl/reader.h"
+#include "support/stored_zip.h"
 #include "support/temp_folder.h"
 #include "viewbsp/reader.h"
+#include "x3d/reader.h"
 
 namespace raykiln::test::fuzz {
 namespace {
@@ -111,6 +115,28 @@ bool run_ply(std::string_view input) { return io::ply::recognises(input) && run_
 
 bool run_stl(std::string_view input) { return io::stl::recognises(input) && run_model(input, "input.stl"); }
 
+/// The input holds the package's parts, divided by lines of equals signs.
+bool run_3mf(std::string_view input) {
+    constexpr std::string_view divider = "====\n";
+    NamedContents parts{{"a.ppm", "P6 2 1 255\nabcdef"}};
+    for (const char* name :
+         {"3D/3dmodel.model", "Metadata/model_settings.config", "Metadata/Slic3r_PE.config", "b.model",
+          "_rels/.rels", "Metadata/project_settings.config"}) {
+        if (!input.empty()) {
+            const std::size_t end = std::min(input.find(divider), input.size());
+            parts.emplace_back(name, input.substr(0, end));
+            input.remove_prefix(std::min(end + divider.size(), input.size()));
+        }
+    }
+    return run_model(stored_zip(parts), "input.3mf");
+}
+
+bool run_dxf(std::string_view input) { return io::dxf::recognises(input) && run_model(input, "input.dxf"); }
+
+bool run_off(std::string_view input) { return io::off::recognises(input) && run_model(input, "input.off"); }
+
+bool run_x3d(std::string_view input) { return io::x3d::recognises(input) && run_model(input, "input.x3d"); }
+
 constexpr std::array targets{
     Target{"bmt", run_bmt, [] { return files_in("data", "", ".bmt"); }},
     Target{"bsp", run_bsp, bsp_seeds},
@@ -122,6 +148,10 @@ constexpr std::array targets{
     Target{"mindrender", run_mindrender, [] { return text_seeds("mindrender-"); }},
     Target{"checkpoint", run_checkpoint, checkpoint_seeds},
     Target{"image", run_image_header, [] { return files_in("data/alpha", "a."); }},
+    Target{"3mf", run_3mf, [] { return text_seeds("3mf-"); }},
+    Target{"dxf", run_dxf, [] { return text_seeds("dxf-"); }},
+    Target{"off", run_off, [] { return text_seeds("off-"); }},
+    Target{"x3d", run_x3d, [] { return text_seeds("x3d-"); }},
     Target{"obj", run_obj, [] { return text_seeds("obj-"); }},
     Target{"gltf", run_gltf, [] { return text_seeds("gltf-"); }},
     Target{"ply", run_ply, [] { return text_seeds("ply-"); }},

@@ -1,11 +1,8 @@
 #include <algorithm>
-#include <cstdlib>
 
-#include "assimp/child_process.h"
-#include "io/text_files.h"
-#include "raykiln/scene/placement.h"
+#include "io/surface_probe.h"
 #include "support/decimal_commas.h"
-#include "support/temp_folder.h"
+#include "support/stored_zip.h"
 
 namespace raykiln::test {
 namespace {
@@ -57,7 +54,10 @@ TEST_CASE("A Collada scene keeps its coordinates, hierarchy, material, camera an
     CHECK((light.position == camera.eye && light.intensity.y == Approx(0.5 * 3.14159265 * 402.5)));
 
     const Outcome unnamed = try_reading(with_all(collada_scene(), " name=\"c\"", ""), folder / "a.xml");
-    CHECK(unnamed.scene.cameras.at(0).fov_degrees > 30);
+    CHECK(unnamed.scene.cameras.at(0).fov_degrees == Approx(53.1301));
+    const std::string ortho =
+        with_all(with_all(collada_scene(), "perspective", "orthographic"), "xfov", "xmag");
+    CHECK(read_cleanly(ortho, folder / "a.xml").cameras.at(0).ortho_height == 90);
 }
 
 TEST_CASE("Every spelling of a Collada file and its paths gives the same scene, in any locale", "[assimp]") {
@@ -125,21 +125,200 @@ TEST_CASE("Collada nodes that nest too deep or in a cycle are refused", "[assimp
 TEST_CASE("Counts and instances that Assimp would unpack without end are refused", "[assimp][memory-cap]") {
     const std::string limit = "more memory than the limit of 500 MB plus 500 times";
     CHECK(mentions(read_with_nodes(collada_levels(50, 2)).error, limit));
-    CHECK(mentions(try_reading("OFF\n200000000 1 0\n", "a.off").error, limit));
+    CHECK(mentions(
+        try_reading(with_all(collada_scene(), "count=\"9\"", "count=\"900000000\""), "a.dae").error, limit));
 }
 
-TEST_CASE("Vertex colours come through Assimp", "[assimp]") {
-    const Scene scene =
-        try_reading("COFF\n3 1 0\n0 0 0 1 0.2 0 1\n1 0 0 1 1 1 1\n0 1 0 1 1 1 1\n3 0 1 2\n", "a.off").scene;
-    CHECK(scene.meshes.at(0).colors.at(0).g == Approx(0.033105));
-    CHECK(scene.materials.at(0).base_color.factor == Rgb(1));
-}
-
-TEST_CASE("What goes wrong in a child process is an error in its parent", "[assimp]") {
-    CHECK(io::run_in_child_process([] { return std::string(1 << 20, 'x'); }).size() == 1 << 20);
-    CHECK_THROWS_WITH(io::run_in_child_process([]() -> std::string { throw Error("why"); }), "why");
-    CHECK_THROWS_AS(io::run_in_child_process([]() -> std::string { std::abort(); }), Error);
+TEST_CASE("Damage to a file that Assimp reads is an error or a sound scene", "[assimp]") {
     check_mutations(collada_scene(), "a.dae", 25);
+}
+
+/// `collada_scene` without its texture.
+std::string plain_collada() {
+    return with_all(collada_scene(), R"(<texture texture="i" texcoord="uv"/>)", "<color>1 0 0 1</color>");
+}
+
+TEST_CASE("Collada's values may have blanks and comments around them, in UTF-16 or zipped", "[assimp]") {
+    const std::string text = plain_collada();
+    std::string utf16 = "\xFE\xFF";
+    for (const char c : text) {
+        utf16 += {0, c};
+    }
+    for (const std::string& bytes :
+         {with_all(with_all(text, ">", ">\n\t"), "<", " <"),
+          with_all(with_all(text, "=\"", "=\" "), "\">", " \">"),
+          with_all(text, "2 0 0 0 3", "2 0 0<!-- c -->0 3"), with_all(text, "1 0 0 1", "1 0 0"), utf16,
+          stored_zip({{"manifest.xml", "<dae_root> ./b%20c.dae#s </dae_root>"},
+                      {"a.dae", ""},
+                      {"b c.dae", text}})}) {
+        CAPTURE(bytes);
+        const Scene scene = read_cleanly(bytes, bytes.starts_with("PK") ? "a.zae" : "a.dae");
+        CHECK(scene.up_axis == UpAxis::z);
+        check_placed_bounds(scene, {7, 0, 0}, {12, 3, 0});
+        check_color_at(scene, {10.5, 0.5, 0}, {1, 0, 0});
+    }
+}
+
+TEST_CASE("Collada keeps names, far coordinates and flat scales, and notes unused images", "[assimp]") {
+    const TempFolder folder;
+    write_file(folder / "red.tga", "never read");
+    const Scene named = read_cleanly(with_all(with_all(plain_collada(), R"(id="g")", R"(id="g" name="Sail")"),
+                                              R"(id="one")", R"(name="Mast")"),
+                                     folder / "a.dae");
+    CHECK((named.meshes.at(0).name == "Sail" && named.root.placements.at(0).name == "Mast" &&
+           named.materials.at(0).name == "m" && named.files.back().filename() == "red.tga"));
+
+    const Scene far_node = read_cleanly(with_all(plain_collada(), "10 0 0", "500000.1 5400000.1 0"), "a.dae");
+    check_placed_bounds(far_node, {499997.1, 5400000.1, 0}, {500002.1, 5400003.1, 0});
+    CHECK((far_node.cameras.at(0).eye - V3d(500000.1, 5400000.1, 20)).length() < 1e-6);
+    const std::string far_points =
+        with_all(plain_collada(), "0 0 0 2 0 0 0 3 0", "0 0 5400000.1 2 0 5400000.1 0 3 5400000.2");
+    check_placed_bounds(try_reading(far_points, "a.dae").scene, {7, 0, 5400000.1}, {12, 3, 5400000.2});
+
+    const std::string flat = with_all(plain_collada(), "<rotate>", "<scale>1 1 0</scale><rotate>");
+    CHECK(placed_area(read_cleanly(flat, "a.dae")) == Approx(6));
+}
+
+TEST_CASE("Instances of a Collada geometry may bind some of its materials alike", "[assimp]") {
+    const auto instance = [](const std::string& second) {
+        return R"(<instance_geometry url="#g"><bind_material><technique_common><instance_material symbol="a" target="#m"/>
+            <instance_material symbol="b" target="#)" +
+               second + R"("/></technique_common></bind_material></instance_geometry>)";
+    };
+    std::string text =
+        with_all(plain_collada(), R"(count="9">0 0 0 2 0 0 0 3 0)", R"(count="12">0 0 0 2 0 0 0 3 0 0 0 1)");
+    text = with_all(with_all(text, R"(count="3" stride)", R"(count="4" stride)"), R"(material="m")",
+                    R"(material="a")");
+    text = with_all(text, "</mesh>",
+                    R"(<triangles count="1" material="b"><input semantic="VERTEX" source="#v" offset="0"/>
+        <p>0 1 3</p></triangles></mesh>)");
+    text = with_all(text, "</library_materials>",
+                    R"(<material id="n"><instance_effect url="#e"/></material></library_materials>)");
+    text = with_all(text, "</translate><instance_geometry url=\"#g\"/>", "</translate>" + instance("m"));
+    text = with_all(text, "</rotate><instance_geometry url=\"#g\"/>", "</rotate>" + instance("n"));
+    CHECK(placed_area(read_cleanly(text, "a.dae")) == Approx(8));
+}
+
+TEST_CASE("A skin takes the pose of its own skeleton", "[assimp]") {
+    const auto source = [](const std::string& id, const std::string& array, int count, int stride,
+                           const std::string& values) {
+        return "<source id='" + id + "'><" + array + " id='" + id + "s' count='" +
+               std::to_string(count * stride) + "'>" + values + "</" + array +
+               "><technique_common><accessor source='#" + id + "s' count='" + std::to_string(count) +
+               "' stride='" + std::to_string(stride) + "'/></technique_common></source>";
+    };
+    // The bone was bound at x = 1, and holds the second corner. The first rig has a bone of the same name.
+    const std::string skin =
+        "<library_controllers><controller id='z'><morph source='#g'/></controller>"
+        "<controller id='k'><skin source='#z'>" +
+        source("j", "Name_array", 1, 1, "bone") +
+        source("b", "float_array", 1, 16, "1 0 0 -1 0 1 0 0 0 0 1 0 0 0 0 1") +
+        source("w", "float_array", 1, 1, "1") +
+        "<joints><input semantic='JOINT' source='#j'/><input semantic='INV_BIND_MATRIX' "
+        "source='#b'/></joints>"
+        "<vertex_weights count='3'><input semantic='JOINT' source='#j' offset='0'/><input semantic='WEIGHT' "
+        "source='#w' "
+        "offset='1'/><vcount>0 1 0</vcount><v>0 "
+        "0</v></vertex_weights></skin></controller></library_controllers>";
+    const std::string text = plain_collada();
+    const Scene scene = read_cleanly(
+        text.substr(0, text.find("<library_visual")) + skin +
+            "<library_visual_scenes><visual_scene id='s'><node id='other' name='bone' sid='bone'/>"
+            "<node id='own' sid='bone'><translate>1 0 0</translate><rotate>0 1 0 -90</rotate></node>"
+            "<node><instance_controller "
+            "url='#k'><skeleton>#own</skeleton></instance_controller></node></visual_scene>"
+            "</library_visual_scenes><scene><instance_visual_scene url='#s'/></scene></COLLADA>",
+        "a.dae");
+    check_placed_bounds(scene, {0, 0, 0}, {1, 3, 1});
+}
+
+/// In millimetres: a slab of 2 x 4 x 3 whose middle stands at `slab`, on a site at `site` that is turned by
+/// 90 degrees.
+std::string ifc_building(const std::string& site, const std::string& slab) {
+    return R"(ISO-10303-21;
+HEADER;
+FILE_SCHEMA(('IFC2X3'));
+ENDSEC;
+DATA;
+#1= IFCPROJECT('p',#2,'It''s; #7',$,$,$,$,(#3),#4);
+#2=IFCOWNERHISTORY($,$,$,$,$,$,$,0);
+#3=IFCGEOMETRICREPRESENTATIONCONTEXT($,'Model',3,1.E-05,#7,$);
+#4=IFCUNITASSIGNMENT((#5));
+#5=IFCSIUNIT(*,.LENGTHUNIT.,.MILLI.,.METRE.);
+#6=IFCCARTESIANPOINT((0.,0.,0.));
+#7=IFCAXIS2PLACEMENT3D(#6,$,$);
+#8=IFCDIRECTION((0.,0.,1.));
+#9=IFCDIRECTION((0.,1.,0.));
+#10=IFCCARTESIANPOINT(()" +
+           site + R"());
+#11=IFCAXIS2PLACEMENT3D(#10,#8,#9);
+#12=IFCLOCALPLACEMENT($,#11);
+#13=IFCSITE('s',#2,'Site',$,$,#12,$,$,.ELEMENT.,$,$,$,$,$);
+#14=IFCRELAGGREGATES('a',#2,$,$,#1,(#13));
+#15=IFCLOCALPLACEMENT(#12,#7);
+#16=IFCCARTESIANPOINT((0.,0.));
+#17=IFCAXIS2PLACEMENT2D(#16,$);
+#18=IFCRECTANGLEPROFILEDEF(.AREA.,$,#17,2.,4.);
+#19=IFCCARTESIANPOINT(()" +
+           slab + R"());
+#20=IFCAXIS2PLACEMENT3D(#19,$,$);
+#21=IFCEXTRUDEDAREASOLID(#18,#20,#8,3.);
+#22=IFCSHAPEREPRESENTATION(#3,'Body','SweptSolid',(#21));
+#23=IFCPRODUCTDEFINITIONSHAPE($,$,(#22));
+#24=IFCSLAB('b',#2,'Slab',$,$,#15,#23,$,$);
+#25=IFCRELCONTAINEDINSPATIALSTRUCTURE('c',#2,$,$,(#24),#13);
+ENDSEC;
+END-ISO-10303-21;
+)";
+}
+
+TEST_CASE("An IFC building keeps its own coordinates, wherever on the map it is", "[assimp]") {
+    const V3d middle(500000.1, 5400000.1, 0);
+    for (const std::string& bytes : {ifc_building("500000.1,5400000.1,0.", "0.,0.,0."),
+                                     ifc_building("0.,0.,0.", "5400000.1,-500000.1,0.")}) {
+        const Scene scene = read_cleanly(bytes, "no extension");
+        CHECK((scene.format == "ifc" && scene.up_axis == UpAxis::z));
+        check_placed_bounds(scene, middle - V3d(2, 1, 0), middle + V3d(2, 1, 3));
+    }
+    const std::string zipped = stored_zip({{"house.ifc", ifc_building("10.,0.,0.", "0.,0.,0.")}});
+    check_placed_bounds(read_cleanly(zipped, "a.ifczip"), {8, -1, 0}, {12, 1, 3});
+}
+
+TEST_CASE("AC3D surfaces are smooth up to their object's crease angle", "[assimp]") {
+    const auto normal_on_ridge = [](const std::string& crease, const std::string& flags) {
+        const Scene scene = read_cleanly(
+            "AC3Db\nMATERIAL \"a\" rgb 1 1 1 amb 0 0 0 emis 0 0 0 spec 0 0 0 shi 0 trans 0\nOBJECT "
+            "world\nkids 1\n"
+            "OBJECT poly\nname \"Roof top\"\ncrease " +
+                crease + "\nnumvert 4\n0 0 1\n0 1 1\n-2 0 0\n2 0 0\nnumsurf 2\nSURF " + flags +
+                "\nmat 0\nrefs 3\n0 0 0\n1 0 0\n2 0 0\nSURF " + flags +
+                "\nmat 0\nrefs 3\n1 0 0\n0 0 0\n3 0 0\nkids 0\n",
+            "a.ac");
+        CHECK(scene.root.placements.at(0).name == "Roof top");
+        return required_surface_at(scene, {0, 0.5, 1}).normal;
+    };
+    CHECK(normal_on_ridge("60", "0x10").z == Approx(1));
+    CHECK(normal_on_ridge("45", "0x10").z == Approx(0.894427));
+    CHECK(normal_on_ridge("60", "0x20") == V3f(0));
+}
+
+TEST_CASE("Assimp gets the files that a scene names from the library", "[assimp]") {
+    const TempFolder folder;
+    write_file(
+        folder / "Card.LWO",
+        "FORM" + sized("LWOB"
+                       "PNTS" +
+                       sized(floats({0, 0, 0, 2, 0, 0, 0, 3, 0})) + "SRFS" + sized(std::string("a\0", 2)) +
+                       "POLS" + sized(u16(3) + u16(0) + u16(1) + u16(2) + u16(1)) + "SURF" +
+                       sized(std::string("a\0", 2) + "COLR" + u16(4) + u32(0xFF000000))));
+    const Scene scene =
+        read_cleanly(R"(<irr_scene><node type="mesh"><attributes><string name="Mesh" value="card.lwo"/>
+        <vector3d name="Position" value="0, 0, 5"/></attributes></node></irr_scene>)",
+                     folder / "a.irr");
+    check_placed_bounds(scene, {0, 0, -5}, {2, 3, -5});
+    CHECK(scene.files.back().filename() == "Card.LWO");
+    check_color_at(read_cleanly(file_contents(folder / "Card.LWO"), "no extension"), {0.5, 0.5, 0},
+                   {1, 0, 0});
 }
 
 }  // namespace

@@ -41,6 +41,10 @@ if LD_LIBRARY_PATH=. alone/render "prefix/$knot" -o alone.png 2>alone.txt; then 
 rm raykiln-images.so
 grep 'not fully installed' alone.txt
 
+echo "== The helper program that runs Assimp"
+printf '0 0 0 1 0 0 0 1 0\n' >triangle.raw
+prefix/bin/render info triangle.raw >/dev/null
+
 echo "== The Debian package"
 dpkg-deb --field "$build"/*.deb Depends | grep libopenimageio
 dpkg-deb --extract "$build"/*.deb root

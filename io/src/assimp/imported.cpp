@@ -41,28 +41,36 @@ void transfer(Archive& archive, Imported& imported) {
     const auto lists = [&](auto&... list) {
         ((archive.length(list), archive.plain(list.data(), list.size() * sizeof list[0])), ...);
     };
+    const auto each = [&](auto& list, auto transfer_one) {
+        archive.length(list);
+        std::for_each(list.begin(), list.end(), transfer_one);
+    };
     values(imported.up_axis);
-    lists(imported.placements, imported.materials, imported.maps, imported.lights);
-    archive.length(imported.meshes);
-    for (ImportedMesh& mesh : imported.meshes) {
+    lists(imported.maps, imported.lights);
+    each(imported.meshes, [&](ImportedMesh& mesh) {
         Mesh& v = mesh.vertices;
-        lists(v.positions, v.normals, v.uvs, v.second_uvs, v.colors, mesh.face_sizes, mesh.corners);
-        values(mesh.material);
-    }
-    archive.length(imported.images);
-    for (ImportedImage& image : imported.images) {
+        lists(v.name, v.positions, v.normals, v.uvs, v.second_uvs, v.colors, mesh.face_sizes, mesh.corners);
+        values(mesh.material, mesh.crease_degrees);
+    });
+    each(imported.placements, [&](ImportedPlacement& placement) {
+        lists(placement.name);
+        values(placement.mesh, placement.world_from_mesh);
+    });
+    each(imported.materials, [&](Material& m) {
+        lists(m.name);
+        values(m.base_color.factor, m.metallic.factor, m.roughness.factor, m.emission.factor,
+               m.specular.factor, m.specular_color.factor, m.opacity.factor, m.alpha_mode);
+    });
+    each(imported.images, [&](ImportedImage& image) {
         lists(image.name, image.embedded);
         values(image.width);
-    }
-    archive.length(imported.cameras);
-    for (ImportedCamera& camera : imported.cameras) {
+    });
+    each(imported.cameras, [&](ImportedCamera& camera) {
         lists(camera.name);
         values(camera.pose, camera.horizontal_radians, camera.aspect, camera.ortho_width);
-    }
-    archive.length(imported.warnings);
-    for (std::string& warning : imported.warnings) {
-        lists(warning);
-    }
+    });
+    each(imported.named_files, lists);
+    each(imported.warnings, lists);
 }
 
 }  // namespace

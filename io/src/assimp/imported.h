@@ -19,11 +19,14 @@ struct ImportedMesh {
     std::vector<std::uint32_t> face_sizes{};
     std::vector<std::uint32_t> corners{};
     std::uint32_t material = 0;
+    /// For a mesh without normals: faces that meet at a smaller angle are shaded as one smooth surface.
+    float crease_degrees = 0;
 };
 
 struct ImportedPlacement {
     std::uint32_t mesh = 0;
     M44d world_from_mesh{};
+    std::string name{};
 };
 
 struct ImportedImage {
@@ -47,16 +50,19 @@ struct Imported {
     UpAxis up_axis = UpAxis::y;
     std::vector<ImportedMesh> meshes{};
     std::vector<ImportedPlacement> placements{};
-    /// Without textures.
+    /// Only their names, their alpha modes, and the factors that a Phong or metallic material sets.
     std::vector<Material> materials{};
     std::vector<ImportedMap> maps{};
     std::vector<ImportedImage> images{};
     std::vector<ImportedCamera> cameras{};
     std::vector<ImportedLight> lights{};
+    /// Those that the scene names, whether or not they are used.
+    std::vector<std::string> named_files{};
+    /// They may hold any text of the file.
     std::vector<std::string> warnings{};
 };
 
-/// For another process of this same program.
+/// For a program of the same build.
 [[nodiscard]] std::string pack(Imported imported);
 /// Throws `FormatError`. Indices are not checked.
 [[nodiscard]] Imported unpack(std::string_view bytes);

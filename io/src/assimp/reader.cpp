@@ -3,34 +3,72 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <span>
 
-#include "assimp/child_process.h"
-#include "assimp/import.h"
+#include "assimp/helper_process.h"
+#include "assimp/zipped_scene.h"
+#include "files/zip_archive.h"
 #include "image/udim/tile_names.h"
 #include "mesh/repair.h"
+#include "mesh/smooth_by_position.h"
 #include "mesh/triangulate.h"
-#include "node_tree.h"
-#include "raykiln/scene/placement.h"
+#include "placements.h"
 #include "text.h"
 #include "text_lines.h"
 
 namespace raykiln::io::assimp {
 namespace {
 
+struct Signature {
+    std::string_view format;
+    std::string_view bytes;
+    std::size_t offset = 0;
+};
+
+constexpr auto signatures = std::to_array<Signature>({
+    {"fbx", "Kaydara FBX Binary"},
+    {"fbx", "; FBX "},
+    {"3ds", {"\2\0\n\0\0\0\3\0\0\0", 10}, 6},
+    {"ac", "AC3Db"},
+    {"ase", "*3DSMAX_ASCIIEXPORT"},
+    {"blend", "BLENDER"},
+    {"cob", "Caligari V"},
+    {"hmp", "HMP5"},
+    {"hmp", "HMP7"},
+    {"iqm", "INTERQUAKEMODEL"},
+    {"lwo", "LWO2", 8},
+    {"lwo", "LWO3", 8},
+    {"lwo", "LWOB", 8},
+    {"lxo", "LXOB", 8},
+    {"md2", "IDP2"},
+    {"md3", "IDP3"},
+    {"ms3d", "MS3D000000"},
+    {"ter", "TERRAGENTERRAIN"},
+    {"x", "xof 03"},
+});
+
 /// Empty if the content does not tell.
 std::string_view format_by_content(std::string_view bytes) {
     constexpr std::size_t searched = 1024;
     const std::string_view start = without_byte_order_mark(bytes).substr(0, searched);
-    if (start.starts_with("Kaydara FBX Binary") || start.starts_with("; FBX ")) {
-        return "fbx";
+    for (const Signature& signature : signatures) {
+        if (start.substr(std::min(signature.offset, start.size())).starts_with(signature.bytes)) {
+            return signature.format;
+        }
     }
-    const std::size_t first = start.find_first_not_of(" \t\r\n");
-    if (first != std::string_view::npos && start[first] == '<' &&
-        start.find("<COLLADA") != std::string_view::npos) {
-        return "dae";
+    const std::string_view first_word = first_word_of(start);
+    if (first_word.starts_with("ISO-10303-21") && start.find("'IFC") != std::string_view::npos) {
+        return "ifc";
     }
-    return "";
+    return first_word.starts_with('<') && start.find("<COLLADA") != std::string_view::npos ? "dae" : "";
+}
+
+std::string format_of(std::string_view bytes, const std::filesystem::path& path) {
+    const std::string extension = lower_case(path.extension().string()).erase(0, 1);
+    const std::string_view found = format_by_content(bytes);
+    const bool is_other_name = is_one_of(extension, {"ac3d", "acc", "ask", "prj"});
+    return found.empty() || is_other_name ? extension : std::string(found);
 }
 
 void require_index(std::size_t index, std::size_t count, std::string_view what, const Report& report) {
@@ -58,6 +96,9 @@ Mesh triangulated(ImportedMesh& source, std::size_t material_count, Report& repo
     }
     report.warn("dropped a line or point, which has no surface", lines_and_points);
     repair_mesh(mesh, report);
+    if (mesh.normals.empty() && source.crease_degrees > 0) {
+        smooth_by_position(mesh, source.crease_degrees);
+    }
     return mesh;
 }
 
@@ -75,10 +116,8 @@ void add_geometry(Imported& imported, Scene& scene, Report& report) {
     }
     for (const ImportedPlacement& placement : imported.placements) {
         require_index(placement.mesh, group_of_mesh.size(), "mesh", report);
-        if (!is_matrix_within_range(placement.world_from_mesh) || is_singular(placement.world_from_mesh)) {
-            report.warn("dropped a placement whose matrix is singular or out of range");
-        } else if (group_of_mesh[placement.mesh] != no_group) {
-            scene.root.placements.push_back({group_of_mesh[placement.mesh], M44f(placement.world_from_mesh)});
+        if (const std::uint32_t group = group_of_mesh[placement.mesh]; group != no_group) {
+            add_placement(scene.root, group, placement.world_from_mesh, placement.name, report);
         }
     }
     if (scene.root.placements.empty()) {
@@ -106,6 +145,9 @@ MaterialMap map_of_image(const ImportedImage& image, NamedFiles& files, const Re
 
 void add_materials(const Imported& imported, Scene& scene, Report& report) {
     NamedFiles files(report);
+    for (const std::string& name : imported.named_files) {
+        files.note(name);
+    }
     std::vector<MaterialMap> images;
     images.reserve(imported.images.size());
     for (const ImportedImage& image : imported.images) {
@@ -130,20 +172,10 @@ void add_materials(const Imported& imported, Scene& scene, Report& report) {
 bool recognises(std::string_view bytes) { return !format_by_content(bytes).empty(); }
 
 Scene read(std::string_view bytes, Report& report) {
-    Scene scene{.format = std::string(format_by_content(bytes))};
-    if (scene.format.empty()) {
-        scene.format = lower_case(report.path().extension().string()).substr(1);
-    }
-    Imported imported;
-    try {
-        imported = unpack(
-            run_in_child_process([&] { return pack(import_file(bytes, report.path(), scene.format)); }));
-    } catch (const std::runtime_error& error) {
-        report.fail(fmt::format("Assimp cannot read it: {}", error.what()));
-    }
-    for (const std::string& warning : imported.warnings) {
-        report.warn(warning);
-    }
+    Scene scene{.format = format_of(bytes, report.path())};
+    Imported imported =
+        is_zip(bytes) ? import_zipped_scene(bytes, report)
+                      : import_in_helper(bytes, report.path().stem().string() + "." + scene.format, report);
     scene.up_axis = imported.up_axis;
     add_geometry(imported, scene, report);
     add_materials(imported, scene, report);

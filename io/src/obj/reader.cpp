@@ -27,7 +27,7 @@ bool recognises(std::string_view bytes) {
     constexpr std::size_t searched = 1 << 14;
     Statements statements(bytes.substr(0, searched));
     return statements.next() && !statements.name().empty() &&
-           is_one_of(statements.keyword(), {"mtllib", "usemtl", "o", "g", "s", "v", "vt", "vn"});
+           is_one_of(statements.keyword(), {"mtllib", "usemtl", "o", "g", "v", "vt", "vn"});
 }
 
 Scene read(std::string_view bytes, Report& report) {

@@ -4,7 +4,7 @@
 #include <map>
 #include <span>
 
-#include "assimp/extract.h"
+#include "extract.h"
 #include "phong.h"
 #include "raykiln/scene/internal/limits.h"
 
@@ -26,8 +26,6 @@ constexpr auto texture_roles = std::to_array<std::pair<aiTextureType, MapRole>>(
     {aiTextureType_NORMALS, MapRole::bump},
     {aiTextureType_HEIGHT, MapRole::bump},
 });
-
-constexpr const char* xml_blanks = " \t\r\n";
 
 /// What Assimp names where the file names none.
 constexpr std::string_view made_up_texture = "$texture_dummy.bmp";
@@ -52,6 +50,7 @@ public:
     void add(const aiMaterial& source, const Users& users) {
         source_ = &source;
         roles_.clear();
+        note_images();
         if (users.exist) {
             add_maps(users.have_uvs);
         }
@@ -64,6 +63,7 @@ public:
         if (has(MapRole::color) || (users.have_colors && base == Rgb(base.x))) {
             material.base_color.factor = Rgb(1);
         }
+        material.name = is_made_up ? "" : name.C_Str();
         imported_.materials.push_back(material);
     }
 
@@ -128,6 +128,17 @@ private:
         return material;
     }
 
+    void note_images() {
+        for (const aiMaterialProperty* property : std::span(source_->mProperties, source_->mNumProperties)) {
+            aiString path;
+            if (std::string_view(property->mKey.C_Str()) == _AI_MATKEY_TEXTURE_BASE &&
+                source_->Get(_AI_MATKEY_TEXTURE_BASE, property->mSemantic, property->mIndex, path) ==
+                    AI_SUCCESS) {
+                imported_.named_files.emplace_back(path.C_Str());
+            }
+        }
+    }
+
     void add_maps(bool has_uvs) {
         for (const auto& [type, role] : texture_roles) {
             aiString path;
@@ -140,8 +151,8 @@ private:
                 continue;
             }
             if (!has_uvs) {
-                imported_.warnings.push_back("ignored the texture " + quote(path.C_Str()) +
-                                             ", since its meshes have no texture coordinates");
+                imported_.warnings.push_back("ignored the texture '" + std::string(path.C_Str()) +
+                                             "', since its meshes have no texture coordinates");
                 continue;
             }
             if (source_->GetTextureCount(type) > 1) {
@@ -166,10 +177,7 @@ private:
         if (!is_new) {
             return entry->second;
         }
-        // An XML file may have the name on a line of its own.
-        const std::size_t first = std::min(name.find_first_not_of(xml_blanks), name.size());
-        ImportedImage& image = imported_.images.emplace_back(
-            ImportedImage{name.substr(first, name.find_last_not_of(xml_blanks) + 1 - first)});
+        ImportedImage& image = imported_.images.emplace_back(ImportedImage{name});
         const aiTexture* const texture = scene_.GetEmbeddedTexture(name.c_str());
         if (texture != nullptr && texture->mHeight == 0) {
             image.embedded.assign(reinterpret_cast<const char*>(texture->pcData), texture->mWidth);
