@@ -119,7 +119,7 @@ def in_parallel(*jobs: tuple[Renderer, Job]) -> list[Run]:
         return list(pool.map(lambda pair: run_job(*pair), jobs))
 
 
-class Contest:
+class Comparison:
     """The renderers on one scene."""
 
     def __init__(self, program: Path, scene: Path, seconds: float) -> None:
@@ -161,15 +161,15 @@ def score(renderer: Renderer, samples: int, runs: Sequence[Run], reference: np.n
     return Score(renderer.name, samples, seconds, error, 1 / (error * seconds), mean, noise)
 
 
-def measure(contest: Contest, ours: Renderer, peers: Sequence[Sequence[Renderer]]) -> list[Score]:
+def measure(comparison: Comparison, ours: Renderer, peers: Sequence[Sequence[Renderer]]) -> list[Score]:
     """Ours comes first. Of each peer's variants, the one that takes the most samples in the time competes."""
-    samples, runs = contest.two_seeds(ours, contest.samples_in_time(ours))
+    samples, runs = comparison.two_seeds(ours, comparison.samples_in_time(ours))
     # Seeds of its own keep the reference's noise apart from that of the pictures that it scales.
-    reference = np.mean([run.picture for run in contest.run(ours, (samples, 3), (samples, 4))], axis=0)
+    reference = np.mean([run.picture for run in comparison.run(ours, (samples, 3), (samples, 4))], axis=0)
     scores = [score(ours, samples, runs, reference)]
     for variants in peers:
-        peer, samples = max(((v, contest.samples_in_time(v)) for v in variants), key=lambda pair: pair[1])
-        scores.append(score(peer, *contest.two_seeds(peer, samples), reference))
+        peer, samples = max(((v, comparison.samples_in_time(v)) for v in variants), key=lambda pair: pair[1])
+        scores.append(score(peer, *comparison.two_seeds(peer, samples), reference))
     return scores
 
 
@@ -218,7 +218,7 @@ def main() -> None:
     results = {}
     for scene in arguments.scenes:
         print(f"bench: {scene.name}", file=sys.stderr)
-        results[scene.stem] = measure(Contest(program, scene, arguments.seconds), raykiln(program), peers)
+        results[scene.stem] = measure(Comparison(program, scene, arguments.seconds), raykiln(program), peers)
     print_scores(results)
     if arguments.json:
         plain = {scene: [asdict(entry) for entry in scores] for scene, scores in results.items()}

@@ -3,10 +3,11 @@
 #include <stdexcept>
 #include <string>
 
-#include "build/builder.h"
+#include "builder/builder.h"
 #include "geometry.h"
 #include "instancing.h"
 #include "statistics.h"
+#include "trace/hit_collector.h"
 #include "trace/kernels.h"
 
 namespace raykiln::accel {
@@ -26,22 +27,41 @@ const std::shared_ptr<const Geometry>& checked(const std::shared_ptr<const Geome
     return geometry;
 }
 
+/// `tree` has been made for `mesh`.
+std::shared_ptr<const Geometry> mesh_geometry(const MeshView& mesh, Tree tree, bool borrow_arrays) {
+    auto geometry = std::make_shared<Geometry>();
+    geometry->mesh = mesh;
+    geometry->tree = std::move(tree);
+    geometry->stack_size = geometry->tree.stack_size;
+    geometry->borrows_arrays = borrow_arrays;
+    if (!borrow_arrays) {
+        geometry->positions.assign(mesh.positions.begin(), mesh.positions.end());
+        geometry->indices.assign(mesh.indices.begin(), mesh.indices.end());
+        geometry->visibility.assign(mesh.visibility.begin(), mesh.visibility.end());
+        geometry->mesh = {geometry->positions, geometry->indices, geometry->visibility};
+    }
+    return geometry;
+}
+
+void collect_hits(const Geometry& geometry, std::span<const Ray> rays, const QueryOptions& options,
+                  HitCollector collector, std::span<Hit> ends, std::vector<RayHit>& hits) {
+    trace({.geometry = geometry,
+           .rays = rays,
+           .options = options,
+           .hits = ends.data(),
+           .blocked = nullptr,
+           .collector = &collector,
+           .collects_every_face = collector.takes_every_face()});
+    collector.finish(ends, hits);
+}
+
 }  // namespace
 
 Bvh::Bvh(std::span<const float> positions, std::span<const std::uint32_t> indices,
          const BuildOptions& options) {
-    auto geometry = std::make_shared<Geometry>();
-    geometry->mesh = {positions, indices, options.visibility};
-    validate(geometry->mesh);
-    geometry->tree = build_mesh_tree(geometry->mesh, options.quality);
-    geometry->stack_size = geometry->tree.stack_size;
-    if (!options.borrow_arrays) {
-        geometry->positions.assign(positions.begin(), positions.end());
-        geometry->indices.assign(indices.begin(), indices.end());
-        geometry->visibility.assign(options.visibility.begin(), options.visibility.end());
-        geometry->mesh = {geometry->positions, geometry->indices, geometry->visibility};
-    }
-    geometry_ = std::move(geometry);
+    const MeshView mesh{positions, indices, options.visibility};
+    validate(mesh);
+    geometry_ = mesh_geometry(mesh, build_mesh_tree(mesh, options.quality), options.borrow_arrays);
 }
 
 Bvh::Bvh(std::span<const Instance> instances) {
@@ -82,6 +102,32 @@ void Bvh::occluded(std::span<const Ray> rays, std::span<std::uint8_t> blocked,
            .options = options,
            .hits = nullptr,
            .blocked = blocked.data()});
+}
+
+void Bvh::intersect_all(std::span<const Ray> rays, std::vector<RayHit>& hits, const QueryOptions& options,
+                        std::size_t most_hits) const {
+    std::vector<Hit> ends(rays.size());
+    collect_hits(*checked(geometry_), rays, options, {HitCollector::Faces::all, rays.size(), most_hits}, ends,
+                 hits);
+}
+
+void Bvh::intersect_through(std::span<const Ray> rays, std::span<Hit> hits, std::vector<RayHit>& crossed,
+                            const QueryOptions& options, std::size_t most_crossed) const {
+    require_one_result_a_ray(rays.size(), hits.size());
+    collect_hits(*checked(geometry_), rays, options,
+                 {HitCollector::Faces::filtered, rays.size(), most_crossed}, hits, crossed);
+}
+
+Bvh Bvh::with_visibility(std::span<const FaceVisibility> visibility) const {
+    const Geometry& old = *checked(geometry_);
+    if (old.instanced) {
+        throw std::invalid_argument("a tree of instances has no faces of its own to give a visibility");
+    }
+    const MeshView mesh{old.mesh.positions, old.mesh.indices, visibility};
+    validate(mesh);
+    Bvh changed = *this;
+    changed.geometry_ = mesh_geometry(mesh, copy_with_visibility(old.tree, mesh), old.borrows_arrays);
+    return changed;
 }
 
 Statistics Bvh::statistics() const { return statistics_of(*checked(geometry_)); }

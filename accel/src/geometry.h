@@ -17,6 +17,7 @@ struct detail::Geometry {
     std::size_t stack_size = 0;
 
     MeshView mesh;
+    bool borrows_arrays = false;
     /// What `mesh` refers to, unless the caller's arrays are borrowed.
     std::vector<float> positions;
     std::vector<std::uint32_t> indices;

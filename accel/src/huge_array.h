@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <memory>
 #include <span>
@@ -24,6 +25,12 @@ class HugeArray {
 public:
     HugeArray() = default;
     explicit HugeArray(std::size_t size) : memory_(allocate_pages(size * sizeof(T))), size_(size) {}
+
+    HugeArray(const HugeArray& other) : HugeArray(other.size_) { std::copy_n(other.data(), size_, data()); }
+    HugeArray(HugeArray&&) noexcept = default;
+    HugeArray& operator=(const HugeArray&) = delete;
+    HugeArray& operator=(HugeArray&&) noexcept = default;
+    ~HugeArray() = default;
 
     [[nodiscard]] std::size_t size() const { return size_; }
     [[nodiscard]] std::size_t bytes() const { return size_ * sizeof(T); }

@@ -6,7 +6,7 @@
 #include <string>
 #include <unordered_set>
 
-#include "build/builder.h"
+#include "builder/builder.h"
 #include "vec3d.h"
 
 namespace raykiln::accel {

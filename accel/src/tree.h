@@ -21,7 +21,7 @@ enum class Kind : std::uint32_t {
     leaf = 1,
     instance = 2,
     /// A leaf with at least one face whose `FaceVisibility` is not the default.
-    guarded_leaf = 3,
+    masked_leaf = 3,
     /// Found only on traversal stacks: under all else, and under the entries of an instance.
     finished = 4,
     instance_exit = 6,

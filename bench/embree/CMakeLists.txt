@@ -11,7 +11,7 @@ message(STATUS "bench/trace compares with Embree ${embree_VERSION}")
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-add_executable(trace contest.cpp embree_scene.cpp embree_tracer.cpp our_tracer.cpp ray_sets.cpp report.cpp
+add_executable(trace comparison.cpp embree_scene.cpp embree_tracer.cpp our_tracer.cpp ray_sets.cpp report.cpp
   trace.cpp workload.cpp)
 raykiln_configure(trace)
 target_include_directories(trace PRIVATE ..)

@@ -2,7 +2,7 @@
 
 #include <iosfwd>
 
-#include "contest.h"
+#include "comparison.h"
 
 namespace raykiln::bench {
 

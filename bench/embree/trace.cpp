@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <fstream>
 
-#include "contest.h"
+#include "comparison.h"
 #include "ray_sets.h"
 #include "raykiln/scene/diagnostics.h"
 #include "report.h"
@@ -66,7 +66,7 @@ void run(const Arguments& arguments) {
     if (arguments.instances > 0) {
         scatter_instances(workload, arguments.instances);
     }
-    const Results results = hold_contest(workload, arguments.rules);
+    const Results results = run_comparison(workload, arguments.rules);
     print_report(workload, arguments.rules, results);
     if (!arguments.json.empty()) {
         std::ofstream stream(arguments.json);

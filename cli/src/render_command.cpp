@@ -9,7 +9,7 @@
 #include "raykiln/accel/isa.h"
 #include "raykiln/io/internal/input_guard.h"
 #include "raykiln/renderer/denoise.h"
-#include "raykiln/renderer/internal/metering.h"
+#include "raykiln/renderer/internal/view_chooser.h"
 #include "raykiln/renderer/renderer.h"
 #include "raykiln/renderer/studio.h"
 #include "sample_counts.h"
@@ -80,17 +80,16 @@ Rendering start_rendering(const RenderCommand& command, const Scene& scene, cons
 }
 
 /// Lights the scene, and then sets the exposure under those lights. A resumed render keeps its own.
-Renderer prepare(Scene& scene, const UnmeteredView& chosen, Rendering& rendering, Warnings& warnings) {
+Renderer prepare(const Scene& scene, const UnmeteredView& chosen, Rendering& rendering, Warnings& warnings) {
     RenderSettings& settings = rendering.settings;
+    PreparedScene prepared(scene, find_isa(settings.isa));
     if (rendering.origin->studio_lights) {
-        add_studio_lights(scene, settings.camera);
+        prepared.set_studio(settings.camera);
     }
-    if (!chosen.metering_camera || samples_done(rendering) > 0) {
-        return {scene, settings, warnings};
+    if (chosen.metering_camera && samples_done(rendering) == 0) {
+        settings.camera.exposure_stops = meter(prepared, *chosen.metering_camera);
     }
-    const Metering metering = meter(scene, *chosen.metering_camera, settings.isa);
-    settings.camera.exposure_stops = metering.stops;
-    return {metering.trial, settings, warnings};
+    return {prepared, settings, warnings};
 }
 
 void save_result(Rendering& rendering, RenderFiles& files, const RenderCommand& command,

@@ -23,7 +23,7 @@ Scene load_scene(const RenderCommand& command, Warnings& warnings) {
 
 UnmeteredView view_of(const RenderCommand& command, const Scene& scene) {
     try {
-        return naming_the_scene(command, [&] { return choose_unmetered_view(scene, command.view); });
+        return naming_the_scene(command, [&] { return ViewChooser(scene).choose(command.view); });
     } catch (const std::invalid_argument& error) {
         throw UsageError(error.what());
     }

@@ -5,7 +5,7 @@
 #include <fmt/format.h>
 
 #include "commands.h"
-#include "raykiln/renderer/internal/metering.h"
+#include "raykiln/renderer/internal/view_chooser.h"
 
 namespace raykiln::cli {
 

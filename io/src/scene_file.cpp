@@ -11,6 +11,7 @@
 #include "mesh/repair.h"
 #include "quake/files/game_files.h"
 #include "raykiln/scene/internal/check.h"
+#include "raykiln/scene/internal/origin.h"
 #include "report.h"
 #include "scene_formats.h"
 
@@ -69,6 +70,7 @@ Scene read_sound_scene(const std::filesystem::path& path, Warnings& warnings, Re
         } catch (const Error& error) {
             report.fail(error.what());
         }
+        drop_negligible_remainders(scene);
         scene.files = {path};
         scene.files.insert(scene.files.end(), report.named_files().begin(), report.named_files().end());
         return scene;

@@ -4,13 +4,16 @@
 #define HWY_TARGET_INCLUDE "kernels.cpp"
 #include <hwy/foreach_target.h>
 
-#include "wide/camera-inl.h"
-#include "wide/guides-inl.h"
-#include "wide/integrator-inl.h"
+#include "camera/camera-inl.h"
+#include "film/denoiser_features-inl.h"
+#include "integrator/crossings-inl.h"
+#include "integrator/integrator-inl.h"
 
 namespace raykiln::HWY_NAMESPACE {
 
-constexpr Kernels target_kernels{&start_paths, &shade_paths, &find_guides, &tabulate_albedo, &tabulate_glass};
+constexpr Kernels target_kernels{&start_paths,        &shade_paths,   &find_denoiser_features,
+                                 &evaluate_crossings, &find_emission, &tabulate_albedo,
+                                 &tabulate_glass};
 
 }  // namespace raykiln::HWY_NAMESPACE
 

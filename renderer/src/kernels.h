@@ -1,29 +1,44 @@
 #pragma once
 
+#include <array>
 #include <cstddef>
 
 #include "raykiln/accel/isa.h"
+#include "raykiln/accel/ray.h"
+#include "simd/columns.h"
 
 namespace raykiln {
 
+class Geometry;
+class MaterialTable;
 struct AlbedoTable;
-struct Guides;
+struct CrossingBatch;
+struct DenoiserFeatures;
 struct PathQueue;
 struct Queues;
 struct SampleQueue;
-struct Stage;
+struct RenderContext;
 
-/// The wide steps of the renderer, for one instruction set.
+/// The SIMD stages of the renderer, for one instruction set.
 struct Kernels {
     /// Appends a path with a camera ray for each sample.
-    void (*start_paths)(const Stage&, const SampleQueue&, PathQueue&);
+    void (*start_paths)(const RenderContext&, const SampleQueue&, PathQueue&);
 
     /// Shades the hits of the paths from `first` on: queues the light that they found and their shadow rays,
     /// gives them their next rays, and removes those that end. The others keep their order.
-    void (*shade_paths)(const Stage&, Queues&, std::size_t first);
+    void (*shade_paths)(const RenderContext&, Queues&, std::size_t first);
 
     /// For the hits of the paths from `first` on.
-    void (*find_guides)(const Stage&, const PathQueue&, std::size_t first, Guides&);
+    void (*find_denoiser_features)(const RenderContext&, const PathQueue&, std::size_t first,
+                                   DenoiserFeatures&);
+
+    /// Evaluates the materials at the batch's hits.
+    void (*evaluate_crossings)(const RenderContext&, CrossingBatch&);
+
+    /// The radiance that light sampling counts at the first `count` points of faces.
+    void (*find_emission)(const Geometry&, const MaterialTable&,
+                          const std::array<accel::Hit, max_lanes>& points, std::size_t count,
+                          Columns3<max_lanes>& radiance);
 
     void (*tabulate_albedo)(AlbedoTable&);
 

@@ -10,6 +10,7 @@
 #include "raykiln/scene/bsp.h"
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/internal/limits.h"
+#include "raykiln/scene/internal/material_parameters.h"
 
 namespace raykiln {
 namespace {
@@ -213,28 +214,16 @@ void check_part(const Texture& texture, const Scene& /*scene*/) {
 }
 
 void check_part(const Material& material, const Scene& scene) {
-    const auto check = [&](const auto& value, std::string_view what, float low, float high) {
-        check_between(value.factor, what, low, high);
-        if (value.texture != no_texture) {
-            check_index(value.texture, scene.textures.size(), "texture");
+    for_each_material_parameter([&]<class Value>(const MaterialParameter<Value>& parameter) {
+        using Type = ParameterType<Value>;
+        const Value& value = material.*parameter.member;
+        if constexpr (Type::floats > 0) {
+            check_between(Type::factor(value), parameter.name, parameter.least, parameter.most);
         }
-    };
-    check(material.base_color, "the base colour", 0, max_strength);
-    check(material.metallic, "metallic", 0, 1);
-    check(material.roughness, "roughness", 0, 1);
-    check(material.emission, "emission", 0, max_strength);
-    check(material.specular, "specular", 0, 1);
-    check(material.specular_color, "the specular colour", 0, max_strength);
-    check(material.ior, "the index of refraction", min_ior, max_ior);
-    check(material.transmission, "transmission", 0, 1);
-    check(material.clearcoat, "clearcoat", 0, 1);
-    check(material.clearcoat_roughness, "the clearcoat's roughness", 0, 1);
-    check(material.normal_map, "the normal map's scale", -max_normal_scale, max_normal_scale);
-    check(material.clearcoat_normal_map, "the clearcoat's normal scale", -max_normal_scale, max_normal_scale);
-    check(material.lightmap, "the lightmap's factor", 0, max_strength);
-    check(material.opacity, "opacity", 0, 1);
-    check_between(material.absorption, "absorption", 0, max_strength);
-    check_between(material.alpha_cutoff, "the alpha cutoff", 0, max_strength);
+        if (Type::texture(value) != no_texture) {
+            check_index(Type::texture(value), scene.textures.size(), "texture");
+        }
+    });
 }
 
 void check_part(const Mesh& mesh, const Scene& scene) {
@@ -257,7 +246,7 @@ void check_part(const Group& group, const Scene& scene) {
     for (const Light& light : group.lights) {
         std::visit([](const auto& kind) { check_kind(kind); }, light);
     }
-    for (const auto& [placed, m, remainder, name] : group.placements) {
+    for (const auto& [placed, m, remainder, name, movable] : group.placements) {
         check_index(placed, scene.groups.size(), "group");
         check_coordinates(m, "an element of a placement's matrix");
         check_coordinates(remainder, "the remainder of a placement's translation");

@@ -1,6 +1,8 @@
 #include "raykiln/scene/internal/origin.h"
 
 #include <algorithm>
+#include <cmath>
+#include <optional>
 #include <vector>
 
 #include "raykiln/scene/internal/limits.h"
@@ -22,7 +24,59 @@ double median_of(std::vector<double>& values) {
     return *middle;
 }
 
+/// Three for each of some placed triangles, evenly spread.
+std::vector<V3d> poll_corners(const Scene& scene) {
+    const std::uint64_t stride = 1 + 3 * placed_triangle_count(scene) / points_polled;
+    std::vector<V3d> corners;
+    std::uint64_t face = 0;
+    for_each_placed_mesh(scene, [&](const MeshInstance& instance) {
+        const Mesh& mesh = scene.meshes[instance.mesh];
+        for (; face < mesh.triangles.size(); face += stride) {
+            for (const std::uint32_t vertex : mesh.triangles[face]) {
+                corners.push_back(V3d(mesh.positions[vertex]) * instance.world_from_mesh);
+            }
+        }
+        face -= mesh.triangles.size();
+    });
+    return corners;
+}
+
+/// The lower quartile of the triangles' perimeters.
+double small_triangle_size(const Scene& scene) {
+    const std::vector<V3d> p = poll_corners(scene);
+    std::vector<double> sizes;
+    for (std::size_t i = 0; i < p.size(); i += 3) {
+        sizes.push_back((p[i] - p[i + 1]).length() + (p[i + 1] - p[i + 2]).length() +
+                        (p[i + 2] - p[i]).length());
+    }
+    std::ranges::sort(sizes);
+    return sizes.empty() ? 0 : sizes[sizes.size() / 4];
+}
+
+template <class Visit>
+void for_each_remainder(Group& group, const Visit& visit) {
+    for (Placement& placement : group.placements) {
+        visit(placement.translation_remainder);
+    }
+    for (Light& light : group.lights) {
+        if (auto* point = std::get_if<PointLight>(&light)) {
+            visit(point->position_remainder);
+        } else if (auto* spot = std::get_if<SpotLight>(&light)) {
+            visit(spot->position_remainder);
+        }
+    }
+}
+
 }  // namespace
+
+V3d snap_to_grid(const V3d& point, double size) {
+    if (!(size > 0)) {
+        return V3f(point);
+    }
+    const double step = std::ldexp(2, std::ilogb(size));
+    return V3f(V3d(std::round(point.x / step), std::round(point.y / step), std::round(point.z / step)) *
+               step);
+}
 
 V3d local_origin(std::span<const V3d> points) {
     std::vector<V3d> polled;
@@ -43,23 +97,24 @@ V3d local_origin(std::span<const V3d> points) {
     std::ranges::transform(polled, values.begin(),
                            [&](const V3d& point) { return (point - middle).length(); });
     const double size = 2 * median_of(values);
-    return middle.length() > far_in_sizes * size ? V3d(V3f(middle)) : V3d(0);
+    return middle.length() > far_in_sizes * size ? snap_to_grid(middle, size) : V3d(0);
 }
 
-V3d local_origin(const Scene& scene) {
-    const std::uint64_t stride = 1 + 3 * placed_triangle_count(scene) / points_polled;
-    std::vector<V3d> corners;
-    std::uint64_t face = 0;
-    for_each_placed_mesh(scene, [&](std::uint32_t number, const M44d& world_from_mesh) {
-        const Mesh& mesh = scene.meshes[number];
-        for (; face < mesh.triangles.size(); face += stride) {
-            for (const std::uint32_t vertex : mesh.triangles[face]) {
-                corners.push_back(V3d(mesh.positions[vertex]) * world_from_mesh);
-            }
+V3d local_origin(const Scene& scene) { return local_origin(poll_corners(scene)); }
+
+void drop_negligible_remainders(Scene& scene) {
+    constexpr double negligible_share = 0x1p-12;
+    std::optional<double> negligible;
+    const auto drop = [&](V3f& remainder) {
+        if (remainder != V3f(0)) {
+            negligible = negligible ? *negligible : negligible_share * small_triangle_size(scene);
+            remainder = remainder.length() <= *negligible ? V3f(0) : remainder;
         }
-        face -= mesh.triangles.size();
-    });
-    return local_origin(corners);
+    };
+    for_each_remainder(scene.root, drop);
+    for (Group& group : scene.groups) {
+        for_each_remainder(group, drop);
+    }
 }
 
 }  // namespace raykiln

@@ -116,7 +116,8 @@ double placed_area(const Scene& scene) {
     std::ranges::for_each(scene.meshes, check_triangles);
     std::vector<MeshArea> meshes(scene.meshes.begin(), scene.meshes.end());
     double area = 0;
-    for_each_placed_mesh(scene, [&](std::uint32_t mesh, const M44d& world_from_mesh) {
+    for_each_placed_mesh(scene, [&](const MeshInstance& instance) {
+        const auto& [mesh, world_from_mesh, movable] = instance;
         area += meshes[mesh].under(Cofactors(world_from_mesh));
     });
     return area;

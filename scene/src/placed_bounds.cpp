@@ -102,7 +102,8 @@ private:
 Box3d placed_bounds(const Scene& scene) {
     std::vector<std::optional<CornerTree>> trees(scene.meshes.size());
     Box3d bounds;
-    for_each_placed_mesh(scene, [&](std::uint32_t mesh, const M44d& m) {
+    for_each_placed_mesh(scene, [&](const MeshInstance& instance) {
+        const auto& [mesh, m, movable] = instance;
         CornerTree& tree = trees[mesh] ? *trees[mesh] : trees[mesh].emplace(scene.meshes[mesh]);
         for (int i = 0; i < 3; ++i) {
             const V3d direction{m[0][i], m[1][i], m[2][i]};

@@ -22,9 +22,7 @@ M44d exact_matrix(const Placement& placement) {
 std::vector<MeshInstance> place_meshes(const Scene& scene) {
     std::vector<MeshInstance> instances;
     instances.reserve(static_cast<std::size_t>(checked_totals(scene).back().meshes));
-    for_each_placed_mesh(scene, [&](std::uint32_t mesh, const M44d& world_from_mesh) {
-        instances.push_back({mesh, world_from_mesh});
-    });
+    for_each_placed_mesh(scene, [&](const MeshInstance& instance) { instances.push_back(instance); });
     return instances;
 }
 

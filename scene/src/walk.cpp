@@ -7,7 +7,6 @@
 
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/internal/check.h"
-#include "raykiln/scene/placement.h"
 #include "totals.h"
 
 namespace raykiln {
@@ -24,17 +23,18 @@ void check_fits_floats(const M44d& matrix) {
     }
 }
 
-/// Calls `visit(group, world_from_group)` for the root and every placed group that leads to any of `wanted`,
-/// depth first. The stack is on the heap, because a file decides how deep groups nest.
+/// Calls `visit(group, world_from_group, movable)` for the root and every placed group that leads to any of
+/// `wanted`, depth first. The stack is on the heap, because a file decides how deep groups nest.
 template <class Visit>
 void for_each_placed_group(const Scene& scene, double Totals::*wanted, Visit visit) {
     struct Level {
         std::span<const Placement> remaining;
         M44d world_from_group;
+        bool movable;
     };
     const std::vector<Totals> totals = checked_totals(scene);
-    visit(scene.root, M44d{});
-    std::vector<Level> levels{{scene.root.placements, M44d{}}};
+    visit(scene.root, M44d{}, false);
+    std::vector<Level> levels{{scene.root.placements, M44d{}, false}};
     while (!levels.empty()) {
         Level& parent = levels.back();
         if (parent.remaining.empty()) {
@@ -47,8 +47,9 @@ void for_each_placed_group(const Scene& scene, double Totals::*wanted, Visit vis
             const Group& group = scene.groups[placement.group];
             const M44d world_from_group = exact_matrix(placement) * parent.world_from_group;
             check_fits_floats(world_from_group);
-            visit(group, world_from_group);
-            levels.push_back({group.placements, world_from_group});
+            const bool movable = parent.movable || placement.movable;
+            visit(group, world_from_group, movable);
+            levels.push_back({group.placements, world_from_group, movable});
         }
     }
 }
@@ -100,20 +101,26 @@ Light moved_light(Kind light, const M44d& world_from_group) {
 
 }  // namespace
 
-void for_each_placed_mesh(const Scene& scene, const std::function<void(std::uint32_t, const M44d&)>& visit) {
-    for_each_placed_group(scene, &Totals::meshes, [&](const Group& group, const M44d& world_from_group) {
-        for (const std::uint32_t mesh : group.meshes) {
-            visit(mesh, world_from_group);
-        }
-    });
+void for_each_placed_mesh(const Scene& scene, const std::function<void(const MeshInstance&)>& visit) {
+    for_each_placed_group(scene, &Totals::meshes,
+                          [&](const Group& group, const M44d& world_from_group, bool movable) {
+                              for (const std::uint32_t mesh : group.meshes) {
+                                  visit({mesh, world_from_group, movable});
+                              }
+                          });
+}
+
+Light placed_light(const Light& light, const M44d& world_from_group) {
+    return std::visit([&](const auto& kind) { return moved_light(kind, world_from_group); }, light);
 }
 
 void for_each_placed_light(const Scene& scene, const std::function<void(const Light&)>& visit) {
-    for_each_placed_group(scene, &Totals::lights, [&](const Group& group, const M44d& world_from_group) {
-        for (const Light& light : group.lights) {
-            visit(std::visit([&](const auto& kind) { return moved_light(kind, world_from_group); }, light));
-        }
-    });
+    for_each_placed_group(scene, &Totals::lights,
+                          [&](const Group& group, const M44d& world_from_group, bool /*movable*/) {
+                              for (const Light& light : group.lights) {
+                                  visit(placed_light(light, world_from_group));
+                              }
+                          });
 }
 
 std::vector<std::uint32_t> count_mesh_uses(const Scene& scene) {

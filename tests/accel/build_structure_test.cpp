@@ -7,8 +7,8 @@
 #include <algorithm>
 #include <limits>
 
-#include "build/binary_tree.h"
-#include "build/builder.h"
+#include "builder/binary_tree.h"
+#include "builder/builder.h"
 #include "samples.h"
 #include "support/catch.h"
 #include "vec3d.h"
@@ -37,7 +37,7 @@ struct Survey {
         CHECK(leaves == tree.leaves);
         CHECK(depth == tree.depth);
         CHECK(stack_size == tree.stack_size);
-        CHECK(depth <= build::max_binary_depth);
+        CHECK(depth <= builder::max_binary_depth);
         CHECK(std::isfinite(tree.sah_cost));
     }
 

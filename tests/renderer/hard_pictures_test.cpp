@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "paths/wavefront.h"
+#include "contexts.h"
 #include "pictures.h"
 #include "shapes.h"
 #include "support/catch.h"
@@ -18,11 +18,10 @@ Film render_placed(Scene scene, const M44f& matrix, bool instanced, std::uint32_
         scene.groups.push_back({.meshes = scene.groups[0].meshes});
         scene.root.placements.push_back({1, M44f().setTranslation(V3f(0, -1e4F, 0)) * matrix});
     }
-    Warnings warnings;
-    const Stage stage(scene, settings_for(scene, 32), warnings, 0);
-    REQUIRE(stage.world.pieces()[0].pose.has_value() == instanced);
+    const RenderContext context = context_for(scene, settings_for(scene, 32), 0);
+    REQUIRE(context.geometry.instances()[0].transform.has_value() == instanced);
     Film film({0, 0, 32, 32});
-    CHECK(trace_samples(stage, film, 0, samples).bad_samples == 0);
+    CHECK(trace_samples(context, film, {0, samples}).bad_samples == 0);
     return film;
 }
 

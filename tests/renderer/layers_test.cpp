@@ -5,8 +5,8 @@
 #include <cmath>
 #include <set>
 
-#include "paths/adaptive.h"
-#include "paths/wavefront.h"
+#include "contexts.h"
+#include "film/adaptive.h"
 #include "pictures.h"
 #include "raykiln/scene/internal/aov_names.h"
 #include "raykiln/scene/placement.h"
@@ -21,9 +21,8 @@ AovSet every_aov() { return parse_aovs("all").value_or(AovSet()); }
 Film render_layers(const Scene& scene, RenderSettings settings, std::uint32_t samples,
                    std::uint64_t flatten_limit = default_flatten_limit) {
     settings.aovs = every_aov();
-    Warnings warnings;
     Film film({0, 0, settings.size.x, settings.size.y}, settings.aovs);
-    trace_samples(Stage(scene, settings, warnings, flatten_limit), film, 0, samples);
+    trace_samples(context_for(scene, settings, flatten_limit), film, {0, samples});
     return film;
 }
 
@@ -128,16 +127,15 @@ TEST_CASE("Layers leave the colour as it is", "[layers]") {
 
 TEST_CASE("No layer and no adaptive count depends on how the work is divided", "[layers][adaptive]") {
     const Scene scene = medley();
-    Warnings warnings;
-    const Stage stage(
-        scene, {.size = {93, 47}, .camera = scene.cameras[0], .aovs = every_aov(), .noise = 0.12F}, warnings);
+    const RenderContext context = context_for(
+        scene, {.size = {93, 47}, .camera = scene.cameras[0], .aovs = every_aov(), .noise = 0.12F});
     const PixelWindow window{60, 30, 93, 47};
     const auto divided = [&](const PixelWindow& area, int threads, const std::vector<Pass>& passes) {
         const tbb::global_control more_than_the_cores(tbb::global_control::max_allowed_parallelism, threads);
         Film film(area, every_aov());
         for (const Pass& pass : passes) {
             while (tbb::task_arena(threads).execute(
-                [&] { return trace_samples(stage, film, pass).cut_short; })) {
+                [&] { return trace_samples(context, film, pass).cut_short; })) {
             }
         }
         Film crop(window, every_aov());
@@ -168,8 +166,8 @@ TEST_CASE("Pixels may stop at powers of two and half way between", "[adaptive]")
 
 TEST_CASE("A dim pixel that the camera brightens is judged as a bright one", "[adaptive]") {
     const FilmPixel dim{{0.01F, 0.01F, 0.01F, 1}, {0.05F, 0.05F, 0.05F}, 128};
-    CHECK(is_settled(dim, {.noise = 0.05F}));
-    CHECK_FALSE(is_settled(dim, {.camera = {.exposure_stops = 5}, .noise = 0.05F}));
+    CHECK(has_converged(dim, {.noise = 0.05F}));
+    CHECK_FALSE(has_converged(dim, {.camera = {.exposure_stops = 5}, .noise = 0.05F}));
 }
 
 TEST_CASE("Adaptive sampling reaches the noise level that was asked for", "[adaptive]") {

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <numbers>
 
-#include "paths/wavefront.h"
+#include "contexts.h"
 #include "pictures.h"
 #include "shapes.h"
 #include "support/catch.h"
@@ -116,13 +116,12 @@ TEST_CASE("Roulette in the sun's shade saves rays and loses no light, even of a 
     add(scene, quad({0, -12, 0}, {9, 0, 0}, {0, 0, 9}));
     RenderSettings settings = settings_for(scene, 16);
     settings.max_depth = 2;
-    Warnings warnings;
-    Stage stage(scene, settings, warnings);
+    RenderContext context = context_for(scene, settings);
     Film with_map({0, 0, 16, 16});
     Film without = with_map;
-    const std::uint64_t fewer = trace_samples(stage, with_map, 0, 8192).shadow_rays;
-    stage.shade.depths.clear();
-    CHECK(fewer < trace_samples(stage, without, 0, 8192).shadow_rays / 3);
+    const std::uint64_t fewer = trace_samples(context, with_map, {0, 8192}).shadow_rays;
+    context.sun_shadow_map = nullptr;
+    CHECK(fewer < trace_samples(context, without, {0, 8192}).shadow_rays / 3);
     CHECK(mean_of(without).x > 0);
     check_color(mean_of(with_map), mean_of(without), 0.08);
 }

@@ -127,7 +127,7 @@ TEST_CASE("Only a two-sided emitter shines from its back", "[lights]") {
     check_color(meter_reading(scene, 1024), Rgb(material.emits_from_back ? share : 0), 0.005);
 }
 
-TEST_CASE("Lamps smaller than a pixel show their whole light from few samples", "[glints]") {
+TEST_CASE("Lamps smaller than a pixel show their whole light from few samples", "[subpixel emitters]") {
     const PixelFilter filter = GENERATE(PixelFilter::box, PixelFilter::tent, PixelFilter::gaussian);
     const bool is_ortho = GENERATE(false, true);
     CAPTURE(filter, is_ortho);

@@ -5,7 +5,7 @@
 #include <stdexcept>
 #include <vector>
 
-#include "paths/wavefront.h"
+#include "contexts.h"
 #include "pictures.h"
 #include "shapes.h"
 #include "support/catch.h"
@@ -95,11 +95,12 @@ TEST_CASE("Emitters too many to sample still light the scene", "[renderer]") {
         scene.root.placements.push_back({0, M44f().setTranslation(V3f(5.0F * static_cast<float>(i), 0, 0))});
     }
     Warnings warnings;
-    const Stage stage(scene, settings_for(scene, 4), warnings);
-    CHECK(stage.lights.locals.empty());
+    const RenderContext context = context_for(scene, settings_for(scene, 4));
+    CHECK(context.local_lights.lights.empty());
+    context.prepared.report(warnings);
     CHECK(warnings.lines().size() == 1);
     Film film({0, 0, 4, 4});
-    trace_samples(stage, film, 0, 16);
+    trace_samples(context, film, {0, 16});
     check_every_pixel(film, Rgb(0.5F), 1e-5);
 }
 

@@ -4,7 +4,7 @@
 #include <algorithm>
 #include <vector>
 
-#include "paths/wavefront.h"
+#include "contexts.h"
 #include "pictures.h"
 #include "shapes.h"
 #include "support/catch.h"
@@ -23,13 +23,13 @@ int count_differing_pixels(const Film& part, const Film& whole) {
 }
 
 /// `ends` are those of consecutive ranges of samples.
-Film render_divided(const Stage& stage, const PixelWindow& window, int threads,
+Film render_divided(const RenderContext& context, const PixelWindow& window, int threads,
                     const std::vector<std::uint32_t>& ends) {
     const tbb::global_control more_than_the_cores(tbb::global_control::max_allowed_parallelism, threads);
     Film film(window);
     std::uint32_t first = 0;
     for (const std::uint32_t end : ends) {
-        tbb::task_arena(threads).execute([&] { trace_samples(stage, film, first, end); });
+        tbb::task_arena(threads).execute([&] { trace_samples(context, film, {first, end}); });
         first = end;
     }
     return film;
@@ -42,26 +42,24 @@ TEST_CASE("Pixels do not depend on how the work is divided", "[same pixels]") {
     const std::uint64_t flatten_limit = GENERATE(std::uint64_t{0}, default_flatten_limit);
     CAPTURE(accel::name(isa), flatten_limit);
     const Scene scene = medley();
-    Warnings warnings;
-    const Stage stage(scene,
-                      {.size = {93, 47}, .camera = scene.cameras[0], .isa = std::string(accel::name(isa))},
-                      warnings, flatten_limit);
-    const Film whole = render_divided(stage, {0, 0, 93, 47}, 1, {21});
+    const RenderContext context = context_for(
+        scene, {.size = {93, 47}, .camera = scene.cameras[0], .isa = std::string(accel::name(isa))},
+        flatten_limit);
+    const Film whole = render_divided(context, {0, 0, 93, 47}, 1, {21});
 
-    CHECK(count_differing_pixels(render_divided(stage, whole.window(), 2, {21}), whole) == 0);
-    CHECK(count_differing_pixels(render_divided(stage, whole.window(), 7, {21}), whole) == 0);
-    CHECK(count_differing_pixels(render_divided(stage, {60, 30, 93, 47}, 2, {21}), whole) == 0);
-    CHECK(count_differing_pixels(render_divided(stage, {40, 25, 41, 26}, 1, {21}), whole) == 0);
-    CHECK(count_differing_pixels(render_divided(stage, whole.window(), 2, {1, 1, 8, 21}), whole) == 0);
+    CHECK(count_differing_pixels(render_divided(context, whole.window(), 2, {21}), whole) == 0);
+    CHECK(count_differing_pixels(render_divided(context, whole.window(), 7, {21}), whole) == 0);
+    CHECK(count_differing_pixels(render_divided(context, {60, 30, 93, 47}, 2, {21}), whole) == 0);
+    CHECK(count_differing_pixels(render_divided(context, {40, 25, 41, 26}, 1, {21}), whole) == 0);
+    CHECK(count_differing_pixels(render_divided(context, whole.window(), 2, {1, 1, 8, 21}), whole) == 0);
 }
 
 TEST_CASE("A pixel whose samples span many waves takes them in order", "[same pixels]") {
     const Scene scene = medley();
-    Warnings warnings;
-    const Stage stage(scene, settings_for(scene, 2), warnings);
-    const Film whole = render_divided(stage, {0, 0, 2, 2}, 1, {70000});
+    const RenderContext context = context_for(scene, settings_for(scene, 2));
+    const Film whole = render_divided(context, {0, 0, 2, 2}, 1, {70000});
     CHECK(whole.at(1, 1).count == 70000);
-    CHECK(count_differing_pixels(render_divided(stage, whole.window(), 7, {999, 70000}), whole) == 0);
+    CHECK(count_differing_pixels(render_divided(context, whole.window(), 7, {999, 70000}), whole) == 0);
 }
 
 TEST_CASE("Another seed gives other noise over the same picture", "[same pixels]") {
@@ -76,15 +74,14 @@ TEST_CASE("Another seed gives other noise over the same picture", "[same pixels]
 
 TEST_CASE("Instancing and flattening give the same picture", "[instances]") {
     const Scene scene = medley();
-    const auto render_with = [&](std::uint64_t flatten_limit, std::size_t pieces) {
-        Warnings warnings;
-        const Stage stage(scene, settings_for(scene, 48), warnings, flatten_limit);
-        CHECK(stage.world.pieces().size() == pieces);
+    const auto render_with = [&](std::uint64_t flatten_limit, std::size_t instances) {
+        const RenderContext context = context_for(scene, settings_for(scene, 48), flatten_limit);
+        CHECK(context.geometry.instances().size() == instances);
         Film film({0, 0, 48, 48});
-        trace_samples(stage, film, 0, 128);
+        trace_samples(context, film, {0, 128});
         return film;
     };
-    // The ground and the placement that is squashed flat make one piece.
+    // The ground and the placement that is squashed flat make one instance.
     check_blocks(render_with(0, 1 + 4 * 10), render_with(default_flatten_limit, 1), 0.015);
 }
 

@@ -6,13 +6,13 @@
 #include <set>
 
 #include "chi_square.h"
+#include "contexts.h"
+#include "lights/distant_lights-inl.h"
+#include "lights/local_lights-inl.h"
+#include "materials/layered_bsdf-inl.h"
 #include "raykiln/scene/film.h"
 #include "shapes.h"
-#include "stage.h"
 #include "support/catch.h"
-#include "wide/distant_lights-inl.h"
-#include "wide/layered_bsdf-inl.h"
-#include "wide/local_lights-inl.h"
 
 namespace raykiln::HWY_NAMESPACE {
 namespace {
@@ -23,7 +23,7 @@ using test::SquareHistogram;
 constexpr std::size_t sample_count = 60000;
 
 /// Independent numbers, as Pearson's test assumes.
-class Dice {
+class Random {
 public:
     UInt bits() {
         PerLane<std::uint32_t> values;
@@ -40,10 +40,10 @@ private:
 /// `sample` gives points of [-1, 1]^2, or for a failure NaN.
 template <class Sample, class Density>
 double deviate_in_square(Sample sample, Density density) {
-    Dice dice;
+    Random random;
     SquareHistogram histogram;
     for (std::size_t i = 0; i < sample_count; i += lanes) {
-        const Vec2 point = sample(dice);
+        const Vec2 point = sample(random);
         const PerLane<float> x = per_lane(point.x);
         const PerLane<float> y = per_lane(point.y);
         for (std::size_t lane = 0; lane < lanes; ++lane) {
@@ -68,8 +68,8 @@ template <class Sample, class Density>
 double deviate_on_sphere(Sample sample, Density density) {
     const FloatTag tag;
     return deviate_in_square(
-        [&](Dice& dice) -> Vec2 {
-            const Vec3 w = sample(dice);
+        [&](Random& random) -> Vec2 {
+            const Vec3 w = sample(random);
             PerLane<float> longitude = per_lane(w.x);
             PerLane<float> polar = per_lane(w.z);
             const PerLane<float> y = per_lane(w.y);
@@ -82,10 +82,10 @@ double deviate_on_sphere(Sample sample, Density density) {
         [&](const Vec2& place) {
             const Float longitude = place.x * pi;
             const Float latitude = place.y * (-pi / 2);
-            const Float girth = hn::Cos(tag, latitude.raw);
-            const Vec3 w{girth * hn::Cos(tag, longitude.raw), girth * hn::Sin(tag, longitude.raw),
+            const Float sin_theta = hn::Cos(tag, latitude.raw);
+            const Vec3 w{sin_theta * hn::Cos(tag, longitude.raw), sin_theta * hn::Sin(tag, longitude.raw),
                          hn::Sin(tag, latitude.raw)};
-            return density(w) * girth * (pi * pi / 2);
+            return density(w) * sin_theta * (pi * pi / 2);
         });
 }
 
@@ -139,7 +139,7 @@ TEST_CASE("Over the pixels, any two dimensions of a sample are uniform and indep
     const std::uint32_t index = GENERATE(0U, 37U);
     const int pairing = GENERATE(0, 1, 2, 3);
     std::uint32_t pixel = 0;
-    const auto sample = [&](Dice&) -> Vec2 {
+    const auto sample = [&](Random&) -> Vec2 {
         const UInt x = lane_numbers() + pixel % 256;
         const UInt y = pixel / 256;
         pixel += lanes;
@@ -154,7 +154,7 @@ TEST_CASE("Over the pixels, any two dimensions of a sample are uniform and indep
 }
 
 TEST_CASE("Points in the plane follow their densities", "[sampling]") {
-    const auto disc = [](Dice& dice) { return sample_disc(dice.point()); };
+    const auto disc = [](Random& random) { return sample_disc(random.point()); };
     const auto radius2 = [](const Vec2& p) { return square(p.x) + square(p.y); };
     CHECK(deviate_in_square(disc, [&](const Vec2& p) { return select(radius2(p) < 1, Float(1 / pi), 0); }) <
           chi_square_limit);
@@ -163,7 +163,7 @@ TEST_CASE("Points in the plane follow their densities", "[sampling]") {
               return select(radius2(p) < 1, (1 + 0.1F * p.x) / pi, 0);
           }) > chi_square_limit);
 
-    const auto triangle = [](Dice& dice) { return sample_triangle(dice.point()); };
+    const auto triangle = [](Random& random) { return sample_triangle(random.point()); };
     CHECK(deviate_in_square(triangle, [](const Vec2& p) {
               // Nodes on the diagonal count half.
               return select((p.x > 0) & (p.y > 0), 2 * saturate(0.5F + 400 * (1 - p.x - p.y)), 0);
@@ -172,8 +172,8 @@ TEST_CASE("Points in the plane follow their densities", "[sampling]") {
 
 TEST_CASE("Pixel filters are sampled by their weight", "[sampling]") {
     const auto filtered = [](PixelFilter filter, float radius) {
-        return [=](Dice& dice) {
-            const Vec2 offset = sample_filter(filter, dice.point());
+        return [=](Random& random) {
+            const Vec2 offset = sample_filter(filter, random.point());
             return Vec2{offset.x / radius, offset.y / radius};
         };
     };
@@ -192,7 +192,7 @@ TEST_CASE("Pixel filters are sampled by their weight", "[sampling]") {
 
 TEST_CASE("Caps and visible normals follow their densities", "[sampling]") {
     const float height = 1 - std::cos(pi / 4);
-    CHECK(deviate_on_sphere([&](Dice& dice) { return sample_spherical_cap(dice.point(), height); },
+    CHECK(deviate_on_sphere([&](Random& random) { return sample_spherical_cap(random.point(), height); },
                             [&](const Vec3& w) {
                                 return select(w.z > 1 - height, Float(1 / (2 * pi * height)), 0);
                             }) < chi_square_limit);
@@ -200,7 +200,7 @@ TEST_CASE("Caps and visible normals follow their densities", "[sampling]") {
     for (const auto& [alpha, angle] : {std::pair(0.1F, 0.0F), std::pair(0.3F, 1.5F), std::pair(1.0F, 0.8F)}) {
         const Ggx ggx{alpha};
         const Vec3 wo = at_polar_angle(angle);
-        CHECK(deviate_on_sphere([&](Dice& dice) { return ggx.sample_visible_normal(wo, dice.point()); },
+        CHECK(deviate_on_sphere([&](Random& random) { return ggx.sample_visible_normal(wo, random.point()); },
                                 [&](const Vec3& h) {
                                     return select(h.z > 0, max(ggx.visible_normal_pdf(wo, h), 0), 0);
                                 }) < chi_square_limit);
@@ -209,8 +209,8 @@ TEST_CASE("Caps and visible normals follow their densities", "[sampling]") {
 
 TEST_CASE("Lambert is sampled by the density that it reports", "[sampling]") {
     const Lambert bsdf{all_three(0.5F), {{0, 0, 1}, at_polar_angle(GENERATE(0.0F, 0.6F))}};
-    const auto sample = [&](Dice& dice) {
-        const BsdfSample next = bsdf.sample(dice.point(), 0);
+    const auto sample = [&](Random& random) {
+        const BsdfSample next = bsdf.sample(random.point(), 0);
         return direction_unless_black(next.direction, next.weight);
     };
     CHECK(deviate_on_sphere(sample, [&](const Vec3& wi) { return bsdf.evaluate(wi).pdf; }) <
@@ -240,8 +240,8 @@ TEST_CASE("Every lobe is sampled by the density that it reports", "[sampling]") 
                                    .clearcoat_roughness = 0.45F,
                                    .clearcoat_normal = at_polar_angle(-tilt)};
     const LayeredBsdf bsdf(material, {{0, 0, 1}, at_polar_angle(tilt)}, at_polar_angle(view), albedo_table());
-    const auto sample = [&](Dice& dice) {
-        const BsdfSample next = bsdf.sample(dice.point(), dice.number());
+    const auto sample = [&](Random& random) {
+        const BsdfSample next = bsdf.sample(random.point(), random.number());
         return direction_unless_black(next.direction, next.weight);
     };
     CHECK(deviate_on_sphere(sample, [&](const Vec3& wi) { return bsdf.evaluate(wi).pdf; }) <
@@ -251,7 +251,6 @@ TEST_CASE("Every lobe is sampled by the density that it reports", "[sampling]") 
 TEST_CASE("Lights are sampled by the density that they divide by", "[sampling]") {
     Scene scene;
     const Surface surface{all_three(0), level, first_lanes(lanes), 0};
-    Warnings warnings;
 
     SECTION("triangles, near and far") {
         // Seen from the origin, these tile [-1, 1] x [0, 1] of the plane z = 1: two large, and 128 small.
@@ -261,20 +260,19 @@ TEST_CASE("Lights are sampled by the density that they divide by", "[sampling]")
             test::add(scene, test::quad(centre, {-0.0625F, 0, 0}, {0, 0.0625F, 0}),
                       test::emitter(Rgb(V3d(1 + i % 5))));
         }
-        const Stage stage(scene, {}, warnings);
+        const RenderContext context = test::context_for(scene, {});
         const auto pdf_toward = [&](const Vec3& direction) {
             std::array<accel::Ray, max_lanes> rays;
             std::array<accel::Hit, max_lanes> hits;
             store_rays({all_three(0), direction, infinity}, Packer(first_lanes(lanes)), rays.data());
-            stage.world.bvh().intersect(rays, hits);
-            return emitter_pdf(stage.lights, receiver_at(surface, first_lanes(0)), hits.data(),
+            context.geometry.bvh().intersect(rays, hits);
+            return emitter_pdf(context.local_lights, receiver_at(surface, first_lanes(0)), hits.data(),
                                load_intersections(hits.data()).found);
         };
         std::size_t disagreements = 0;
-        const auto sample = [&](Dice& dice) {
-            const LightSample light =
-                sample_local_lights(stage.lights, stage.materials, surface, first_lanes(lanes),
-                                    first_lanes(0), {dice.bits(), dice.bits()});
+        const auto sample = [&](Random& random) {
+            const LightSample light = sample_local_lights(context, surface, first_lanes(lanes),
+                                                          first_lanes(0), {random.bits(), random.bits()});
             disagreements += first(abs(light.pdf / pdf_toward(light.direction) - 1)) < 1e-4F ? 0 : 1;
             return Vec2{light.direction.x / light.direction.z, light.direction.y / light.direction.z};
         };
@@ -289,8 +287,7 @@ TEST_CASE("Lights are sampled by the density that they divide by", "[sampling]")
         std::vector<float> texels(std::size_t{13} * 7);
         std::generate(texels.begin(), texels.end(), [i = 0]() mutable { return ++i * 7 % 11; });
         const Environment sky({.image = std::make_shared<Image>(Image{13, 7, 1, texels}),
-                               .parent_from_light = {1, 0, 0, 0, 0, 1, 0, -1, 0}},
-                              warnings);
+                               .parent_from_light = {1, 0, 0, 0, 0, 1, 0, -1, 0}});
         const Vec3 normal = at_polar_angle(1);
         const auto importance = [&](const Environment::Region& region) {
             return region_cosine(region, normal, first_lanes(0));
@@ -312,9 +309,10 @@ TEST_CASE("Lights are sampled by the density that they divide by", "[sampling]")
             return look_up_environment(sky, w).pdf * cosine / total;
         };
         std::size_t disagreements = 0;
-        const auto sample = [&](Dice& dice) {
-            const auto [w, value, favour] = sample_environment(sky, normal, first_lanes(0), dice.point());
-            const Float error = abs(value.pdf * favour / density(w) - 1) +
+        const auto sample = [&](Random& random) {
+            const auto [w, value, pdf_ratio] =
+                sample_environment(sky, normal, first_lanes(0), random.point());
+            const Float error = abs(value.pdf * pdf_ratio / density(w) - 1) +
                                 length(value.radiance - look_up_environment(sky, w).radiance);
             disagreements += first(error) < 1e-3F ? 0 : 1;
             return w;
@@ -326,8 +324,8 @@ TEST_CASE("Lights are sampled by the density that they divide by", "[sampling]")
         // The third is below the horizon.
         scene.root.lights = {SunLight{Rgb(3), {0, 0, -1}, 45}, SunLight{Rgb(1), {-1, 0, -0.5F}, 50},
                              SunLight{Rgb(9), {0, 0, 1}, 45}};
-        const Stage stage(scene, {}, warnings);
-        const std::vector<Sun>& suns = stage.lights.suns;
+        const RenderContext context = test::context_for(scene, {});
+        const std::vector<Sun>& suns = context.distant_lights.suns;
         const std::array<float, 2> importance{suns[0].share, suns[1].share * suns[1].toward.z};
         const auto density = [&](const Vec3& w) {
             Float sum = 0;
@@ -338,8 +336,8 @@ TEST_CASE("Lights are sampled by the density that they divide by", "[sampling]")
             return sum;
         };
         CHECK(deviate_on_sphere(
-                  [&](Dice& dice) {
-                      return sample_suns(suns, surface, first_lanes(0), dice.point()).direction;
+                  [&](Random& random) {
+                      return sample_suns(suns, surface, first_lanes(0), random.point()).direction;
                   },
                   density) < chi_square_limit);
     }

@@ -31,11 +31,11 @@ Mesh sphere(const V3f& centre, float radius, std::uint32_t rings) {
     Mesh mesh;
     for (std::uint32_t ring = 0; ring <= rings; ++ring) {
         const double latitude = std::numbers::pi * ring / rings;
-        const double girth = ring == rings ? 0 : std::sin(latitude);
+        const double sin_theta = ring == rings ? 0 : std::sin(latitude);
         for (std::uint32_t segment = 0; segment < segments; ++segment) {
             const double longitude = std::numbers::pi * segment / rings;
             mesh.normals.emplace_back(
-                V3d(girth * std::cos(longitude), std::cos(latitude), girth * std::sin(longitude)));
+                V3d(sin_theta * std::cos(longitude), std::cos(latitude), sin_theta * std::sin(longitude)));
             mesh.positions.push_back(centre + mesh.normals.back() * radius);
             const std::uint32_t here = ring * segments + segment;
             const std::uint32_t next = ring * segments + (segment + 1) % segments;

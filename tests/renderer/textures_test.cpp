@@ -5,7 +5,7 @@
 #include <memory>
 #include <random>
 
-#include "paths/wavefront.h"
+#include "contexts.h"
 #include "pictures.h"
 #include "shapes.h"
 #include "support/catch.h"
@@ -183,9 +183,8 @@ TEST_CASE("A normal map tilts toward rising u and v, however its mesh is placed"
     scene.root.placements = {{0, M44f().setScale(V3f(2 * mirror, 1, 3))},
                              {0, M44f().setTranslation(V3f(9, 0, 0))}};
 
-    Warnings warnings;
     Film film({0, 0, 2, 2});
-    trace_samples(Stage(scene, settings_for(scene, 2), warnings, flatten_limit), film, 0, 1);
+    trace_samples(context_for(scene, settings_for(scene, 2), flatten_limit), film, {0, 1});
     const V3f normal = V3f(-0.2F * mirror, 0.4F, 0.8F).normalized() * side;
     check_color(mean_of(film), Rgb(normal.dot(toward_sun)), 1e-3);
 }

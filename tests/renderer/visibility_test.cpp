@@ -2,7 +2,10 @@
 
 #include <cmath>
 
+#include "contexts.h"
+#include "integrator/ray_caster.h"
 #include "pictures.h"
+#include "sampling/scramble.h"
 #include "shapes.h"
 #include "support/catch.h"
 
@@ -41,10 +44,22 @@ Material black(AlphaMode mode, float opacity, Visibility visibility = {}) {
 }  // namespace
 
 TEST_CASE("A ray through the diagonal of a half-transparent quad crosses it once", "[visibility]") {
-    Scene scene = in_white_sky(ground(1), black(AlphaMode::blend, 0.5F), spot_camera({0, 1, 0}));
-    // So narrow a view gives every sample the same ray.
-    scene.cameras[0] = {
-        .eye = {0.5F, 1, -0.5F}, .look_at = {0.5F, 0, -0.5F}, .up = {0, 0, -1}, .ortho_height = 1e-12F};
+    const Scene scene = in_white_sky(ground(1), black(AlphaMode::blend, 0.5F), {});
+    const RenderContext context = context_for(scene, settings_for(scene, 4));
+    const auto paths = std::make_unique<PathQueue>();
+    paths->size = 64;
+    for (std::uint32_t i = 0; i < paths->size; ++i) {
+        paths->rays[i] = {.origin = {0.5F, 1, -0.5F}, .direction = {0, -1, 0}};
+        paths->reversed_index[i] = reverse_bits(i);
+    }
+    RayCaster(context).find_hits(*paths, 0, true, *std::make_unique<ContributionQueue>());
+    CHECK(std::count(paths->hits.begin(), paths->hits.begin() + 64, accel::Hit{}) == 32);
+}
+
+TEST_CASE("A half-transparent quad covers half of a transparent picture", "[visibility]") {
+    const Scene scene =
+        in_white_sky(ground(1), black(AlphaMode::blend, 0.5F),
+                     {.eye = {0.5, 1, 0}, .look_at = {0.5, 0, 0}, .up = {0, 0, -1}, .ortho_height = 0.1F});
     RenderSettings settings = settings_for(scene, 4);
     check_every_pixel(render(scene, settings, 64), Rgb(0.5F), 1e-5);
     settings.transparent = true;

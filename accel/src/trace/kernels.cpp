@@ -9,32 +9,32 @@
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include "trace/flight-inl.h"
-#include "trace/packet_flight-inl.h"
+#include "trace/packet_stream-inl.h"
+#include "trace/ray_stream-inl.h"
 #include "trace/single-inl.h"
 #include "trace/tiny-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::accel::HWY_NAMESPACE {
 
-/// Below this many rays, too few are in flight to pay for the queues.
+/// Below this many rays, a stream is too short to pay for the queues.
 constexpr std::size_t smallest_batch = 4;
 
 /// Not inlined, so that a single ray does not pay for the large frame.
 template <Goal goal, bool instanced>
 HWY_NOINLINE void trace_batch(const Query& query) {
     const std::size_t count = query.rays.size();
-    Flight<goal, instanced> flight(query);
-    if (query.options.coherent) {
+    RayStream<goal, instanced> stream(query);
+    if (query.options.coherent && !query.collects_every_face) {
         // The packets are too large for a small thread's stack.
-        const std::vector<std::size_t> left_over = std::make_unique<PacketFlight<goal>>(query)->trace();
+        const std::vector<std::size_t> left_over = std::make_unique<PacketStream<goal>>(query)->trace();
         for (const std::size_t first : left_over) {
-            flight.add(first, std::min(first + packet_size, count));
+            stream.add(first, std::min(first + packet_size, count));
         }
     } else {
-        flight.add(0, count);
+        stream.add(0, count);
     }
-    flight.finish();
+    stream.finish();
 }
 
 template <Goal goal>
@@ -45,7 +45,7 @@ void trace_for(const Query& query) {
             const bool packets_win = goal == Goal::nearest && query.options.coherent;
             if (query.geometry.instanced) {
                 trace_batch<goal, true>(query);
-            } else if (is_tiny(query.geometry) && !packets_win) {
+            } else if (is_tiny(query.geometry) && !packets_win && !query.collects_every_face) {
                 trace_tiny<goal>(query);
             } else {
                 trace_batch<goal, false>(query);

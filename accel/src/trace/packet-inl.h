@@ -1,5 +1,6 @@
-// Up to 64 coherent rays on their way through a tree, with one stack. Their beam picks a node's children, and
-// the rays themselves are tested only against what the beam has met. Only rare cases branch on the data.
+// Up to 64 coherent rays on their way through a tree, with one stack. Their frustum picks a node's children,
+// and the rays themselves are tested only against what the frustum has met. Only rare cases branch on the
+// data.
 
 #if defined(RAYKILN_TRACE_PACKET_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef RAYKILN_TRACE_PACKET_INL_H
@@ -8,10 +9,10 @@
 #define RAYKILN_TRACE_PACKET_INL_H
 #endif
 
-#include "trace/beam-inl.h"
+#include "trace/frustum-inl.h"
 #include "trace/packet_hits-inl.h"
-#include "trace/packet_sieve-inl.h"
 #include "trace/placed_ray-inl.h"
+#include "trace/plucker_cull-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::accel::HWY_NAMESPACE {
@@ -71,7 +72,7 @@ public:
         const auto sides = [&](std::uint32_t flip) {
             const auto side = [&](std::size_t k) {
                 return hn::Set(
-                    d, *reinterpret_cast<const float*>(box_ + (level.beam.octant().near_rows[k] ^ flip)));
+                    d, *reinterpret_cast<const float*>(box_ + (level.frustum.octant().near_rows[k] ^ flip)));
             };
             return Vec3x<Wide>{side(0), side(1), side(2)};
         };
@@ -101,10 +102,10 @@ public:
             hn::StoreU(hn::Iota(words, child_entry + child) + hn::Set(words, current_), words,
                        &entries[child]);
         }
-        const Beam& beam = level_->beam;
-        const ChildSpans spans = beam.spans(node);
+        const Frustum& frustum = level_->frustum;
+        const ChildSpans spans = frustum.spans(node);
         top_ = goal == Goal::nearest ? push_ordered(top_, distance_step_, entries.data(), spans, node,
-                                                    beam.octant().order_shift)
+                                                    frustum.octant().order_shift)
                                      : push_unordered(top_, entries.data(), spans);
     }
 
@@ -113,13 +114,13 @@ public:
         if constexpr (goal == Goal::nearest) {
             __builtin_prefetch(faces());
         }
-        sieve_.set_leaf(leaf());
+        plucker_cull_.set_leaf(leaf());
         work_ += 2;
         return in_box_;
     }
 
-    [[nodiscard]] HWY_INLINE LeafRays sieve(std::size_t part) const {
-        return sieve_.passing(level_->rays, part) & for_every_triangle(part_bits(in_box_, part));
+    [[nodiscard]] HWY_INLINE LeafRays plucker_cull(std::size_t part) const {
+        return plucker_cull_.passing(level_->rays, part) & for_every_triangle(part_bits(in_box_, part));
     }
 
     /// Tests each lane against the first triangle that it `passed`, and returns the rest: few rays pass
@@ -142,7 +143,7 @@ public:
     /// Forgets what the hits so far have made pointless.
     HWY_INLINE void forget_hidden() {
         if constexpr (goal == Goal::nearest) {
-            top_ = drop_beyond(top_, distance_step_, level_->beam.shorten(level_->walking, hits_.t));
+            top_ = drop_beyond(top_, distance_step_, level_->frustum.shorten(level_->walking, hits_.t));
         } else {
             top_ = bottom_ + (top_ - bottom_) * (hits_.pending() != 0 ? 1 : 0);
         }
@@ -185,7 +186,7 @@ private:
         const Tree* tree;
         RaySet walking;
         RaySet waiting;
-        Beam beam;
+        Frustum frustum;
         PacketRays rays;
     };
 
@@ -206,11 +207,11 @@ private:
         if (level.waiting == 0) {
             return;
         }
-        level.walking = level.beam.enclose(level.rays, level.waiting, hits_.t, level.tree->radius);
+        level.walking = level.frustum.enclose(level.rays, level.waiting, hits_.t, level.tree->radius);
         level.waiting &= ~level.walking;
         work_ += level.walking == 0 ? packet_budget + 1 : 8;
         if (level.walking != 0) {
-            sieve_.prepare(level.rays, level.walking);
+            plucker_cull_.prepare(level.rays, level.walking);
             current_ = level.tree->root;
             push_children();
         }
@@ -253,20 +254,20 @@ private:
             triangles + hn::Set(Words(), static_cast<std::uint32_t>(block_of(current_) * leaf_width));
 
         unsigned doubtful = bits_of(d, crossing.possible) & chosen;
-        const unsigned unguarded = kind() == Kind::leaf ? chosen : 0;
+        const unsigned unmasked = kind() == Kind::leaf ? chosen : 0;
         if constexpr (goal == Goal::nearest) {
             const auto face =
                 hn::BitCast(Words(), pick_from_quad(d, reinterpret_cast<const float*>(faces()), triangles));
-            doubtful &= ~hits_.offer(part, unguarded, crossing, {records, face, normal, instance_});
+            doubtful &= ~hits_.offer(part, unmasked, crossing, {records, face, normal, instance_});
         } else {
-            hits_.block(RaySet{bits_of(d, crossing.certain) & unguarded} << part * part_size);
+            hits_.block(RaySet{bits_of(d, crossing.certain) & unmasked} << part * part_size);
             doubtful &= part_bits(hits_.pending(), part);
         }
         if (HWY_UNLIKELY(doubtful != 0)) {
             std::array<std::uint32_t, part_size> record_lanes;
             hn::StoreU(records, Words(), record_lanes.data());
-            hits_.settle_lanes(*query_, CrossingLanes<Wide>(crossing), record_lanes.data(), instance_, part,
-                               doubtful);
+            hits_.resolve_lanes(*query_, CrossingLanes<Wide>(crossing), record_lanes.data(), instance_, part,
+                                doubtful);
         }
     }
 
@@ -286,7 +287,7 @@ private:
     const Query* query_;
 
     PacketHits<goal> hits_;
-    Sieve sieve_;
+    PluckerCull plucker_cull_;
     Level outer_;
     Level inner_;
 };

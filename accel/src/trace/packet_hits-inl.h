@@ -96,14 +96,14 @@ public:
         return bits_of(d, hn::And(certain, hn::Or(crossing.t != t_nearest, hn::RebindMask(d, loses_tie))));
     }
 
-    HWY_NOINLINE void settle_lanes(const Query& query, const CrossingLanes<Wide>& crossing,
-                                   const std::uint32_t* records, std::uint32_t instance, std::size_t part,
-                                   unsigned doubtful) {
+    HWY_NOINLINE void resolve_lanes(const Query& query, const CrossingLanes<Wide>& crossing,
+                                    const std::uint32_t* records, std::uint32_t instance, std::size_t part,
+                                    unsigned doubtful) {
         for_each_bit(doubtful, [&](std::size_t lane) {
             const std::size_t i = part * part_size + lane;
             Nearest hit = nearest(i);
-            if (!settle(query, crossing.candidate(lane, first_ + i, t_scale[i], records[lane], instance),
-                        hit)) {
+            if (!resolve_candidate(
+                    query, crossing.candidate(lane, first_ + i, t_scale[i], records[lane], instance), hit)) {
                 return;
             }
             if constexpr (goal == Goal::nearest) {

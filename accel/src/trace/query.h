@@ -12,6 +12,8 @@ namespace raykiln::accel {
 /// What a kernel looks for.
 enum class Goal { nearest, any };
 
+class HitCollector;
+
 /// One call on a `Bvh`.
 struct Query {
     const Geometry& geometry;
@@ -21,6 +23,9 @@ struct Query {
     Hit* hits;
     /// The results for `Goal::any`, or null.
     std::uint8_t* blocked;
+    /// For a query of many hits. It is offered those on filtered faces, or with the flag on all.
+    HitCollector* collector = nullptr;
+    bool collects_every_face = false;
 };
 
 /// The nearest hit so far. Kernels scale each direction by a power of two, to about unit length, and `t` is

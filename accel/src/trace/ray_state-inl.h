@@ -1,4 +1,4 @@
-// The state of a ray in flight, on its way through a tree, and how it begins and ends.
+// The state of a ray of a stream, on its way through a tree, and how it begins and ends.
 
 #if defined(RAYKILN_TRACE_RAY_STATE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef RAYKILN_TRACE_RAY_STATE_INL_H

@@ -163,8 +163,8 @@ private:
         if (possible == 0) {
             return false;
         }
-        const bool unguarded = kind_of(ref) == Kind::leaf;
-        if (goal == Goal::any && unguarded && !hn::AllFalse(d, crossing.certain)) {
+        const bool unmasked = kind_of(ref) == Kind::leaf && !query_.collects_every_face;
+        if (goal == Goal::any && unmasked && !hn::AllFalse(d, crossing.certain)) {
             nearest_.record = 0;
             return true;
         }
@@ -174,11 +174,12 @@ private:
         for_each_bit(possible, [&](std::size_t lane) {
             const auto record = static_cast<std::uint32_t>(first_record + lane);
             const Nearest hit = spilled.hit(lane, record, instance_);
-            if (spilled.is_certain(lane) && unguarded && hit.t < nearest_.t) {
+            if (spilled.is_certain(lane) && unmasked && hit.t < nearest_.t) {
                 nearest_ = hit;
             } else if (!is_done()) {
                 close_calls_ += spilled.is_certain(lane) ? 0 : 1;
-                settle(query_, spilled.candidate(lane, index_, t_scale_, record, instance_), nearest_);
+                resolve_candidate(query_, spilled.candidate(lane, index_, t_scale_, record, instance_),
+                                  nearest_);
             }
         });
         return true;

@@ -1,5 +1,5 @@
-// The steps of rays in flight. Each deals with the `current` reference of its rays and leaves what follows on
-// their stacks. Only the rare call of `settle` branches on the data.
+// The steps of a ray stream. Each deals with the `current` reference of its rays and leaves what follows on
+// their stacks. Only the rare call of `resolve_candidate` branches on the data.
 
 #if defined(RAYKILN_TRACE_STEPS_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef RAYKILN_TRACE_STEPS_INL_H
@@ -38,8 +38,9 @@ public:
     }
 
     /// Tests one ray for each quad of `D` against the four triangles of its leaf. Only the first `count` rays
-    /// are real, and the others repeat one of them. `after_leaf` must follow for each.
-    template <Kind kind, class D>
+    /// are real, and the others repeat one of them. `after_leaf` must follow for each. With
+    /// `resolves_all`, every candidate takes the scalar path.
+    template <Kind kind, bool resolves_all, class D>
     HWY_INLINE void leaves(D d, RayState* const* rays, std::size_t count) const {
         const auto terms = load_quads(d, [&](std::size_t q) { return &rays[q]->anchor_error; });
         auto nearest = load_quads(d, [&](std::size_t q) { return &rays[q]->nearest; });
@@ -54,15 +55,15 @@ public:
                                   t_max, t_nearest, t_anchor});
 
         const unsigned possible = bits_of(d, crossing.possible);
-        if constexpr (kind == Kind::guarded_leaf) {
-            settle_lanes<D>(crossing, possible, rays, count);
+        if constexpr (resolves_all) {
+            resolve_lanes<D>(crossing, possible, rays, count);
         } else if constexpr (goal == Goal::any) {
             const unsigned certain = bits_of(d, crossing.certain);
             for (std::size_t q = 0; q < quads<D>; ++q) {
                 rays[q]->nearest.record = (certain >> 4 * q & 15) != 0 ? 0 : no_id;
             }
             if (HWY_UNLIKELY((possible & ~certain) != 0)) {
-                settle_lanes<D>(crossing, possible & ~certain, rays, count);
+                resolve_lanes<D>(crossing, possible & ~certain, rays, count);
             }
         } else {
             const auto t = hn::IfThenElse(crossing.certain, crossing.t, hn::Inf(d));
@@ -74,7 +75,7 @@ public:
             const unsigned ties = winners & ((winners | 0x8888) - 0x1111);
             const unsigned clear = bits_of(d, hn::And(crossing.certain, t != t_nearest));
             if (HWY_UNLIKELY(ties != 0)) {
-                settle_lanes<D>(crossing, possible, rays, count);
+                resolve_lanes<D>(crossing, possible, rays, count);
                 return;
             }
             nearest = hn::IfThenElse(improved, winning_hits(d, crossing, winner, rays), nearest);
@@ -87,7 +88,7 @@ public:
                 }
             }
             if (HWY_UNLIKELY((possible & ~clear) != 0)) {
-                settle_lanes<D>(crossing, possible & ~clear, rays, count);
+                resolve_lanes<D>(crossing, possible & ~clear, rays, count);
             }
         }
     }
@@ -181,14 +182,14 @@ private:
     }
 
     template <class D>
-    HWY_INLINE void settle_lanes(const Crossing<D>& crossing, unsigned doubtful, RayState* const* rays,
-                                 std::size_t count) const {
+    HWY_INLINE void resolve_lanes(const Crossing<D>& crossing, unsigned doubtful, RayState* const* rays,
+                                  std::size_t count) const {
         const CrossingLanes<D> spilled(crossing);
         for_each_bit(doubtful & ((1U << 4 * std::min(count, quads<D>)) - 1), [&](std::size_t lane) {
             RayState& ray = *rays[lane / 4];
             if (goal == Goal::nearest || ray.nearest.record == no_id) {
                 const auto record = static_cast<std::uint32_t>(block_of(ray.current) * leaf_width + lane % 4);
-                settle(
+                resolve_candidate(
                     query_,
                     spilled.candidate(lane, ray.ray_index, ray.t_scale, record, instanced ? ray.instance : 0),
                     ray.nearest);

@@ -1,5 +1,5 @@
 // The float test of rays against triangle records, lane by lane. It is a filter: it proves a miss, or proves
-// a hit, or leaves the case to `settle`. Every kernel calls it, so all agree to the last bit.
+// a hit, or leaves the case to `resolve_candidate`. Every kernel calls it, so all agree to the last bit.
 
 #if defined(RAYKILN_TRACE_TRIANGLE_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef RAYKILN_TRACE_TRIANGLE_INL_H
@@ -9,7 +9,7 @@
 #endif
 
 #include "trace/rays-inl.h"
-#include "trace/settle.h"
+#include "trace/resolve_candidate.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::accel::HWY_NAMESPACE {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "raykiln/scene/bsp.h"
+#include "raykiln/scene/internal/material_parameters.h"
 #include "raykiln/scene/scene.h"
 
 namespace raykiln::io::bmt {
@@ -31,8 +32,8 @@ constexpr auto all_of(Field T::*... members) {
     static_assert(
         takes_fields<T>(std::make_index_sequence<sizeof...(Field)>()) &&
             !takes_fields<T>(std::make_index_sequence<sizeof...(Field) + 1>()),
-        "A field was added to the scene. Append it to its list in io/src/bmt/fields.h and in docs/bmt.md, "
-        "and check its values in scene/src/check.cpp.");
+        "A field was added to the scene. Append it to `material_parameters`, or else to its list in "
+        "io/src/bmt/fields.h with a check in scene/src/check.cpp, and describe it in docs/bmt.md.");
     return std::tuple(members...);
 }
 
@@ -93,12 +94,7 @@ template <> inline constexpr auto fields<ImageTexture> =
 template <> inline constexpr auto fields<Visibility> =
     all_of(&Visibility::camera, &Visibility::scattered, &Visibility::shadow, &Visibility::back);
 template <> inline constexpr auto fields<Material> =
-    all_of(&Material::base_color, &Material::metallic, &Material::roughness, &Material::emission,
-           &Material::specular, &Material::specular_color, &Material::ior, &Material::transmission,
-           &Material::thin, &Material::absorption, &Material::clearcoat, &Material::clearcoat_roughness,
-           &Material::normal_map, &Material::clearcoat_normal_map, &Material::shading, &Material::lightmap,
-           &Material::alpha_mode, &Material::opacity, &Material::alpha_cutoff, &Material::visibility,
-           &Material::emits_from_back, &Material::name);
+    std::apply([](auto... parameters) { return all_of(parameters.member...); }, material_parameters);
 
 template <> inline constexpr auto fields<Mesh> =
     all_of(&Mesh::positions, &Mesh::triangles, &Mesh::materials, &Mesh::normals, &Mesh::uvs, &Mesh::second_uvs,
@@ -118,7 +114,8 @@ template <> inline constexpr auto fields<EnvironmentLight> =
            &EnvironmentLight::parent_from_light, &EnvironmentLight::backdrop);
 
 template <> inline constexpr auto fields<Placement> =
-    all_of(&Placement::group, &Placement::parent_from_group, &Placement::translation_remainder, &Placement::name);
+    all_of(&Placement::group, &Placement::parent_from_group, &Placement::translation_remainder, &Placement::name,
+           &Placement::movable);
 template <> inline constexpr auto fields<Group> = all_of(&Group::meshes, &Group::lights, &Group::placements);
 
 template <> inline constexpr auto fields<Camera> = std::tuple_cat(

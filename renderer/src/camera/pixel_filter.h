@@ -1,6 +1,6 @@
 #pragma once
 
-// The pixel filters as densities. wide/warps-inl.h samples them.
+// The pixel filters as densities. sampling/warps-inl.h samples them.
 
 #include <cmath>
 #include <numbers>

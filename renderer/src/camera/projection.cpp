@@ -16,24 +16,39 @@ Imath::M33d upright_axes(const V3d& back, const V3d& up) {
     return {right.x, right.y, right.z, above.x, above.y, above.z, back.x, back.y, back.z};
 }
 
-Projection::Projection(const Camera& camera, V2i size) : half_size(V2f(size) / 2) {
-    const V3d view = V3d(camera.look_at) - V3d(camera.eye);
+Projection::Projection(const Camera& camera, V2i size, const V3d& render_origin)
+    : half_size(V2f(size) / 2),
+      eye(camera.eye - render_origin),
+      ortho_height(camera.ortho_height.value_or(0)),
+      slope(view_slope(camera)) {
+    const V3d view = camera.look_at - camera.eye;
     const V3d forward = view.normalized();
     const V3d right = forward.cross(V3d(camera.up)).normalized();
     const V3d down = forward.cross(right);
 
-    origin.centre = camera.eye;
-    direction.centre = V3f(forward);
-    const double height = camera.ortho_height ? *camera.ortho_height : 2 * view_slope(camera);
-    OverImage& varying = camera.ortho_height ? origin : direction;
-    varying.per_column = V3f(right * height / size.y);
-    varying.per_row = V3f(down * height / size.y);
+    // An eye this many times the view's height away rounds a ray's place by about 10^-4 of the picture.
+    constexpr double far_in_heights = 256;
+    constexpr double start_in_heights = 4;
+    if (const double depth = -eye.dot(forward); depth > far_in_heights * height_at(std::abs(depth))) {
+        start_depth = depth - start_in_heights * height_at(depth);
+    }
+    const auto over_image = [&](const V3d& centre, double height) {
+        return OverImage{centre, right * height / size.y, down * height / size.y};
+    };
+    origin = over_image(eye + forward * start_depth, height_at(start_depth));
+    direction = over_image(forward, 2 * slope);
 
     if (camera.lens_radius != 0) {
         focus_distance = camera.focus_distance.value_or(static_cast<float>(view.length()));
         lens_x = V3f(right) * camera.lens_radius;
         lens_y = V3f(down) * camera.lens_radius;
     }
+}
+
+accel::Ray Projection::ray_through(const V2f& place) const {
+    const V3f from = origin.at(place);
+    const V3f along = direction.at(place);
+    return {.origin = {from.x, from.y, from.z}, .direction = {along.x, along.y, along.z}};
 }
 
 }  // namespace raykiln

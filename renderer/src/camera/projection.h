@@ -1,5 +1,6 @@
 #pragma once
 
+#include "raykiln/accel/ray.h"
 #include "raykiln/scene/camera.h"
 
 namespace raykiln {
@@ -15,12 +16,21 @@ struct OverImage {
     V3f centre{0};
     V3f per_column{0};
     V3f per_row{0};
+
+    [[nodiscard]] V3f at(const V2f& place) const { return per_column * place.x + per_row * place.y + centre; }
 };
 
 /// A camera as a map from pixels to rays. A perspective one varies the direction and an orthographic one the
 /// origin.
 struct Projection {
-    Projection(const Camera& camera, V2i size);
+    /// `render_origin` is the point of the world that is zero in render space.
+    Projection(const Camera& camera, V2i size, const V3d& render_origin);
+
+    /// The height of the view at a depth in front of the eye.
+    [[nodiscard]] double height_at(double depth) const { return ortho_height + 2 * slope * depth; }
+
+    /// Through a place in pixels from the centre of the image, and the middle of the lens.
+    [[nodiscard]] accel::Ray ray_through(const V2f& place) const;
 
     V2f half_size;
     /// Of the ray through the middle of the lens. The direction advances by 1 along the view.
@@ -30,6 +40,13 @@ struct Projection {
     V3f lens_x{0};
     V3f lens_y{0};
     float focus_distance = 1;
+
+    V3d eye;
+    double ortho_height;
+    double slope;
+    /// The depth at which rays start. It is 0 unless the eye is so far from the scene that floats there could
+    /// not tell pixels apart. `restart_before_first_surface` then finds what lies nearer.
+    double start_depth = 0;
 };
 
 }  // namespace raykiln

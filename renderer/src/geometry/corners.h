@@ -34,8 +34,6 @@ struct FacePoint {
     float u = 0;
     float v = 0;
 
-    [[nodiscard]] std::uint32_t material() const { return mesh->materials[face]; }
-
     template <class T>
     [[nodiscard]] Corners<T> corners(const std::vector<T>& attribute) const {
         return corners_of(attribute, mesh->triangles[face]);

@@ -28,23 +28,34 @@ bool is_sampled_as_light(const Material& material) {
            material.emission.factor != Rgb(0);
 }
 
-float mean_brightness(const MaterialTable& materials, const Mesh& mesh, std::uint32_t face,
-                      std::size_t points) {
+/// Over `points` points of a face whose emission varies.
+float mean_brightness(const Geometry& geometry, const MaterialTable& materials, const Kernels& kernels,
+                      accel::Hit point, std::size_t points) {
     // Roberts's R2 sequence, whose irrational steps do not beat with a regular pattern.
     const V2f step(0.7548777F, 0.5698403F);
     V2f place(0.5F);
     double total = 0;
-    for (std::size_t i = 0; i < points; ++i) {
-        place += step;
-        place -= V2f(std::floor(place.x), std::floor(place.y));
-        const V2f inside = place.x + place.y > 1 ? V2f(1) - place : place;
-        total += brightness(materials.emitted({&mesh, face, inside.x, inside.y}));
+    for (std::size_t first = 0; first < points; first += max_lanes) {
+        const std::size_t count = std::min(points - first, max_lanes);
+        std::array<accel::Hit, max_lanes> batch{};
+        for (std::size_t i = 0; i < count; ++i) {
+            place += step;
+            place -= V2f(std::floor(place.x), std::floor(place.y));
+            (place.x + place.y > 1 ? V2f(1) - place : place).getValue(point.u, point.v);
+            batch[i] = point;
+        }
+        Columns3<max_lanes> radiance;
+        kernels.find_emission(geometry, materials, batch, count, radiance);
+        for (std::size_t i = 0; i < count; ++i) {
+            total += brightness(radiance.at(i));
+        }
     }
     return static_cast<float>(total / static_cast<double>(points));
 }
 
 /// Leaves out the faces that are found to be black.
-void measure_emitters(const Scene& scene, const MaterialTable& materials, Emitters& emitters) {
+void measure_emitters(const Geometry& geometry, const MaterialTable& materials, const Kernels& kernels,
+                      Emitters& emitters) {
     std::size_t count = 1;
     for (const auto& [mesh, found] : emitters) {
         count += found.faces.size();
@@ -55,19 +66,22 @@ void measure_emitters(const Scene& scene, const MaterialTable& materials, Emitte
         const Mesh& mesh = *entry.first;
         std::vector<EmittingFace>& faces = entry.second.faces;
         tbb::parallel_for(std::size_t{0}, faces.size(), [&](std::size_t i) {
-            const bool varies = emission_varies(scene.materials[mesh.materials[faces[i].face]]);
-            faces[i].brightness = mean_brightness(materials, mesh, faces[i].face, varies ? points : 1);
+            const Material& material = materials[mesh.materials[faces[i].face]];
+            const accel::Hit face{.face = faces[i].face, .instance = entry.second.instance};
+            faces[i].brightness = emission_varies(material)
+                                      ? mean_brightness(geometry, materials, kernels, face, points)
+                                      : brightness(material.emission.factor);
         });
         std::erase_if(faces, [](const EmittingFace& face) { return !is_positive_number(face.brightness); });
     }
 }
 
 /// Stops sampling the materials with the most triangles until the rest fit.
-void drop_surplus_emitters(const World& world, std::size_t material_count, Emitters& emitters,
+void drop_surplus_emitters(const Geometry& geometry, std::size_t material_count, Emitters& emitters,
                            Warnings& warnings) {
     std::unordered_map<const Mesh*, std::uint64_t> uses;
-    for (const Piece& piece : world.pieces()) {
-        ++uses[piece.mesh];
+    for (const RenderInstance& instance : geometry.instances()) {
+        ++uses[instance.mesh];
     }
     std::vector<std::uint64_t> counts(material_count);
     for (const auto& [mesh, found] : emitters) {
@@ -97,24 +111,27 @@ void drop_surplus_emitters(const World& world, std::size_t material_count, Emitt
 
 }  // namespace
 
-Emitters find_emitters(const Scene& scene, const World& world, const MaterialTable& materials,
+Emitters find_emitters(const Geometry& geometry, const MaterialTable& materials, const Kernels& kernels,
                        Warnings& warnings) {
-    std::vector<bool> sampled(scene.materials.size());
-    std::transform(scene.materials.begin(), scene.materials.end(), sampled.begin(), is_sampled_as_light);
+    std::vector<bool> sampled(materials.records().size());
+    for (std::uint32_t i = 0; i < sampled.size(); ++i) {
+        sampled[i] = is_sampled_as_light(materials[i]);
+    }
     Emitters emitters;
     if (std::find(sampled.begin(), sampled.end(), true) == sampled.end()) {
         return emitters;
     }
-    for (const Piece& piece : world.pieces()) {
-        const auto [entry, is_new] = emitters.try_emplace(piece.mesh);
-        for (std::uint32_t face = 0; is_new && face < piece.mesh->materials.size(); ++face) {
-            if (sampled[piece.mesh->materials[face]]) {
+    for (std::uint32_t number = 0; number < geometry.instances().size(); ++number) {
+        const RenderInstance& instance = geometry.instances()[number];
+        const auto [entry, is_new] = emitters.try_emplace(instance.mesh, MeshEmitters{number});
+        for (std::uint32_t face = 0; is_new && face < instance.mesh->materials.size(); ++face) {
+            if (sampled[instance.mesh->materials[face]]) {
                 entry->second.faces.push_back({face});
             }
         }
     }
-    measure_emitters(scene, materials, emitters);
-    drop_surplus_emitters(world, scene.materials.size(), emitters, warnings);
+    measure_emitters(geometry, materials, kernels, emitters);
+    drop_surplus_emitters(geometry, sampled.size(), emitters, warnings);
     std::erase_if(emitters, [](const auto& entry) { return entry.second.faces.empty(); });
     for (auto& [mesh, found] : emitters) {
         found.rank_of_face.assign(mesh->triangles.size(), no_light);

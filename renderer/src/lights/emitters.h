@@ -6,7 +6,7 @@
 #include <unordered_map>
 #include <vector>
 
-#include "geometry/world.h"
+#include "geometry/geometry.h"
 #include "materials/material_table.h"
 #include "raykiln/scene/diagnostics.h"
 
@@ -19,6 +19,8 @@ struct EmittingFace {
 };
 
 struct MeshEmitters {
+    /// One of the mesh's instances.
+    std::uint32_t instance = 0;
     std::vector<EmittingFace> faces{};
     /// For each face of the mesh, its position in `faces`, or `no_light`.
     std::vector<std::uint32_t> rank_of_face{};
@@ -27,10 +29,10 @@ struct MeshEmitters {
 /// Meshes with no such face are left out.
 using Emitters = std::unordered_map<const Mesh*, MeshEmitters>;
 
-[[nodiscard]] Emitters find_emitters(const Scene& scene, const World& world, const MaterialTable& materials,
-                                     Warnings& warnings);
+[[nodiscard]] Emitters find_emitters(const Geometry& geometry, const MaterialTable& materials,
+                                     const Kernels& kernels, Warnings& warnings);
 
-/// Whether `MaterialTable::emitted` is other than the material's emission factor.
+/// Whether `emitted_radiance` is other than the material's emission factor.
 [[nodiscard]] bool emission_varies(const Material& material);
 
 }  // namespace raykiln

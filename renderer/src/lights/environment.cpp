@@ -22,7 +22,7 @@ constexpr std::uint32_t most_environment_cells = 1024;
 /// With less of its light than this above its mean, a sky is not worth a shadow ray.
 constexpr double least_sampled_share = 0.02;
 
-std::vector<Rgb> decode_environment(const EnvironmentLight& light, Warnings& warnings) {
+std::vector<Rgb> decode_environment(const EnvironmentLight& light, std::size_t& overflowed_texels) {
     const Image& image = *light.image;
     const Texture texture = ImageTexture{.path = light.path,
                                          .image = light.image,
@@ -42,7 +42,7 @@ std::vector<Rgb> decode_environment(const EnvironmentLight& light, Warnings& war
             }
         }
     });
-    warnings.add("a texel of the environment that is too bright for a float was taken as black", not_finite);
+    overflowed_texels = not_finite;
     return texels;
 }
 
@@ -64,7 +64,7 @@ double mean_over_cell(std::uint32_t cell, std::uint32_t cells, std::uint32_t cou
 }
 
 /// The mean brightness in each cell of a square grid, row by row.
-std::vector<double> cell_brightness(const Environment& sky, std::uint32_t side) {
+std::vector<double> cell_brightness(const EnvironmentMap& sky, std::uint32_t side) {
     const auto width = static_cast<int>(sky.width);
     const auto height = static_cast<int>(sky.height);
     std::vector<double> narrowed(std::size_t{side} * sky.height);
@@ -105,11 +105,11 @@ double keep_flux_above_mean(std::vector<double>& cells, std::uint32_t side) {
     return flux;
 }
 
-std::vector<std::vector<Environment::Quarters>> stack_levels(std::vector<double> cells, std::uint32_t side,
-                                                             double scale) {
-    std::vector<std::vector<Environment::Quarters>> levels(std::countr_zero(side));
+std::vector<std::vector<EnvironmentMap::Quarters>> stack_levels(std::vector<double> cells, std::uint32_t side,
+                                                                double scale) {
+    std::vector<std::vector<EnvironmentMap::Quarters>> levels(std::countr_zero(side));
     for (; side > 1; side /= 2) {
-        std::vector<Environment::Quarters>& level = levels[std::countr_zero(side) - 1];
+        std::vector<EnvironmentMap::Quarters>& level = levels[std::countr_zero(side) - 1];
         std::vector<double> sums;
         for (std::size_t y = 0; y < side; y += 2) {
             for (std::size_t i = y * side; i < (y + 1) * side; i += 2) {
@@ -126,7 +126,7 @@ std::vector<std::vector<Environment::Quarters>> stack_levels(std::vector<double>
 /// The finest level of a region. Every sampled sky has it.
 constexpr std::uint32_t region_level = std::countr_zero(fewest_environment_cells) - 1;
 
-Environment::Region make_region(const Environment& sky, std::uint32_t x, std::uint32_t y,
+Environment::Region make_region(const EnvironmentMap& sky, std::uint32_t x, std::uint32_t y,
                                 std::uint32_t level) {
     const std::uint32_t cells = fewest_environment_cells >> level;
     double flux = 0;
@@ -144,16 +144,13 @@ Environment::Region make_region(const Environment& sky, std::uint32_t x, std::ui
     // Two standard deviations along one axis, and half a cell.
     const float spread = std::sqrt(2 * std::max(1 - mean.length2(), 0.0F)) +
                          std::numbers::pi_v<float> / fewest_environment_cells;
-    return {x,
-            y,
-            level,
-            static_cast<float>(std::ldexp(flux, -2 * static_cast<int>(sky.levels.size()))),
-            sky.axes[0] * mean.x + sky.axes[1] * mean.y + sky.axes[2] * mean.z,
-            spread};
+    return {x,     y,
+            level, static_cast<float>(std::ldexp(flux, -2 * static_cast<int>(sky.levels.size()))),
+            mean,  spread};
 }
 
 /// Quarters the region whose light is most spread out, while there is room.
-std::vector<Environment::Region> divide_into_regions(const Environment& sky) {
+std::vector<Environment::Region> divide_into_regions(const EnvironmentMap& sky) {
     const auto blur = [](const Environment::Region& region) {
         return region.level < region_level ? region.share * region.spread * region.spread : 0;
     };
@@ -165,7 +162,7 @@ std::vector<Environment::Region> divide_into_regions(const Environment& sky) {
             parts.push_back(make_region(sky, 2 * worst->x + i % 2, 2 * worst->y + i / 2, worst->level + 1));
         }
         std::erase_if(parts, [](const Environment::Region& part) { return part.share == 0; });
-        if (parts.empty() || regions.size() + parts.size() - 1 > Environment::max_regions) {
+        if (parts.empty() || regions.size() + parts.size() - 1 > EnvironmentMap::max_regions) {
             return regions;
         }
         regions.insert(regions.erase(worst), parts.begin(), parts.end());
@@ -180,16 +177,8 @@ V3d direction_in_environment(double across, double down) {
     return {std::sin(polar) * std::sin(longitude), std::cos(polar), -std::sin(polar) * std::cos(longitude)};
 }
 
-Environment::Environment(const EnvironmentLight& light, Warnings& warnings) {
-    const M33f& turn = light.parent_from_light;
-    axes[1] = V3f(turn[1][0], turn[1][1], turn[1][2]).normalized();
-    const V3f right(turn[0][0], turn[0][1], turn[0][2]);
-    axes[2] = right.cross(axes[1]).normalized();
-    axes[0] = axes[1].cross(axes[2]);
-    if (!is_positive_number(axes[0].length())) {
-        throw Error("the matrix of the environment '" + light.path + "' is not a rotation");
-    }
-    texels = decode_environment(light, warnings);
+EnvironmentMap::EnvironmentMap(const EnvironmentLight& light) : image(light.image), scale(light.scale) {
+    texels = decode_environment(light, overflowed_texels);
     width = light.image->width;
     height = light.image->height;
     if (light.backdrop) {
@@ -204,6 +193,24 @@ Environment::Environment(const EnvironmentLight& light, Warnings& warnings) {
         sampled_flux = above;
         levels = stack_levels(std::move(cells), side, side * side / above);
         regions = divide_into_regions(*this);
+    }
+}
+
+Environment::Environment(const EnvironmentLight& light, const std::shared_ptr<const EnvironmentMap>& known) {
+    const M33f& turn = light.parent_from_light;
+    axes[1] = V3f(turn[1][0], turn[1][1], turn[1][2]).normalized();
+    const V3f right(turn[0][0], turn[0][1], turn[0][2]);
+    axes[2] = right.cross(axes[1]).normalized();
+    axes[0] = axes[1].cross(axes[2]);
+    if (!is_positive_number(axes[0].length())) {
+        throw Error("the matrix of the environment '" + light.path + "' is not a rotation");
+    }
+    const bool is_known = known && known->image == light.image && known->scale == light.scale;
+    map = is_known ? known : std::make_shared<const EnvironmentMap>(light);
+    regions = map->regions;
+    for (Region& region : regions) {
+        const V3f own = region.mean_direction;
+        region.mean_direction = axes[0] * own.x + axes[1] * own.y + axes[2] * own.z;
     }
 }
 

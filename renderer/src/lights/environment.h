@@ -2,6 +2,7 @@
 
 #include <array>
 #include <cstdint>
+#include <memory>
 #include <vector>
 
 #include "raykiln/scene/diagnostics.h"
@@ -12,8 +13,8 @@ namespace raykiln {
 /// In its own space, for a place of the unit square from the top left.
 [[nodiscard]] V3d direction_in_environment(double across, double down);
 
-/// An `EnvironmentLight`, ready to be looked up and sampled.
-struct Environment {
+/// The image of an `EnvironmentLight` in its own space, ready to be looked up and sampled.
+struct EnvironmentMap {
     /// The weights of the four parts of a square of the image: top left, top right, bottom left, bottom
     /// right.
     using Quarters = std::array<float, 4>;
@@ -25,7 +26,7 @@ struct Environment {
         std::uint32_t level = 0;
         /// Of the sampled flux.
         float share = 0;
-        /// In the world, weighted by flux, and so shorter than 1.
+        /// Weighted by flux, and so shorter than 1.
         V3f mean_direction{0};
         /// About how far a direction of it may be from the mean.
         float spread = 0;
@@ -33,11 +34,14 @@ struct Environment {
 
     static constexpr std::size_t max_regions = 16;
 
-    /// Throws `Error` if its placements have left it no rotation.
-    Environment(const EnvironmentLight& light, Warnings& warnings);
+    explicit EnvironmentMap(const EnvironmentLight& light);
 
-    /// Its own x, y and z in the world.
-    std::array<V3f, 3> axes{};
+    /// What it was made from.
+    std::shared_ptr<const Image> image;
+    Rgb scale;
+    /// Those too bright for a float, which are taken as black.
+    std::size_t overflowed_texels = 0;
+
     std::uint32_t width = 0;
     std::uint32_t height = 0;
     /// Radiance, row by row from the top. One more at the end lets kernels load four words.
@@ -50,6 +54,22 @@ struct Environment {
     std::vector<Region> regions{};
     /// The brightness, summed over solid angle, that is left to the levels to sample.
     double sampled_flux = 0;
+};
+
+/// A map, turned into the world.
+struct Environment {
+    using Region = EnvironmentMap::Region;
+
+    /// Takes `known` as its map if that was made from the same image, so turning a sky costs next to nothing.
+    /// Throws `Error` if its placements have left it no rotation.
+    explicit Environment(const EnvironmentLight& light,
+                         const std::shared_ptr<const EnvironmentMap>& known = nullptr);
+
+    std::shared_ptr<const EnvironmentMap> map;
+    /// Its own x, y and z in the world.
+    std::array<V3f, 3> axes{};
+    /// The map's, with their directions in the world.
+    std::vector<Region> regions{};
 };
 
 }  // namespace raykiln

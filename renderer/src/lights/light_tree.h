@@ -11,8 +11,8 @@
 #include <span>
 #include <vector>
 
-#include "columns.h"
 #include "geometry/corners.h"
+#include "simd/columns.h"
 
 namespace raykiln {
 

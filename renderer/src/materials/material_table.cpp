@@ -1,144 +1,85 @@
 #include "materials/material_table.h"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
-#include <span>
 
 namespace raykiln {
 namespace {
-
-constexpr float no_limit = std::numeric_limits<float>::infinity();
-
-/// NaN gives 0.
-float within(float value, float most) { return value > 0 ? std::min(value, most) : 0; }
-
-Rgb within(const Rgb& value, float most) {
-    return {within(value.x, most), within(value.y, most), within(value.z, most)};
-}
-
-/// Calls `visit(which, the parameter, its place in the record, its largest value)` for all but normal maps.
-template <class Visit>
-void for_each_parameter(const Material& material, MaterialRecord& record, Visit visit) {
-    visit(Parameter::base_color, material.base_color, record.base_color, 1);
-    visit(Parameter::emission, material.emission, record.emission, no_limit);
-    visit(Parameter::lightmap, material.lightmap, record.lightmap, no_limit);
-    visit(Parameter::metallic, material.metallic, record.metallic, 1);
-    visit(Parameter::roughness, material.roughness, record.roughness, 1);
-    visit(Parameter::specular, material.specular, record.specular, 1);
-    visit(Parameter::specular_color, material.specular_color, record.specular_color, max_strength);
-    visit(Parameter::ior, material.ior, record.ior, max_ior);
-    visit(Parameter::transmission, material.transmission, record.transmission, 1);
-    visit(Parameter::clearcoat, material.clearcoat, record.clearcoat, 1);
-    visit(Parameter::clearcoat_roughness, material.clearcoat_roughness, record.clearcoat_roughness, 1);
-}
-
-Rgba texel_at(const Texture& texture, const FacePoint& point) {
-    return look_up(texture,
-                   point.value_of(uses_second_uvs(texture) ? point.mesh->second_uvs : point.mesh->uvs));
-}
-
-Rgb value_at(const Textured<Rgb>& parameter, const Scene& scene, const FacePoint& point) {
-    if (parameter.texture == no_texture) {
-        return parameter.factor;
-    }
-    return parameter.factor * rgb_of(texel_at(scene.textures[parameter.texture], point));
-}
-
-float value_at(const Textured<float>& parameter, const Scene& scene, const FacePoint& point) {
-    if (parameter.texture == no_texture) {
-        return parameter.factor;
-    }
-    const Texture& texture = scene.textures[parameter.texture];
-    return parameter.factor * texel_at(texture, point)[channel_of(texture)];
-}
 
 std::uint32_t bit_if(bool condition, Trait trait) {
     return condition ? static_cast<std::uint32_t>(trait) : 0;
 }
 
-/// `textures` gets one number for each parameter.
-MaterialRecord make_record(const Material& material, std::span<std::uint32_t> textures, Warnings& warnings) {
-    MaterialRecord record{.normal_scale = material.normal_map.factor,
-                          .clearcoat_normal_scale = material.clearcoat_normal_map.factor,
-                          .absorption = material.absorption};
-    const auto bind = [&](Parameter which, std::uint32_t texture) {
-        textures[static_cast<std::size_t>(which)] = texture;
-        record.traits |= bit_if(texture != no_texture, textured(which));
-    };
-    for_each_parameter(
-        material, record, [&](Parameter which, const auto& parameter, auto& value, float most) {
-            value = within(parameter.factor, parameter.texture == no_texture ? most : no_limit);
-            bind(which, parameter.texture);
-        });
-    bind(Parameter::normal_map, material.normal_map.texture);
-    bind(Parameter::clearcoat_normal_map, material.clearcoat_normal_map.texture);
-    if (within(material.base_color.factor, 1) != material.base_color.factor) {
-        warnings.add("a material's base colour was clamped to 1");
-    }
+void pack(float value, float most, float* words) { *words = std::min(value, most); }
 
-    if (material.thin || record.transmission == 0) {
-        record.absorption = Rgb(0);
+void pack(const Rgb& value, float most, float* words) {
+    for (int channel = 0; channel < 3; ++channel) {
+        pack(value[channel], most, words + channel);
     }
-    const bool lit = material.shading == Shading::lit;
-    const bool layered =
-        std::max({record.specular, record.metallic, record.transmission, record.clearcoat}) > 0;
-    record.traits |= bit_if(lit && layered, Trait::layered) | bit_if(!lit, Trait::unlit) |
-                     bit_if(material.emits_from_back, Trait::emits_from_back) |
-                     bit_if(material.thin, Trait::thin);
-    return record;
 }
 
 }  // namespace
 
-MaterialTable::MaterialTable(const Scene& scene, Warnings& warnings)
-    : scene_(&scene), texture_numbers_(scene.materials.size() * parameter_count) {
+MaterialTable::MaterialTable(const Scene& scene, const Kernels& kernels) : materials_(&scene.materials) {
     records_.reserve(scene.materials.size());
+    texture_numbers_.reserve(scene.materials.size() * all_parameters.textured);
     for (const Texture& texture : scene.textures) {
         textures_.push_back(make_texture_record(texture));
     }
     for (const Material& material : scene.materials) {
-        const std::span numbers(&texture_numbers_[records_.size() * parameter_count], parameter_count);
-        records_.push_back(make_record(material, numbers, warnings));
-        traits_ |= records_.back().traits;
-        any_absorbing_ |= records_.back().absorption != Rgb(0);
+        add(material);
+    }
+    tabulate_albedo(kernels);
+}
+
+void MaterialTable::add(const Material& material) {
+    MaterialRecord& record = records_.emplace_back();
+    std::uint32_t traits = 0;
+    bool has_lobes = false;
+    for_each_material_parameter([&]<class Value>(const MaterialParameter<Value>& parameter) {
+        using Type = ParameterType<Value>;
+        if constexpr (Type::floats > 0) {
+            const Value& value = material.*parameter.member;
+            const ParameterPlace place = place_of(parameter.member);
+            const bool has_texture = Type::texture(value) != no_texture;
+            // Kernels clamp the product with a texture.
+            pack(Type::factor(value), has_texture ? parameter.most : place.most, &record.words[place.word]);
+            has_lobes = has_lobes || (parameter.adds_lobe && record.words[place.word] > 0);
+            if constexpr (Type::is_textured) {
+                texture_numbers_.push_back(Type::texture(value));
+                traits |= has_texture ? 1U << place.texture_slot : 0;
+            }
+        }
+    });
+    pack(absorption_of(material), max_strength, &record.words[place_of(&Material::absorption).word]);
+
+    const bool is_lit = material.shading == Shading::lit;
+    traits |= bit_if(is_lit && has_lobes, Trait::layered) | bit_if(!is_lit, Trait::unlit) |
+              bit_if(material.emits_from_back, Trait::emits_from_back) | bit_if(material.thin, Trait::thin) |
+              bit_if(material.alpha_mode != AlphaMode::opaque, Trait::has_opacity) |
+              bit_if(material.alpha_mode == AlphaMode::mask, Trait::cut_out);
+    record.words[MaterialRecord::traits_word] = std::bit_cast<float>(traits);
+
+    traits_ |= traits;
+    any_absorbing_ = any_absorbing_ || absorption_of(material) != Rgb(0);
+    any_sky_ = any_sky_ || material.shading == Shading::sky;
+    if (const Rgb& color = material.base_color.factor; std::max({color.x, color.y, color.z}) > 1) {
+        warnings_.add("a material's base colour was clamped to 1");
     }
 }
 
-MaterialRecord MaterialTable::at(const FacePoint& point) const {
-    MaterialRecord record = records_[point.material()];
-    for_each_parameter(scene_->materials[point.material()], record,
-                       [&](Parameter /*which*/, const auto& parameter, auto& value, float most) {
-                           if (parameter.texture != no_texture) {
-                               value = within(value_at(parameter, *scene_, point), most);
-                           }
-                       });
-    if (!point.mesh->colors.empty()) {
-        record.base_color = within(Rgb(record.base_color * rgb_of(point.value_of(point.mesh->colors))), 1);
+void MaterialTable::tabulate_albedo(const Kernels& kernels) {
+    if (any_have(Trait::layered)) {
+        kernels.tabulate_albedo(albedo_);
     }
-    if (record.has(Trait::unlit)) {
-        record.base_color = within(Rgb(record.base_color * record.lightmap), 1);
+    for (const Material& material : *materials_) {
+        if (material.transmission.factor > 0 && material.roughness.factor > 0 && !material.thin) {
+            const auto [ior, texture] = material.ior;
+            const bool varies = texture != no_texture;
+            kernels.tabulate_glass(albedo_, varies ? min_ior : ior, varies ? max_ior : ior);
+        }
     }
-    return record;
-}
-
-float MaterialTable::coverage(const FacePoint& point) const {
-    const Material& material = scene_->materials[point.material()];
-    if (material.alpha_mode == AlphaMode::opaque) {
-        return 1;
-    }
-    float opacity = value_at(material.opacity, *scene_, point);
-    if (!point.mesh->colors.empty()) {
-        opacity *= point.value_of(point.mesh->colors).a;
-    }
-    if (material.alpha_mode == AlphaMode::mask) {
-        return opacity < material.alpha_cutoff ? 0 : 1;
-    }
-    return within(opacity, 1);
-}
-
-Rgb MaterialTable::emitted(const FacePoint& point) const {
-    const Textured<Rgb>& emission = scene_->materials[point.material()].emission;
-    return within(value_at(emission, *scene_, point), no_limit) * coverage(point);
 }
 
 }  // namespace raykiln

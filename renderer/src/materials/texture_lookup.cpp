@@ -85,34 +85,43 @@ Rgba filter_image(const ImageTexture& texture, const std::vector<Texel>& texels,
                  y.weight_of_second);
 }
 
-Rgba color_at(const CheckerTexture& checker, V2f uv) {
-    const auto is_odd = [](float x) { return fraction_of(x / 2) >= 0.5F; };
+/// Every kind of repetition has a period of 2, so a coordinate in doubles is reduced by that before it is
+/// rounded.
+float reduced(double coordinate) { return static_cast<float>(std::fmod(coordinate, 2)); }
+float reduced(float coordinate) { return coordinate; }
+
+template <class Real>
+Rgba color_at(const CheckerTexture& checker, Imath::Vec2<Real> uv) {
+    const auto is_odd = [](Real x) { return fraction_of(reduced(x) / 2) >= 0.5F; };
     return opaque(is_odd(uv.x * checker.squares.x) == is_odd(uv.y * checker.squares.y) ? checker.even
                                                                                        : checker.odd);
 }
 
-Rgba color_at(const RampTexture& ramp, V2f uv) {
-    return blend(opaque(ramp.bottom), opaque(ramp.top), saturated(uv.y));
+template <class Real>
+Rgba color_at(const RampTexture& ramp, Imath::Vec2<Real> uv) {
+    return blend(opaque(ramp.bottom), opaque(ramp.top), saturated(static_cast<float>(uv.y)));
 }
 
-Rgba color_at(const ImageTexture& texture, V2f uv) {
+template <class Real>
+Rgba color_at(const ImageTexture& texture, Imath::Vec2<Real> uv) {
     if (!texture.image) {
         return opaque(Rgb(0.5F));
     }
     const M33f& m = texture.image_from_uv;
-    const V2f place(uv.x * m[0][0] + uv.y * m[1][0] + m[2][0], uv.x * m[0][1] + uv.y * m[1][1] + m[2][1]);
-    return std::visit(
-        [&](const auto& texels) {
-            return filter_image(texture, texels, {place.x, 1 - place.y});
-        },
-        texture.image->texels);
+    const auto coordinate = [&](int axis, Wrap wrap) {
+        const Real value = uv.x * m[0][axis] + uv.y * m[1][axis] + m[2][axis];
+        return wrap == Wrap::clamp ? static_cast<float>(value) : reduced(value);
+    };
+    const V2f place(coordinate(0, texture.wrap_u), 1 - coordinate(1, texture.wrap_v));
+    return std::visit([&](const auto& texels) { return filter_image(texture, texels, place); },
+                      texture.image->texels);
 }
 
-std::uint32_t flags_of(Wrap wrap) {
-    if (wrap == Wrap::clamp) {
-        return 0;
-    }
-    return wrap == Wrap::repeat ? TextureRecord::repeats : TextureRecord::mirrors;
+std::uint32_t wrap_flags(const ImageTexture& texture) {
+    return (texture.wrap_u == Wrap::repeat ? TextureRecord::repeats_u : 0U) |
+           (texture.wrap_v == Wrap::repeat ? TextureRecord::repeats_v : 0U) |
+           (texture.wrap_u == Wrap::mirror ? TextureRecord::mirrors_u : 0U) |
+           (texture.wrap_v == Wrap::mirror ? TextureRecord::mirrors_v : 0U);
 }
 
 /// Kernels read whole words, at offsets of 32 bits, and count texels in floats.
@@ -126,7 +135,7 @@ void refer_to_bytes(const ImageTexture& texture, TextureRecord& record) {
     }
     record.width = static_cast<float>(image.width);
     record.height = static_cast<float>(image.height);
-    record.flags |= TextureRecord::of_bytes | flags_of(texture.wrap_u) | 2 * flags_of(texture.wrap_v) |
+    record.flags |= TextureRecord::of_bytes | wrap_flags(texture) |
                     (texture.filter == TextureFilter::nearest ? TextureRecord::nearest : 0U) |
                     (texture.srgb ? TextureRecord::srgb_color : 0U) |
                     (texture.srgb && !takes_alpha ? TextureRecord::srgb_number : 0U);
@@ -151,10 +160,14 @@ Rgba look_up(const Texture& texture, V2f uv) {
     return std::visit([&](const auto& kind) { return color_at(kind, uv); }, texture);
 }
 
+Rgba look_up(const Texture& texture, Imath::V2d uv) {
+    return std::visit([&](const auto& kind) { return color_at(kind, uv); }, texture);
+}
+
 TextureRecord make_texture_record(const Texture& texture) {
-    TextureRecord record{.flags = uses_second_uvs(texture) ? TextureRecord::second_uvs : 0U,
-                         .texture = &texture};
+    TextureRecord record{.texture = &texture};
     if (const auto* file = std::get_if<ImageTexture>(&texture); file != nullptr && file->image) {
+        record.flags = file->second_uvs ? TextureRecord::second_uvs : 0U;
         const M33f& m = file->image_from_uv;
         record.to_x = {m[0][0], m[1][0], m[2][0]};
         record.to_y = {m[0][1], m[1][1], m[2][1]};

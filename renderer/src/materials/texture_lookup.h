@@ -4,35 +4,37 @@
 #include <cstdint>
 
 #include "raykiln/scene/texture.h"
+#include "simd/flags.h"
 
 namespace raykiln {
 
 [[nodiscard]] inline Rgb rgb_of(const Rgba& color) { return {color.r, color.g, color.b}; }
-
-[[nodiscard]] inline bool uses_second_uvs(const Texture& texture) {
-    const auto* image = std::get_if<ImageTexture>(&texture);
-    return image != nullptr && image->second_uvs;
-}
 
 /// The linear value of each byte in sRGB.
 extern const std::array<float, 256> srgb_bytes;
 
 /// The linear colour and alpha of a texture. Any coordinates are safe, even those that are not finite.
 [[nodiscard]] Rgba look_up(const Texture& texture, V2f uv);
+/// The same for coordinates so large that floats would not resolve the texels.
+[[nodiscard]] Rgba look_up(const Texture& texture, Imath::V2d uv);
 
 /// A texture as kernels load it, in groups of four words.
 struct alignas(64) TextureRecord {
-    /// The bits of `flags`. Those of a wrap are doubled for the rows.
+    /// The bits of `flags`.
     enum Flag : std::uint32_t {
-        repeats = 1,
-        mirrors = 4,
-        nearest = 16,
-        second_uvs = 32,
-        srgb_color = 64,
-        srgb_number = 128,
+        repeats_u = 1U << 0U,
+        repeats_v = 1U << 1U,
+        mirrors_u = 1U << 2U,
+        mirrors_v = 1U << 3U,
+        nearest = 1U << 4U,
+        second_uvs = 1U << 5U,
+        srgb_color = 1U << 6U,
+        srgb_number = 1U << 7U,
         /// Kernels filter it themselves. The others are left to `look_up`.
-        of_bytes = 256
+        of_bytes = 1U << 8U
     };
+    static_assert(are_disjoint(repeats_u, repeats_v, mirrors_u, mirrors_v, nearest, second_uvs, srgb_color,
+                               srgb_number, of_bytes));
 
     /// The dot products of (u, v, 1) with these are the coordinates from the bottom left of the image.
     V3f to_x{1, 0, 0};

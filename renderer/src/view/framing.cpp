@@ -23,9 +23,6 @@ namespace {
 /// The share of the image's width or height that the scene fills.
 constexpr double filled_share = 0.88;
 
-/// With more placed triangles than this, a mesh that is placed repeatedly is framed by its box.
-constexpr std::uint64_t most_triangles_framed_exactly = 1U << 24;
-
 /// About how many triangles have a say in the direction of the view.
 constexpr std::uint64_t triangles_polled = 1U << 16;
 
@@ -52,12 +49,13 @@ V3d toward_vantage(const Vantage& vantage, const V3d& up) {
 
 /// From anywhere else, the walls of a room would hide what is in it.
 std::optional<Vantage> vantage_into_room(const Scene& scene, std::span<const MeshInstance> instances,
-                                         const V3d& up) {
+                                         const Subject& subject, const V3d& up) {
     if (placed_triangle_count(scene) > most_triangles_framed_exactly) {
         return std::nullopt;
     }
     const M44d upright_from_world = Imath::Quatd().setRotation({0, 1, 0}, up).toMatrix44().transposed();
-    const std::optional<RoomOpening> opening = find_room_opening(scene, instances, upright_from_world);
+    const std::optional<RoomOpening> opening =
+        find_room_opening(scene, instances, subject, upright_from_world);
     if (!opening) {
         return std::nullopt;
     }
@@ -66,8 +64,9 @@ std::optional<Vantage> vantage_into_room(const Scene& scene, std::span<const Mes
 }
 
 /// The unit vector from the scene to the camera.
-V3d choose_direction(const Scene& scene, std::span<const MeshInstance> instances, const V3d& up) {
-    if (const std::optional<Vantage> vantage = vantage_into_room(scene, instances, up)) {
+V3d choose_direction(const Scene& scene, std::span<const MeshInstance> instances, const Subject& subject,
+                     const V3d& up) {
+    if (const std::optional<Vantage> vantage = vantage_into_room(scene, instances, subject, up)) {
         return toward_vantage(*vantage, up);
     }
     std::array<V3d, vantages.size()> directions;
@@ -83,6 +82,9 @@ V3d choose_direction(const Scene& scene, std::span<const MeshInstance> instances
             const auto corner = [&](std::size_t i) {
                 return V3d(mesh.positions[mesh.triangles[face][i]]) * instance.world_from_mesh;
             };
+            if (!(subject.holds(corner(0)) && subject.holds(corner(1)) && subject.holds(corner(2)))) {
+                continue;
+            }
             const V3d area = (corner(1) - corner(0)).cross(corner(2) - corner(0));
             for (std::size_t i = 0; i < directions.size(); ++i) {
                 shown_area[i] += std::abs(area.dot(directions[i]));
@@ -94,14 +96,11 @@ V3d choose_direction(const Scene& scene, std::span<const MeshInstance> instances
     return directions[std::max_element(shown_area.begin(), shown_area.end()) - shown_area.begin()];
 }
 
-std::vector<V3f> corners_of_bounds(const std::vector<V3f>& points) {
-    Box3f box;
-    for (const V3f& point : points) {
-        box.extendBy(point);
-    }
-    std::vector<V3f> corners;
-    for (const float x : {box.min.x, box.max.x}) {
-        for (const float y : {box.min.y, box.max.y}) {
+template <class Point>
+std::vector<Point> corners_of_box(const Imath::Box<Point>& box) {
+    std::vector<Point> corners;
+    for (const auto x : {box.min.x, box.max.x}) {
+        for (const auto y : {box.min.y, box.max.y}) {
             corners.emplace_back(x, y, box.min.z);
             corners.emplace_back(x, y, box.max.z);
         }
@@ -117,7 +116,9 @@ std::vector<std::vector<V3f>> mesh_outlines(const Scene& scene) {
     for (std::size_t mesh = 0; mesh < uses.size(); ++mesh) {
         outlines.push_back(used_vertices(scene.meshes[mesh]));
         if (crowded && uses[mesh] > 1 && !outlines.back().empty()) {
-            outlines.back() = corners_of_bounds(outlines.back());
+            Box3f box;
+            std::ranges::for_each(outlines.back(), [&](const V3f& point) { box.extendBy(point); });
+            outlines.back() = corners_of_box(box);
         }
     }
     return outlines;
@@ -157,15 +158,23 @@ private:
     Box3d bounds_;
 };
 
-Pyramid enclose_scene(const Scene& scene, std::span<const MeshInstance> instances, const Camera& camera,
-                      const M44d& view_from_world) {
+Pyramid enclose_subject(const Scene& scene, std::span<const MeshInstance> instances, const Subject& subject,
+                        const Camera& camera, const M44d& view_from_world) {
     const double slope = filled_share * view_slope(camera);
     Pyramid pyramid({slope * camera.aspect, slope});
+    if (!subject.is_whole_scene && placed_triangle_count(scene) > most_triangles_framed_exactly) {
+        for (const V3d& corner : corners_of_box(subject.bounds)) {
+            pyramid.enclose(corner * view_from_world);
+        }
+        return pyramid;
+    }
     const std::vector<std::vector<V3f>> outlines = mesh_outlines(scene);
     for (const MeshInstance& instance : instances) {
         const M44d view_from_mesh = instance.world_from_mesh * view_from_world;
         for (const V3f& point : outlines[instance.mesh]) {
-            pyramid.enclose(V3d(point) * view_from_mesh);
+            if (subject.is_whole_scene || subject.holds(V3d(point) * instance.world_from_mesh)) {
+                pyramid.enclose(V3d(point) * view_from_mesh);
+            }
         }
     }
     if (pyramid.bounds().isEmpty()) {
@@ -175,10 +184,10 @@ Pyramid enclose_scene(const Scene& scene, std::span<const MeshInstance> instance
 }
 
 /// How far in front of the nearest point the eye stays at least. It matters for a needle that points at the
-/// camera, and for a speck so small or so far out that floats could hardly tell the eye from it.
+/// camera, and for a speck so small or so far out that doubles could hardly tell the eye from it.
 double eye_clearance(const Box3d& bounds) {
     constexpr double share_of_size = 0.05;
-    constexpr double share_of_position = 64 * double{std::numeric_limits<float>::epsilon()};
+    constexpr double share_of_position = 0x1p-40;
     const double clearance =
         std::max(share_of_size * bounds.size().length(), share_of_position * bounds.center().length());
     return clearance > 0 ? clearance : 1;
@@ -186,14 +195,27 @@ double eye_clearance(const Box3d& bounds) {
 
 }  // namespace
 
-Camera frame_scene(const Scene& scene, Camera camera, const std::optional<V3f>& target) {
-    const std::vector<MeshInstance> instances = place_meshes(scene);
-    const V3d up = V3d(camera.up).normalized();
-    const M44d world_from_view(upright_axes(choose_direction(scene, instances, up), up), V3d(0));
-    const M44d view_from_world = world_from_view.transposed();
-    const Pyramid pyramid = enclose_scene(scene, instances, camera, view_from_world);
+const Subject& Framer::subject(const V3f& up) {
+    if (up != up_) {
+        subject_ = find_subject(scene_, place_meshes(scene_), V3d(up).normalized());
+        toward_camera_.reset();
+        up_ = up;
+    }
+    return subject_;
+}
 
-    const V3d look_at = target ? V3d(*target) * view_from_world
+Camera Framer::frame(Camera camera, const std::optional<V3d>& target) {
+    const Subject& shown = subject(camera.up);
+    const std::vector<MeshInstance> instances = place_meshes(scene_);
+    const V3d up = V3d(camera.up).normalized();
+    if (!toward_camera_) {
+        toward_camera_ = choose_direction(scene_, instances, shown, up);
+    }
+    const M44d world_from_view(upright_axes(*toward_camera_, up), V3d(0));
+    const M44d view_from_world = world_from_view.transposed();
+    const Pyramid pyramid = enclose_subject(scene_, instances, shown, camera, view_from_world);
+
+    const V3d look_at = target ? *target * view_from_world
                                : V3d(pyramid.axis().x, pyramid.axis().y, pyramid.bounds().center().z);
     V3d eye = look_at;
     eye.z = std::max(pyramid.bounds().max.z, look_at.z) + eye_clearance(pyramid.bounds());
@@ -204,8 +226,8 @@ Camera frame_scene(const Scene& scene, Camera camera, const std::optional<V3f>& 
         throw Error(
             "the scene is too large to frame: the camera would stand beyond the limit on coordinates");
     }
-    camera.eye = V3f(eye * world_from_view);
-    camera.look_at = target.value_or(V3f(look_at * world_from_view));
+    camera.eye = eye * world_from_view;
+    camera.look_at = target.value_or(look_at * world_from_view);
     return camera;
 }
 

@@ -1,9 +1,9 @@
-#include "raykiln/renderer/internal/metering.h"
-
 #include <algorithm>
 #include <cmath>
-#include <utility>
 #include <vector>
+
+#include "raykiln/renderer/internal/view_chooser.h"
+#include "raykiln/renderer/renderer.h"
 
 namespace raykiln {
 namespace {
@@ -59,13 +59,13 @@ float stops_for(const Film& film) {
 
 }  // namespace
 
-Metering meter(const Scene& scene, const Camera& camera, const std::string& isa) {
-    const RenderSettings settings = trial_settings(camera, isa);
+float meter(const PreparedScene& scene, const Camera& camera) {
+    const RenderSettings settings = trial_settings(camera, std::string(accel::name(scene.isa())));
     Warnings repeated_by_the_real_render;
-    Renderer trial(scene, settings, repeated_by_the_real_render);
+    const Renderer trial(scene, settings, repeated_by_the_real_render);
     Film film({0, 0, settings.size.x, settings.size.y});
     trial.add_samples(film, 0, trial_samples);
-    return {stops_for(film), std::move(trial)};
+    return stops_for(film);
 }
 
 }  // namespace raykiln

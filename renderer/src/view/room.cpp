@@ -18,7 +18,7 @@ constexpr double least_room_depth = 0.1;
 
 template <class Visit>
 void visit_placed_triangles(const Scene& scene, std::span<const MeshInstance> instances,
-                            const M44d& upright_from_world, const Visit& visit) {
+                            const Subject& subject, const M44d& upright_from_world, const Visit& visit) {
     std::vector<V3d> placed;
     for (const MeshInstance& instance : instances) {
         const Mesh& mesh = scene.meshes[instance.mesh];
@@ -26,8 +26,13 @@ void visit_placed_triangles(const Scene& scene, std::span<const MeshInstance> in
         placed.resize(mesh.positions.size());
         std::ranges::transform(mesh.positions, placed.begin(),
                                [&](const V3f& position) { return V3d(position) * upright_from_mesh; });
-        for (const auto& [a, b, c] : mesh.triangles) {
-            visit(placed[a], placed[b], placed[c]);
+        const auto is_shown = [&](std::uint32_t vertex) {
+            return subject.holds(V3d(mesh.positions[vertex]) * instance.world_from_mesh);
+        };
+        for (const Triangle& t : mesh.triangles) {
+            if (subject.is_whole_scene || std::ranges::all_of(t, is_shown)) {
+                visit(placed[t[0]], placed[t[1]], placed[t[2]]);
+            }
         }
     }
 }
@@ -54,9 +59,9 @@ private:
 }  // namespace
 
 std::optional<RoomOpening> find_room_opening(const Scene& scene, std::span<const MeshInstance> instances,
-                                             const M44d& upright_from_world) {
+                                             const Subject& subject, const M44d& upright_from_world) {
     Box3d bounds;
-    visit_placed_triangles(scene, instances, upright_from_world,
+    visit_placed_triangles(scene, instances, subject, upright_from_world,
                            [&](const auto&... corners) { (bounds.extendBy(corners), ...); });
     const V3d size = bounds.size();
     if (!(std::min({size.x, size.y, size.z}) > least_room_depth * std::max({size.x, size.y, size.z}))) {
@@ -74,7 +79,7 @@ std::optional<RoomOpening> find_room_opening(const Scene& scene, std::span<const
             high[axis].add(share, 1 - place[axis]);
         }
     };
-    visit_placed_triangles(scene, instances, upright_from_world, add);
+    visit_placed_triangles(scene, instances, subject, upright_from_world, add);
 
     V3d outward(0);
     for (const int axis : {0, 2}) {

@@ -3,7 +3,7 @@
 #include <optional>
 #include <span>
 
-#include "raykiln/scene/placement.h"
+#include "view/subject.h"
 
 namespace raykiln {
 
@@ -17,6 +17,7 @@ struct RoomOpening {
 /// In the space that `upright_from_world` turns the scene into, where +Y is up. It reads every triangle.
 [[nodiscard]] std::optional<RoomOpening> find_room_opening(const Scene& scene,
                                                            std::span<const MeshInstance> instances,
+                                                           const Subject& subject,
                                                            const M44d& upright_from_world);
 
 }  // namespace raykiln

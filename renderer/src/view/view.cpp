@@ -7,7 +7,8 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "raykiln/renderer/internal/metering.h"
+#include "camera/projection.h"
+#include "raykiln/renderer/internal/view_chooser.h"
 #include "raykiln/scene/bsp.h"
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/internal/check.h"
@@ -57,7 +58,7 @@ const Camera& find_camera(const std::vector<Camera>& cameras, const std::string&
 
 V3f axis_vector(UpAxis axis) { return axis == UpAxis::y ? V3f(0, 1, 0) : V3f(0, 0, 1); }
 
-V3d view_direction(const Camera& camera) { return (V3d(camera.look_at) - V3d(camera.eye)).normalized(); }
+V3d view_direction(const Camera& camera) { return (camera.look_at - camera.eye).normalized(); }
 
 bool lies_along(const V3f& up, const V3d& forward) {
     return !(V3d(up).normalized().cross(forward).length() > least_sine_of_up);
@@ -104,17 +105,18 @@ Camera with_pose_options(Camera camera, const ViewOptions& options, UpAxis scene
     return camera;
 }
 
-Camera automatic_camera(const Scene& scene, const ViewOptions& options) {
+Camera automatic_camera(const Scene& scene, const ViewOptions& options, Framer& framer) {
+    const V3f up = options.up.value_or(axis_vector(options.up_axis.value_or(scene.up_axis)));
     Camera camera;
     if (options.eye) {
-        if (const Box3d bounds = placed_bounds(scene); !bounds.isEmpty()) {
-            camera.look_at = V3f(bounds.center());
+        if (!options.look_at && !framer.subject(up).bounds.isEmpty()) {
+            camera.look_at = framer.subject(up).bounds.center();
         }
         return with_pose_options(with_lens_options(camera, options), options, scene.up_axis);
     }
     camera.fov_degrees = framing_fov_degrees;
-    camera.up = options.up.value_or(axis_vector(options.up_axis.value_or(scene.up_axis)));
-    return frame_scene(scene, with_lens_options(camera, options), options.look_at);
+    camera.up = up;
+    return framer.frame(with_lens_options(camera, options), options.look_at);
 }
 
 /// From a player's eye, an orthographic view of a game's map would show only the nearest wall.
@@ -134,10 +136,10 @@ float typical_exposure(const std::vector<Camera>& cameras) {
 Camera floor_plan_camera(const Scene& scene, const ViewOptions& options) {
     const Box3d placed = placed_bounds(scene);
     const Box3d bounds = placed.isEmpty() ? Box3d(V3d(0)) : placed;
-    Camera camera{.look_at = options.look_at.value_or(V3f(bounds.center())),
+    Camera camera{.look_at = options.look_at.value_or(bounds.center()),
                   .up = options.up.value_or(V3f(0, 1, 0)),
                   .exposure_stops = typical_exposure(scene.cameras)};
-    const double top = std::max<double>(bounds.max.z, camera.look_at.z);
+    const double top = std::max(bounds.max.z, camera.look_at.z);
     camera.eye = {camera.look_at.x, camera.look_at.y, top + 1 + std::abs(top) / 1024};
     return with_lens_options(camera, options);
 }
@@ -146,15 +148,28 @@ const Camera& scene_camera(const Scene& scene, const ViewOptions& options) {
     return options.camera ? find_camera(scene.cameras, *options.camera) : scene.cameras[0];
 }
 
-Camera choose_camera(const Scene& scene, const ViewOptions& options) {
+Camera choose_camera(const Scene& scene, const ViewOptions& options, Framer& framer) {
     if (asks_for_floor_plan(scene, options)) {
         return floor_plan_camera(scene, options);
     }
     if (scene.cameras.empty() && !options.camera) {
-        return automatic_camera(scene, options);
+        return automatic_camera(scene, options, framer);
     }
     return with_pose_options(with_lens_options(scene_camera(scene, options), options), options,
                              scene.up_axis);
+}
+
+/// Floats are all that most files and tools keep of a camera, so it has more only where a picture could show
+/// that.
+Camera rounded_if_near(Camera camera) {
+    constexpr double near_in_sizes = 64;
+    const double distance = (camera.look_at - camera.eye).length();
+    const double height = camera.ortho_height ? *camera.ortho_height : 2 * view_slope(camera) * distance;
+    if (camera.eye.length() < near_in_sizes * distance && camera.look_at.length() < near_in_sizes * height) {
+        camera.eye = V3f(camera.eye);
+        camera.look_at = V3f(camera.look_at);
+    }
+    return camera;
 }
 
 void check_orientation(const Camera& camera) {
@@ -185,29 +200,33 @@ bool needs_metering(const Scene& scene) {
 
 }  // namespace
 
-UnmeteredView choose_unmetered_view(const Scene& scene, const ViewOptions& options) {
-    check_scene(scene);
+ViewChooser::ViewChooser(const Scene& scene) : scene_(&scene), framer_(std::make_shared<Framer>(scene)) {}
+
+UnmeteredView ViewChooser::choose(const ViewOptions& options) {
+    const Scene& scene = *scene_;
     if (options.size && std::min(options.size->x, options.size->y) < 1) {
         throw std::invalid_argument("the image has no pixels");
     }
     if (options.up == V3f(0)) {
         throw std::invalid_argument("the camera's up vector is zero");
     }
-    const Camera camera = choose_camera(scene, options);
+    const Camera camera = rounded_if_near(choose_camera(scene, options, *framer_));
     check_orientation(camera);
     UnmeteredView chosen{{camera, options.size ? *options.size : default_size(camera)}};
     if (camera.exposure_stops == 0 && needs_metering(scene)) {
         // A scene's camera keeps one exposure wherever it is moved, so that a series of views does not
         // flicker.
-        chosen.metering_camera = scene.cameras.empty() ? camera : scene_camera(scene, options);
+        chosen.metering_camera =
+            scene.cameras.empty() ? camera : rounded_if_near(scene_camera(scene, options));
     }
     return chosen;
 }
 
 View choose_view(const Scene& scene, const ViewOptions& options) {
-    UnmeteredView chosen = choose_unmetered_view(scene, options);
+    check_scene(scene);
+    UnmeteredView chosen = ViewChooser(scene).choose(options);
     if (chosen.metering_camera) {
-        chosen.view.camera.exposure_stops = meter(scene, *chosen.metering_camera).stops;
+        chosen.view.camera.exposure_stops = meter(PreparedScene(scene), *chosen.metering_camera);
     }
     return chosen.view;
 }

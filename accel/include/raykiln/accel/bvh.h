@@ -7,8 +7,10 @@
 #include <cstddef>
 #include <cstdint>
 #include <functional>
+#include <limits>
 #include <memory>
 #include <span>
+#include <vector>
 
 #include "raykiln/accel/isa.h"
 #include "raykiln/accel/ray.h"
@@ -73,6 +75,17 @@ struct Statistics {
     std::size_t bytes = 0;
 };
 
+/// One of the many hits that a ray may have.
+struct RayHit {
+    /// The ray's position in its batch.
+    std::size_t ray = 0;
+    Hit hit{};
+
+    friend bool operator==(const RayHit&, const RayHit&) = default;
+};
+
+inline constexpr std::size_t no_hit_limit = std::numeric_limits<std::size_t>::max();
+
 struct Instance;
 
 namespace detail {
@@ -112,6 +125,21 @@ public:
     [[nodiscard]] bool occluded(const Ray& ray, const QueryOptions& options = {}) const;
     void occluded(std::span<const Ray> rays, std::span<std::uint8_t> blocked,
                   const QueryOptions& options = {}) const;
+
+    /// Replaces `hits` by all the hits of the rays, or by the nearest `most_hits` of each. They are sorted by
+    /// ray and then from near to far, and each crossing of a surface is there once.
+    void intersect_all(std::span<const Ray> rays, std::vector<RayHit>& hits, const QueryOptions& options = {},
+                       std::size_t most_hits = no_hit_limit) const;
+
+    /// For transparent surfaces. Rays go through the faces marked `filtered`: `hits` gets each ray's nearest
+    /// hit on any other face, and `crossed` the hits before that one, sorted as by `intersect_all`. A ray
+    /// ends in a miss once it has crossed `most_crossed` faces.
+    void intersect_through(std::span<const Ray> rays, std::span<Hit> hits, std::vector<RayHit>& crossed,
+                           const QueryOptions& options = {}, std::size_t most_crossed = no_hit_limit) const;
+
+    /// The tree of a mesh with another `BuildOptions::visibility`, which is borrowed if the mesh's arrays
+    /// are. The tree is copied, which is many times quicker than building it.
+    [[nodiscard]] Bvh with_visibility(std::span<const FaceVisibility> visibility) const;
 
     /// Takes time in proportion to the number of instances.
     [[nodiscard]] Statistics statistics() const;

@@ -13,6 +13,8 @@
 
 namespace raykiln {
 
+class PreparedScene;
+
 /// What one call of `Renderer::add_samples` did.
 struct RenderStatistics {
     std::uint64_t samples = 0;
@@ -63,6 +65,9 @@ public:
     /// so it is ready almost at once, and it may outlive `other`.
     Renderer(const Renderer& other, const RenderSettings& settings, Warnings& warnings);
 
+    /// For `Engine`, which keeps a scene prepared between pictures and edits.
+    Renderer(const PreparedScene& scene, const RenderSettings& settings, Warnings& warnings);
+
     Renderer(Renderer&&) noexcept;
     Renderer& operator=(Renderer&&) noexcept;
     ~Renderer();
@@ -82,8 +87,8 @@ public:
     [[nodiscard]] accel::Statistics tree_statistics() const;
 
 private:
-    struct Prepared;
-    std::unique_ptr<const Prepared> prepared_;
+    struct State;
+    std::unique_ptr<const State> state_;
 };
 
 }  // namespace raykiln

@@ -23,6 +23,8 @@ struct MeshInstance {
     /// An index into `Scene::meshes`.
     std::uint32_t mesh = 0;
     M44d world_from_mesh{};
+    /// Whether any placement on the way to it is `Placement::movable`.
+    bool movable = false;
 };
 
 /// Every placement of every mesh: depth first, a group's own meshes before those that it places.

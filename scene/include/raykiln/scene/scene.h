@@ -25,6 +25,9 @@ struct Placement {
     V3f translation_remainder{0};
     /// The name of the file's node. It may be empty, and need not be unique.
     std::string name{};
+    /// Says that it will be moved between pictures. The renderer then keeps its meshes in trees of their own,
+    /// which costs a little speed, so that a move rebuilds only the tree over the instances.
+    bool movable = false;
 };
 
 /// What one placement repeats.

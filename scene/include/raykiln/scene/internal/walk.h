@@ -6,13 +6,15 @@
 #include <functional>
 #include <vector>
 
-#include "raykiln/scene/scene.h"
+#include "raykiln/scene/placement.h"
 
 namespace raykiln {
 
 /// In the order of `place_meshes`.
-void for_each_placed_mesh(const Scene& scene,
-                          const std::function<void(std::uint32_t mesh, const M44d& world_from_mesh)>& visit);
+void for_each_placed_mesh(const Scene& scene, const std::function<void(const MeshInstance&)>& visit);
+
+/// A light of a group, in the world and with directions of unit length.
+[[nodiscard]] Light placed_light(const Light& light, const M44d& world_from_group);
 
 /// In the order of `place_lights`, and moved like them.
 void for_each_placed_light(const Scene& scene, const std::function<void(const Light&)>& visit);

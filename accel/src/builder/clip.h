@@ -1,0 +1,35 @@
+#pragma once
+
+// Cutting triangles with axis-aligned planes, in build space.
+
+#include <array>
+#include <cstdint>
+
+#include "builder/references.h"
+
+namespace raykiln::accel::builder {
+
+class Clipper {
+public:
+    Clipper(const MeshView& mesh, const Vec3& centre, float scale)
+        : mesh_(mesh), centre_(centre), scale_(scale) {}
+
+    /// Rounded to single precision: good for estimates only.
+    [[nodiscard]] std::array<Float4, 3> corners(std::uint32_t face) const {
+        const auto corner = [&](std::size_t i) {
+            return (to_float4(mesh_.corner(face, i)) - to_float4(centre_)) * scale_;
+        };
+        return {corner(0), corner(1), corner(2)};
+    }
+
+    /// Boxes for the pieces below and above a plane. Together they hold every point of the exact triangle
+    /// that the reference's box holds. One of them may be empty.
+    [[nodiscard]] std::array<Box, 2> cut(const Reference& item, int axis, float plane) const;
+
+private:
+    MeshView mesh_;
+    Vec3 centre_;
+    float scale_;
+};
+
+}  // namespace raykiln::accel::builder

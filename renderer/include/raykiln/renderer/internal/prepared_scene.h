@@ -1,0 +1,103 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "raykiln/accel/isa.h"
+#include "raykiln/scene/diagnostics.h"
+#include "raykiln/scene/scene.h"
+
+namespace raykiln {
+
+class Geometry;
+class MaterialTable;
+struct DistantLights;
+struct LocalLights;
+struct SunShadowMap;
+
+/// Up to this many placed triangles, one tree over copies of them all is worth its memory and build time.
+inline constexpr std::uint64_t default_flatten_limit = 1U << 20;
+
+/// The instruction set of `RenderSettings::isa`. Throws `Error` if this processor lacks it.
+[[nodiscard]] accel::Isa find_isa(const std::string& name);
+
+/// What has been edited in a scene. Other meshes need a new `PreparedScene`.
+struct SceneChanges {
+    bool placements = false;
+    /// And textures.
+    bool materials = false;
+    bool lights = false;
+};
+
+/// A scene, ready for any view, in parts that change at different rates:
+///
+/// | part      | changes with                                             | costs        |
+/// | geometry  | meshes; only its top level when an instance moves        | seconds      |
+/// | materials | materials and textures                                   | milliseconds |
+/// | lights    | lights, the studio, and the emitters of the parts above  | milliseconds |
+///
+/// Each part is immutable, and copies share them. However it was arrived at, it renders the same pixels as
+/// one that is made afresh. A function that throws leaves it unchanged.
+class PreparedScene {
+public:
+    /// The scene must be sound, and outlive this and its copies.
+    explicit PreparedScene(const Scene& scene, accel::Isa isa = accel::best_isa(),
+                           std::uint64_t flatten_limit = default_flatten_limit);
+
+    /// Follows edits of the scene, which make earlier copies unusable.
+    void update(const SceneChanges& changes);
+
+    /// Lights the scene as `add_studio_lights` would for this camera, or without one takes the studio away.
+    void set_studio(const std::optional<Camera>& camera);
+
+    /// Trees serve any instruction set, but tables hold the rounding of the one that made them.
+    void set_isa(accel::Isa isa);
+
+    /// Builds the geometry anew, measured from another point of the world.
+    void set_origin(const V3d& origin);
+
+    [[nodiscard]] const Scene& scene() const { return *scene_; }
+    [[nodiscard]] accel::Isa isa() const { return isa_; }
+    [[nodiscard]] const Geometry& geometry() const { return *geometry_; }
+    [[nodiscard]] const MaterialTable& materials() const { return *materials_; }
+    [[nodiscard]] const LocalLights& local_lights() const { return *local_lights_; }
+    [[nodiscard]] const DistantLights& distant_lights() const { return *distant_lights_; }
+    [[nodiscard]] const SunShadowMap& sun_shadow_map() const { return *sun_shadow_map_; }
+
+    /// Adds what was repaired or left out in preparing the parts.
+    void report(Warnings& warnings) const;
+
+    /// How many trees over meshes have been built for it and its ancestors.
+    [[nodiscard]] std::size_t trees_built() const { return trees_built_; }
+
+private:
+    void prepare_geometry(const V3d& origin);
+    void prepare_materials();
+    void prepare_local_lights();
+    void collect_distant_lights();
+    void prepare_distant_lights();
+
+    const Scene* scene_;
+    accel::Isa isa_;
+    std::uint64_t flatten_limit_;
+    std::size_t trees_built_ = 0;
+
+    std::shared_ptr<const Geometry> geometry_;
+    std::shared_ptr<const MaterialTable> materials_;
+    std::shared_ptr<const LocalLights> local_lights_;
+    std::shared_ptr<const DistantLights> distant_lights_;
+    std::shared_ptr<const SunShadowMap> sun_shadow_map_;
+
+    /// The scene's own, as placed.
+    std::vector<Light> distant_sources_;
+    std::optional<Camera> studio_camera_;
+    /// The studio's image is kept for as long as the view's angle stays.
+    std::shared_ptr<const Image> studio_image_;
+    double studio_view_radius_ = 0;
+};
+
+}  // namespace raykiln

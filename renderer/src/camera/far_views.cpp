@@ -1,0 +1,95 @@
+#include "camera/far_views.h"
+
+#include <algorithm>
+#include <vector>
+
+#include "raykiln/scene/internal/origin.h"
+
+namespace raykiln {
+namespace {
+
+/// At this many times the view's height from the origin, rays leave a surface by 1/256 of the picture.
+constexpr double coarse_in_heights = 4096;
+
+/// On a face of this many times the view's height, barycentrics place a hit to about 10^-4 of the picture.
+constexpr double large_in_heights = 256;
+
+/// A point that the camera sees, and the height of the view there.
+struct SeenPoint {
+    V3d position;
+    double height;
+};
+
+std::vector<SeenPoint> probe_view(const Geometry& geometry, const Projection& projection, accel::Isa isa) {
+    constexpr int side = 8;
+    std::vector<accel::Ray> rays;
+    for (int i = 0; i < side * side; ++i) {
+        const V2f share = (V2f(V2i(i % side, i / side)) + V2f(0.5F)) / side;
+        rays.push_back(projection.ray_through((2.0F * share - V2f(1)) * projection.half_size));
+        rays.back().mask = camera_ray_mask;
+    }
+    restart_before_first_surface(geometry, projection, rays, isa);
+    std::vector<accel::Hit> hits(rays.size());
+    geometry.bvh().intersect(rays, hits, {.isa = isa});
+
+    std::vector<SeenPoint> seen;
+    for (std::size_t i = 0; i < rays.size(); ++i) {
+        const V3d position =
+            V3d(to_vector(rays[i].origin)) + V3d(to_vector(rays[i].direction)) * double{hits[i].t};
+        const double height =
+            projection.height_at((position - projection.eye).dot(projection.direction.centre));
+        if (hits[i] && height > 0) {
+            seen.push_back({position, height});
+        }
+    }
+    return seen;
+}
+
+}  // namespace
+
+void restart_before_first_surface(const Geometry& geometry, const Projection& projection,
+                                  std::span<accel::Ray> rays, accel::Isa isa) {
+    if (projection.start_depth == 0) {
+        return;
+    }
+    // The way back starts a little beyond the way on, so that no surface lies between the two.
+    const double margin = projection.height_at(projection.start_depth) / 16;
+    std::vector<accel::Ray> backward;
+    for (const accel::Ray& ray : rays) {
+        const V3f step = to_vector(ray.direction) / to_vector(ray.direction).dot(projection.direction.centre);
+        backward.push_back({.origin = to_array(to_vector(ray.origin) + step * static_cast<float>(margin)),
+                            .direction = to_array(-step),
+                            .t_max = static_cast<float>(projection.start_depth + margin),
+                            .mask = any_face_mask});
+    }
+    std::vector<accel::RayHit> hits;
+    geometry.bvh().intersect_all(backward, hits, {.isa = isa});
+    // A ray's last hit is the nearest to the eye. Distances are right to 2^-10.
+    for (const auto& [i, hit] : hits) {
+        const double back = std::min<double>(hit.t * (1 + 0x1p-8) + margin, backward[i].t_max);
+        rays[i].origin =
+            to_array(V3d(to_vector(backward[i].origin)) + V3d(to_vector(backward[i].direction)) * back);
+    }
+}
+
+ViewScale measure_view(const Geometry& geometry, const Projection& projection, accel::Isa isa) {
+    std::vector<SeenPoint> seen = probe_view(geometry, projection, isa);
+    if (seen.empty()) {
+        return {};
+    }
+    ViewScale scale;
+    std::ranges::stable_sort(seen, {},
+                             [](const SeenPoint& point) { return point.position.length() / point.height; });
+    if (const auto& [position, height] = seen[seen.size() / 2];
+        position.length() > coarse_in_heights * height) {
+        scale.nearer_origin = snap_to_grid(geometry.origin() + position, height);
+    }
+    std::ranges::stable_sort(seen, {}, &SeenPoint::height);
+    if (const double large = large_in_heights * seen[seen.size() / 4].height;
+        large < V3d(geometry.bounds().size()).length()) {
+        scale.large_face_size = static_cast<float>(large);
+    }
+    return scale;
+}
+
+}  // namespace raykiln

@@ -1,0 +1,29 @@
+#pragma once
+
+// What keeps a view exact where floats are coarse: far from the eye, far from the origin, or on a vast face.
+
+#include <limits>
+#include <optional>
+#include <span>
+
+#include "camera/projection.h"
+#include "geometry/geometry.h"
+
+namespace raykiln {
+
+/// Moves the start of camera rays back toward the eye where there is a surface before
+/// `Projection::start_depth`.
+void restart_before_first_surface(const Geometry& geometry, const Projection& projection,
+                                  std::span<accel::Ray> rays, accel::Isa isa);
+
+struct ViewScale {
+    /// An origin in the world near what the camera sees, if the geometry's own is too far from that.
+    std::optional<V3d> nearer_origin{};
+    /// Hits on faces with a longer edge than this are refined. It is infinite if there is no such face.
+    float large_face_size = std::numeric_limits<float>::infinity();
+};
+
+/// Casts a few rays over the whole image, so that a crop gets the same result.
+[[nodiscard]] ViewScale measure_view(const Geometry& geometry, const Projection& projection, accel::Isa isa);
+
+}  // namespace raykiln

@@ -1,0 +1,103 @@
+#pragma once
+
+// What the steps of a wavefront hand to each other.
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "raykiln/accel/ray.h"
+#include "simd/columns.h"
+
+namespace raykiln {
+
+/// How many paths start together. `accel` is at full speed from about this many rays, and the queues still
+/// leave most of a core's cache to the tree.
+inline constexpr std::size_t wave_size = 1024;
+
+/// A wave joins whenever fewer than a wave of paths are left.
+inline constexpr std::size_t queue_capacity = 2 * wave_size + max_lanes;
+
+inline constexpr std::uint32_t no_medium = 0xFFFFFFFF;
+
+template <class T>
+using Column = std::array<T, queue_capacity>;
+
+/// The samples that a wave starts.
+struct SampleQueue {
+    std::size_t size = 0;
+    /// The slot of the first; the others follow.
+    std::uint32_t first_slot = 0;
+    Column<std::uint32_t> x{};
+    Column<std::uint32_t> y{};
+    Column<std::uint32_t> index{};
+};
+
+/// The paths under way, oldest first.
+struct PathQueue {
+    std::size_t size = 0;
+    /// Directions have unit length.
+    Column<accel::Ray> rays{};
+    Column<accel::Hit> hits{};
+    /// At a hit on a thin sheet, the chance that the ray had of going straight through instead.
+    Column<float> pass_through_chance{};
+    Columns3<queue_capacity> throughput{};
+    /// The density with which the ray's direction was sampled; infinite if light sampling cannot find it.
+    Column<float> pdf{};
+    /// What roulette multiplies the throughput by. It takes out the albedo of the first surface, and the
+    /// scaling by refraction that the way out of the glass will undo.
+    Column<float> importance{};
+    /// The scatterings so far.
+    Column<std::uint32_t> depth{};
+    Column<std::uint32_t> pixel_seed{};
+    Column<std::uint32_t> reversed_index{};
+    /// The `Receiver` that the ray left. Kept only if emitters are sampled.
+    Columns3<queue_capacity> last_position{};
+    Columns3<queue_capacity> last_normal{};
+    Column<float> last_least_cosine{};
+    /// For a camera ray, 1 if `SubpixelSampler` has counted the emission at its hit.
+    Column<std::uint32_t> hit_subpixel_emitter{};
+    /// Where the sample's radiance is summed.
+    Column<std::uint32_t> slot{};
+    /// The material of the solid that the ray has entered, or `no_medium`.
+    Column<std::uint32_t> medium{};
+};
+
+struct Contribution {
+    Rgb radiance{0};
+    std::uint32_t slot = 0;
+};
+
+struct ContributionQueue {
+    std::size_t size = 0;
+    Column<Contribution> items{};
+};
+
+/// The ways from a surface to where the terminator offset has moved the start of shadow rays. They must be
+/// free too.
+struct OffsetRayQueue {
+    std::size_t size = 0;
+    Column<accel::Ray> rays{};
+    Column<std::uint32_t> shadow_ray{};
+};
+
+/// Light that counts if its ray is not blocked.
+struct ShadowQueue {
+    ContributionQueue light{};
+    Column<accel::Ray> rays{};
+    /// The weight against BSDF sampling that the light has been multiplied by.
+    Column<float> mis_weight{};
+    OffsetRayQueue offsets{};
+};
+
+struct Queues {
+    PathQueue paths{};
+    /// Light that the paths ran into.
+    ContributionQueue emission{};
+    /// The same for the colours of unlit and additive surfaces, which are not sampled as lights.
+    ContributionQueue unlit_emission{};
+    ShadowQueue to_suns{};
+    ShadowQueue to_locals{};
+};
+
+}  // namespace raykiln

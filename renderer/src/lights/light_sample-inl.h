@@ -1,0 +1,44 @@
+// What the sampling of any light gives, and its weight against the light that a path finds by itself.
+
+#if defined(RAYKILN_RENDERER_LIGHT_SAMPLE_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef RAYKILN_RENDERER_LIGHT_SAMPLE_INL_H
+#undef RAYKILN_RENDERER_LIGHT_SAMPLE_INL_H
+#else
+#define RAYKILN_RENDERER_LIGHT_SAMPLE_INL_H
+#endif
+
+#include "integrator/paths-inl.h"
+#include "raykiln/scene/settings.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace raykiln::HWY_NAMESPACE {
+
+/// The power heuristic (Veach 1997, section 9.2), as a ratio, so that `pdf_used` may be infinite.
+RAYKILN_WIDE Float mis_weight(Float pdf_used, Float pdf_other) {
+    return select(pdf_used < infinity, 1 / (1 + square(pdf_other / pdf_used)), 1);
+}
+
+/// Applies `RenderSettings::clamp` to light that reaches the camera after `scatterings`, keeping its hue.
+RAYKILN_WIDE Color clamped(const RenderSettings& settings, const Color& radiance, UInt scatterings) {
+    if (!settings.clamp) {
+        return radiance;
+    }
+    const Float peak = max_component(radiance);
+    return select((scatterings > 1U) & (peak > *settings.clamp), radiance * (*settings.clamp / peak),
+                  radiance);
+}
+
+struct LightSample {
+    /// A unit vector toward the light.
+    Vec3 direction;
+    /// Radiance over density; black if the sample failed.
+    Color weight;
+    /// In solid angle, for `mis_weight`; infinite for a light without extent.
+    Float pdf;
+    Segment shadow_ray;
+};
+
+}  // namespace raykiln::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,29 @@
+#pragma once
+
+// The lights of the studio, which turn with the camera.
+
+#include <memory>
+#include <vector>
+
+#include "raykiln/scene/camera.h"
+#include "raykiln/scene/light.h"
+
+namespace raykiln {
+
+/// The angle from the middle of the picture to its corners.
+[[nodiscard]] double view_radius(const Camera& camera);
+
+/// A room with soft boxes, whose plain backdrop covers a view of that radius.
+[[nodiscard]] Image studio_image(double view_radius);
+
+[[nodiscard]] EnvironmentLight studio_environment(const Camera& camera, std::shared_ptr<const Image> image);
+
+/// The soft boxes alone, for a scene that has an environment of its own.
+[[nodiscard]] std::vector<SunLight> studio_lamps(const Camera& camera);
+
+[[nodiscard]] inline bool is_lighting_environment(const Light& light) {
+    const auto* environment = std::get_if<EnvironmentLight>(&light);
+    return environment != nullptr && !environment->backdrop;
+}
+
+}  // namespace raykiln

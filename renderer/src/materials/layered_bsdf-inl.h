@@ -1,0 +1,344 @@
+// The whole glTF material.
+
+#if defined(RAYKILN_RENDERER_LAYERED_BSDF_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef RAYKILN_RENDERER_LAYERED_BSDF_INL_H
+#undef RAYKILN_RENDERER_LAYERED_BSDF_INL_H
+#else
+#define RAYKILN_RENDERER_LAYERED_BSDF_INL_H
+#endif
+
+#include <optional>
+
+#include "materials/albedo-inl.h"
+#include "materials/bsdf-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace raykiln::HWY_NAMESPACE {
+
+/// The wide form of `MaterialRecord`, as the viewer meets it.
+struct LayeredMaterial {
+    Color base_color;
+    /// Where this is false, the lane is plain Lambert.
+    Mask layered;
+    Color specular_color = all_three(1);
+    Float specular = 0;
+    Float metallic = 0;
+    Float roughness = 0;
+    Float transmission = 0;
+    /// The index beyond the surface over that on the viewer's side.
+    Float eta = 1;
+    Mask thin = first_lanes(0);
+    /// See `PathQueue::pass_through_chance`. That light is not the BSDF's to scatter.
+    Float pass_through_chance = 0;
+    Float clearcoat = 0;
+    Float clearcoat_roughness = 0;
+    Vec3 clearcoat_normal{0, 0, 1};
+};
+
+/// Bends the shading normal just enough that the mirror direction stays above the triangle, where it would
+/// otherwise give a black fringe (Keller et al. 2017, "The Iray light transport simulation and rendering
+/// system", appendix A.3).
+RAYKILN_WIDE Vec3 specular_normal(const Normals& normals, const Vec3& wo) {
+    constexpr float least_elevation = 0.02F;
+    const Vec3 mirrored = reflect(wo, normals.shading);
+    const Float shortfall =
+        min(0.5F * dot(wo, normals.geometric), least_elevation) - dot(mirrored, normals.geometric);
+    const Vec3 raised = normalize(mul_add(normals.geometric, shortfall, mirrored));
+    return select(shortfall > 0, normalize(wo + raised), normals.shading);
+}
+
+/// One layer of GGX facets, as seen from one direction.
+struct GgxLayer {
+    RAYKILN_WIDE GgxLayer(const Normals& normals, const Vec3& view, Float roughness)
+        : frame(frame_around(specular_normal(normals, view))),
+          wo(frame.to_local(view)),
+          smooth(square(roughness) < min_alpha),
+          ggx{max(square(roughness), min_alpha)} {
+        wo.z = max(wo.z, min_view_cosine);
+    }
+
+    RAYKILN_WIDE Vec3 sample(const Vec2& u) const {
+        return select(smooth, Vec3{0, 0, 1}, ggx.sample_visible_normal(wo, u));
+    }
+
+    RAYKILN_WIDE GgxAlbedo albedo(const AlbedoLookup& lookup) const {
+        const GgxAlbedo rough = lookup.mirrors();
+        return {select(smooth, 1, rough.total), select(smooth, schlick_weight(wo.z), rough.grazing)};
+    }
+
+    Frame frame;
+    Vec3 wo;
+    Mask smooth;
+    Ggx ggx;
+};
+
+/// A direction that one lobe chose.
+struct LobeSample {
+    Vec3 direction;
+    Mask valid;
+    /// Where the lobe is perfectly smooth, with what it passes on and the chance of choosing it.
+    Mask perfect;
+    BsdfValue response;
+    Float eta;
+};
+
+/// A coat is faint but mirrors the brightest things in a scene, so lobes are chosen by the root of their
+/// albedo.
+RAYKILN_WIDE Float lobe_weight(Float albedo) { return safe_sqrt(albedo); }
+
+/// A colourless varnish that only reflects (KHR_materials_clearcoat).
+class Clearcoat {
+public:
+    RAYKILN_WIDE Clearcoat(const LayeredMaterial& material, const Vec3& geometric, const Vec3& wo,
+                           const AlbedoTable& table)
+        : microfacets_({geometric, material.clearcoat_normal}, wo, material.clearcoat_roughness),
+          geometric_(geometric) {
+        const GgxAlbedo own = microfacets_.albedo({table, microfacets_.wo.z, material.clearcoat_roughness});
+        strength_ = own.gain(all_three(f0)).x * material.clearcoat;
+        albedo_ = own.with(all_three(f0)).x * material.clearcoat;
+    }
+
+    RAYKILN_WIDE Float albedo() const { return albedo_; }
+
+    RAYKILN_WIDE BsdfValue evaluate(const Vec3& wi, Mask at_terminator) const {
+        const Vec3 local = microfacets_.frame.to_local(wi);
+        const Vec3 facet = normalize(microfacets_.wo + local);
+        const Float cosine = dot(microfacets_.wo, facet);
+        const Mask valid = ~microfacets_.smooth & (local.z > 0) & (at_terminator | (dot(wi, geometric_) > 0));
+        const Float density = microfacets_.ggx.visible_normal_pdf(microfacets_.wo, facet) / (4 * cosine);
+        const Float value =
+            reflectance(cosine) * density * microfacets_.ggx.unshadowed(microfacets_.wo, local);
+        return {all_three(select(valid, value, 0)), select(valid, density, 0)};
+    }
+
+    RAYKILN_WIDE LobeSample sample(const Vec2& u) const {
+        const Vec3 local = reflect(microfacets_.wo, microfacets_.sample(u));
+        const Vec3 wi = microfacets_.frame.to_world(local);
+        return {wi,
+                (local.z > 0) & (dot(wi, geometric_) > 0),
+                microfacets_.smooth,
+                {all_three(reflectance(microfacets_.wo.z)), 1},
+                1};
+    }
+
+private:
+    static constexpr float f0 =
+        (clearcoat_ior - 1) * (clearcoat_ior - 1) / ((clearcoat_ior + 1) * (clearcoat_ior + 1));
+
+    RAYKILN_WIDE Float reflectance(Float cosine) const {
+        return strength_ * lerp(f0, 1, schlick_weight(cosine));
+    }
+
+    GgxLayer microfacets_;
+    Vec3 geometric_;
+    Float strength_ = 0;
+    Float albedo_ = 0;
+};
+
+/// What lies under the clearcoat: a matte base, and one set of facets that are metal, coat and glass in
+/// shares.
+class Substrate {
+public:
+    /// `share` is the part of the light that the clearcoat leaves to it.
+    RAYKILN_WIDE Substrate(const LayeredMaterial& material, const Normals& normals, const Vec3& wo,
+                           const AlbedoTable& table, Float share)
+        : base_{material.base_color, normals},
+          microfacets_(normals, wo, material.roughness),
+          thin_(material.thin),
+          eta_(select(microfacets_.smooth, material.eta, rough_glass_eta(material.eta))),
+          bend_(select(thin_, 1, eta_)) {
+        share_energy(material, {table, microfacets_.wo.z, material.roughness}, share);
+    }
+
+    RAYKILN_WIDE const Lambert& base() const { return base_; }
+
+    /// The sum of its lobes' weights.
+    RAYKILN_WIDE Float weight() const { return weight_; }
+
+    RAYKILN_WIDE BsdfValue evaluate(const Vec3& wi, Mask at_terminator) const {
+        const BsdfValue matte = base_.evaluate(wi, at_terminator);
+        const BsdfValue facets = evaluate_microfacets(wi, at_terminator);
+        return {mul_add(matte.value, matte_, facets.value), mul_add(matte.pdf, matte_chance_, facets.pdf)};
+    }
+
+    RAYKILN_WIDE LobeSample sample(const BsdfSample& matte, const Vec2& u, Float u_lobe) const {
+        const Mask on_facet = u_lobe >= matte_chance_;
+        const Vec3 facet = microfacets_.sample(u);
+        const Float cosine = dot(microfacets_.wo, facet);
+        Vec3 local = reflect(microfacets_.wo, facet);
+        Mask passes = first_lanes(0);
+        Float reflectance = 0;
+        if (any_glass_) {
+            const Refraction refraction = fresnel(cosine, eta_);
+            reflectance = refraction.reflectance;
+            passes = on_facet & (1 - u_lobe <= glass_chance_ * (1 - reflectance)) & (glass_chance_ > 0);
+            const Vec3 beyond = select(thin_, Vec3{local.x, local.y, -local.z},
+                                       refract(microfacets_.wo, facet, cosine, eta_, refraction));
+            local = select(passes, beyond, local);
+        }
+        const Vec3 wi = select(on_facet, microfacets_.frame.to_world(local), matte.direction);
+        return {wi, (on_facet & leaves_by(passes, local, wi, first_lanes(0))) | (~on_facet & (matte.pdf > 0)),
+                on_facet & microfacets_.smooth, facet_response(passes, cosine, reflectance),
+                select(passes, bend_, 1)};
+    }
+
+private:
+    /// The base gets what the coat does not reflect toward the viewer, so that white stays white at every
+    /// angle.
+    RAYKILN_WIDE void share_energy(const LayeredMaterial& material, const AlbedoLookup& lookup, Float share) {
+        const GgxAlbedo albedo = microfacets_.albedo(lookup);
+        const Float metal = share * material.metallic;
+        const Float opaque = (share - metal) * (1 - material.transmission);
+        const Float clear = (share - metal) * material.transmission;
+        const Float glass = select(material.pass_through_chance > 0, 0, clear);
+        const Float sheet_mirror = max(clear - glass - material.pass_through_chance, 0);
+        const Float coat = opaque * material.specular;
+        const Color f0 = material.specular_color * square((material.eta - 1) / (material.eta + 1));
+        const Color coat_f0{min(f0.x, 1), min(f0.y, 1), min(f0.z, 1)};
+
+        const Color metal_gain = albedo.gain(material.base_color) * metal;
+        const Color coat_gain = albedo.gain(coat_f0) * coat;
+        const Color sheet_gain = all_three(sheet_mirror / albedo.total);
+        facing_ = metal_gain * material.base_color + coat_gain * coat_f0 + sheet_gain;
+        grazing_ = metal_gain + coat_gain + sheet_gain;
+        const Color coat_albedo = albedo.with(coat_f0) * coat;
+        matte_ = max(opaque - max_component(coat_albedo), 0);
+
+        any_glass_ = any(glass > 0);
+        const Mask rough_solid = (glass > 0) & ~thin_ & ~microfacets_.smooth;
+        glass_ =
+            glass / (any(rough_solid) ? select(rough_solid, lookup.glass(eta_), albedo.total) : albedo.total);
+
+        const Float matte = lobe_weight(matte_ * max_component(material.base_color));
+        const Float gloss = lobe_weight(
+            max_component(mul_add(albedo.with(material.base_color), metal, coat_albedo)) + sheet_mirror);
+        weight_ = max(matte + gloss + lobe_weight(glass), std::numeric_limits<float>::min());
+        matte_chance_ = matte / weight_;
+        gloss_chance_ = gloss / weight_;
+        glass_chance_ = lobe_weight(glass) / weight_;
+    }
+
+    /// Whether a direction is on the side that the event calls for, by both normals.
+    RAYKILN_WIDE Mask leaves_by(Mask passes, const Vec3& local, const Vec3& wi, Mask at_terminator) const {
+        const Float side = select(passes, Float(-1), Float(1));
+        return (side * local.z > 0) & (at_terminator | (side * dot(wi, base_.normals.geometric) > 0));
+    }
+
+    /// What one facet passes on, and the chance that `sample` takes that way. Radiance falls by eta squared
+    /// on leaving the denser side (Veach 1997, section 5.2).
+    RAYKILN_WIDE BsdfValue facet_response(Mask passes, Float cosine, Float reflectance) const {
+        const Color reflected =
+            lerp(facing_, grazing_, schlick_weight(cosine)) + all_three(glass_ * reflectance);
+        const Color transmitted = base_.albedo * (glass_ * (1 - reflectance) / square(bend_));
+        return {select(passes, transmitted, reflected),
+                select(passes, glass_chance_ * (1 - reflectance),
+                       mul_add(glass_chance_, reflectance, gloss_chance_))};
+    }
+
+    /// Walter et al. 2007, "Microfacet models for refraction through rough surfaces", equations 13 to 21. A
+    /// sheet transmits by the mirror image of its reflection (KHR_materials_transmission).
+    RAYKILN_WIDE BsdfValue evaluate_microfacets(const Vec3& wi, Mask at_terminator) const {
+        const Vec3& wo = microfacets_.wo;
+        const Vec3 given = microfacets_.frame.to_local(wi);
+        const Mask passes = given.z < 0;
+        const Vec3 local{given.x, given.y, select(thin_, abs(given.z), given.z)};
+        const Float eta = select(passes, bend_, 1);
+        const Vec3 half = mul_add(local, eta, wo);
+        const Vec3 facet = half / copy_sign(length(half), half.z);
+        const Float cos_o = dot(wo, facet);
+        const Float cos_i = dot(local, facet);
+        const Mask valid = ~microfacets_.smooth & leaves_by(passes, given, wi, at_terminator) & (cos_o > 0) &
+                           (cos_i * local.z > 0);
+
+        const Float jacobian = square(eta) * abs(cos_i) / dot(half, half);
+        const Float density = microfacets_.ggx.visible_normal_pdf(wo, facet) * jacobian;
+        const BsdfValue response =
+            facet_response(passes, cos_o, any_glass_ ? fresnel(cos_o, eta_).reflectance : 0);
+        return {zero_unless(valid, response.value * (density * microfacets_.ggx.unshadowed(wo, local))),
+                select(valid, response.pdf * density, 0)};
+    }
+
+    Lambert base_;
+    GgxLayer microfacets_;
+    Mask thin_;
+    Float eta_;
+    /// The relative index by which light is bent.
+    Float bend_;
+    /// The shares of the glass and of the matte base.
+    Float glass_ = 0;
+    Float matte_ = 0;
+    /// The reflectance of all but the glass, at normal incidence and at the horizon.
+    Color facing_ = all_three(0);
+    Color grazing_ = all_three(0);
+    Float weight_ = 0;
+    Float matte_chance_ = 0;
+    Float gloss_chance_ = 0;
+    Float glass_chance_ = 0;
+    bool any_glass_ = false;
+};
+
+/// A lane gives the same bits whatever layers its neighbours have, and a plain lane those of `Lambert`.
+class LayeredBsdf {
+public:
+    HWY_NOINLINE LayeredBsdf(const LayeredMaterial& material, const Normals& normals, const Vec3& wo,
+                             const AlbedoTable& table)
+        : layered_(material.layered),
+          coat_(any(material.clearcoat > 0)
+                    ? std::optional<Clearcoat>(Clearcoat(material, normals.geometric, wo, table))
+                    : std::nullopt),
+          substrate_(material, normals, wo, table, coat_ ? max(1 - coat_->albedo(), 0) : 1) {
+        if (coat_) {
+            const Float weight = lobe_weight(coat_->albedo());
+            coat_chance_ = weight / (weight + substrate_.weight());
+        }
+    }
+
+    HWY_NOINLINE BsdfValue evaluate(const Vec3& wi, Mask at_terminator = first_lanes(0)) const {
+        BsdfValue sum = substrate_.evaluate(wi, at_terminator);
+        if (coat_) {
+            const BsdfValue coat = coat_->evaluate(wi, at_terminator);
+            sum = {sum.value + coat.value, lerp(sum.pdf, coat.pdf, coat_chance_)};
+        }
+        const BsdfValue plain = substrate_.base().evaluate(wi, at_terminator);
+        return {select(layered_, sum.value, plain.value), select(layered_, sum.pdf, plain.pdf)};
+    }
+
+    HWY_NOINLINE BsdfSample sample(const Vec2& u, Float u_lobe) const {
+        const BsdfSample plain = substrate_.base().sample(u, u_lobe);
+        const LobeSample lobe = choose(plain, u, u_lobe);
+        const BsdfValue spread = evaluate(lobe.direction);
+        const Float chance = select(lobe.perfect, lobe.response.pdf, spread.pdf);
+        const Color weight = zero_unless(lobe.valid & (chance > 0),
+                                         select(lobe.perfect, lobe.response.value, spread.value) / chance);
+        return {select(layered_, lobe.direction, plain.direction), select(layered_, weight, plain.weight),
+                select(layered_, select(lobe.perfect, infinity, spread.pdf), plain.pdf),
+                select(layered_, lobe.eta, 1)};
+    }
+
+private:
+    RAYKILN_WIDE LobeSample choose(const BsdfSample& matte, const Vec2& u, Float u_lobe) const {
+        const Float rest = 1 - coat_chance_;
+        const LobeSample under = substrate_.sample(matte, u, (u_lobe - coat_chance_) / rest);
+        if (!coat_) {
+            return under;
+        }
+        const LobeSample over = coat_->sample(u);
+        const Mask on_coat = u_lobe < coat_chance_;
+        return {select(on_coat, over.direction, under.direction),
+                (on_coat & over.valid) | (~on_coat & under.valid),
+                (on_coat & over.perfect) | (~on_coat & under.perfect),
+                {select(on_coat, over.response.value, under.response.value),
+                 select(on_coat, coat_chance_, under.response.pdf * rest)},
+                select(on_coat, 1, under.eta)};
+    }
+
+    Mask layered_;
+    std::optional<Clearcoat> coat_;
+    Substrate substrate_;
+    Float coat_chance_ = 0;
+};
+
+}  // namespace raykiln::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

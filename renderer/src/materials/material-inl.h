@@ -1,0 +1,235 @@
+// The materials at the hits of a vector of paths.
+
+#if defined(RAYKILN_RENDERER_MATERIAL_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef RAYKILN_RENDERER_MATERIAL_INL_H
+#undef RAYKILN_RENDERER_MATERIAL_INL_H
+#else
+#define RAYKILN_RENDERER_MATERIAL_INL_H
+#endif
+
+#include <algorithm>
+
+#include <hwy/contrib/math/math-inl.h>
+
+#include "geometry/surface-inl.h"
+#include "integrator/queues.h"
+#include "materials/layered_bsdf-inl.h"
+#include "materials/texture-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace raykiln::HWY_NAMESPACE {
+
+/// Into [0, most]; NaN gives 0.
+RAYKILN_WIDE Float limited(Float value, float most) { return select(value > 0, min(value, most), 0); }
+
+RAYKILN_WIDE Color limited(const Color& value, float most) {
+    return {limited(value.x, most), limited(value.y, most), limited(value.z, most)};
+}
+
+/// Loads each part of the lanes' records, and looks up its texture, only when it is asked for. Values are
+/// right in the lanes of `wanted`.
+class HitMaterials {
+public:
+    RAYKILN_WIDE HitMaterials(const MaterialTable& table, const HitData& data, const Vec2& barycentrics)
+        : table_(table),
+          data_(data),
+          barycentrics_(barycentrics),
+          records_(records_of(data)),
+          base_(quad(MaterialRecord::traits_word)) {}
+
+    RAYKILN_WIDE Mask have(Trait trait) const {
+        return (as_uint(base_.w) & static_cast<std::uint32_t>(trait)) > 0U;
+    }
+
+    /// A parameter without its texture.
+    template <auto member>
+    RAYKILN_WIDE auto factor() const {
+        constexpr std::size_t word = place_of(member).word;
+        const Quad words = quad(word);
+        if constexpr (word < 4 * all_parameters.colors) {
+            return words.xyz;
+        } else {
+            return std::array{words.xyz.x, words.xyz.y, words.xyz.z, words.w}[word % 4];
+        }
+    }
+
+    /// A parameter, times its texture.
+    template <auto member>
+    RAYKILN_WIDE auto value(Mask wanted) const {
+        return with_texture<member>(wanted, factor<member>());
+    }
+
+    RAYKILN_WIDE Color base_color(Mask wanted) const {
+        const Color own = with_texture<&Material::base_color>(wanted, base_.xyz);
+        const Mask colored = load(data_.has_color.data()) > 0U;
+        return any(colored) ? select(colored, limited(own * load(data_.color), 1), own) : own;
+    }
+
+    RAYKILN_WIDE Color unlit_color(Mask wanted, const Color& base) const {
+        return limited(base * value<&Material::lightmap>(wanted), 1);
+    }
+
+    /// Toward the viewer.
+    RAYKILN_WIDE Color emission(Mask wanted, Mask front) const {
+        const Mask emits = wanted & (front | have(Trait::emits_from_back));
+        return zero_unless(emits, value<&Material::emission>(emits));
+    }
+
+    /// How much of the surface is there: 1 if it is opaque, and 0 or 1 for a cut-out.
+    RAYKILN_WIDE Float coverage(Mask wanted) const {
+        const Mask varies = wanted & have(Trait::has_opacity);
+        const Mask colored = load(data_.has_color.data()) > 0U;
+        const Float opacity =
+            value<&Material::opacity>(varies) * select(colored, load(data_.alpha.data()), 1);
+        const Float cut = select(opacity < factor<&Material::alpha_cutoff>(), Float(0), Float(1));
+        return select(varies, select(have(Trait::cut_out), cut, saturate(opacity)), 1);
+    }
+
+    RAYKILN_WIDE Vec3 shading_normal(Mask wanted, const Surface& surface) const {
+        return normal<&Material::normal_map>(wanted, surface);
+    }
+
+    /// `surface` is without its normal map, which does not shape the clearcoat.
+    HWY_NOINLINE LayeredMaterial layers(Mask layered, const Color& base, const Surface& surface,
+                                        Float pass_through_chance) const {
+        const Float transmission = select(layered, value<&Material::transmission>(layered), 0);
+        const Float ior = value<&Material::ior>(layered);
+        const Mask thin = have(Trait::thin);
+        const Mask inside = ~surface.front & ~thin & (transmission > 0);
+        const Mask coated = layered & ~inside & (factor<&Material::clearcoat>() > 0);
+        return {.base_color = base,
+                .layered = layered,
+                .specular_color = value<&Material::specular_color>(layered),
+                .specular = value<&Material::specular>(layered),
+                .metallic = value<&Material::metallic>(layered),
+                .roughness = value<&Material::roughness>(layered),
+                .transmission = transmission,
+                .eta = select(inside, 1 / ior, ior),
+                .thin = thin,
+                .pass_through_chance = pass_through_chance,
+                .clearcoat = select(coated, value<&Material::clearcoat>(coated), 0),
+                .clearcoat_roughness = value<&Material::clearcoat_roughness>(coated),
+                .clearcoat_normal = normal<&Material::clearcoat_normal_map>(coated, surface)};
+    }
+
+private:
+    RAYKILN_WIDE static PerLane<const MaterialRecord*> records_of(const HitData& data) {
+        PerLane<const MaterialRecord*> records;
+        std::copy_n(data.records.begin(), lanes, records.begin());
+        return records;
+    }
+
+    /// The group of four that holds a word.
+    RAYKILN_WIDE Quad quad(std::size_t word) const {
+        return load_quad(records_, word / 4 * 4 * sizeof(float));
+    }
+
+    RAYKILN_WIDE HitTextures textures(std::uint32_t slot, Mask wanted) const {
+        const UInt entry = load(data_.material.data()) * all_parameters.textured + slot;
+        return {table_.textures().data(), gather(table_.texture_numbers().data(), entry), wanted, data_,
+                barycentrics_};
+    }
+
+    HWY_NOINLINE Color times_texture(std::uint32_t slot, Mask wanted, const Color& factor) const {
+        return factor * textures(slot, wanted).color();
+    }
+
+    HWY_NOINLINE Float times_texture(std::uint32_t slot, Mask wanted, Float factor) const {
+        return factor * textures(slot, wanted).number();
+    }
+
+    template <auto member, class Value>
+    RAYKILN_WIDE Value with_texture(Mask wanted, const Value& factor) const {
+        constexpr ParameterPlace place = place_of(member);
+        const Mask varies = wanted & have(textured<member>);
+        if (!any(varies)) {
+            return factor;
+        }
+        Value product = limited(times_texture(place.texture_slot, varies, factor), place.most);
+        if constexpr (place.least > 0) {
+            product = max(product, place.least);
+        }
+        return select(varies, product, factor);
+    }
+
+    template <auto map>
+    RAYKILN_WIDE Vec3 normal(Mask wanted, const Surface& surface) const {
+        constexpr std::uint32_t slot = place_of(map).texture_slot;
+        const Mask mapped = wanted & have(textured<map>);
+        return any(mapped) ? mapped_normal(slot, mapped, factor<map>(), surface) : surface.normals.shading;
+    }
+
+    /// The surface's own normal stands in where there is no tangent, or the map tips it below the triangle.
+    HWY_NOINLINE Vec3 mapped_normal(std::uint32_t slot, Mask mapped, Float scale,
+                                    const Surface& surface) const {
+        const HitTextures map = textures(slot, mapped);
+        const Vec3 local = mul_add(map.color(), 2, all_three(-1));
+        const Float side = select(surface.front, Float(1), Float(-1));
+        const Vec3 normal = surface.normals.shading * side;
+
+        // Without tangents of its own, the mesh's are where the image's x and y rise.
+        const auto [step1, step2] = map.steps();
+        const Float turn = copy_sign(1, step1.x * step2.y - step1.y * step2.x);
+        const Vec3 edge1 = (load(data_.positions[1]) - load(data_.positions[0])) * turn;
+        const Vec3 edge2 = (load(data_.positions[2]) - load(data_.positions[0])) * turn;
+        const Vec3 given = load(data_.tangent);
+        const Mask is_given = sum(abs(given)) > 0;
+        const Vec3 rising_x = select(is_given, given, edge1 * step2.y - edge2 * step1.y);
+        const Vec3 x = normalize(mul_add(normal, -dot(normal, rising_x), rising_x));
+        const Vec3 y = cross(normal, x);
+        const Float handedness =
+            select(is_given, load(data_.handedness.data()), dot(y, edge2 * step1.x - edge1 * step2.x));
+
+        const Vec3 tilted =
+            normalize(Frame{x * scale, y * (scale * copy_sign(1, handedness)), normal}.to_world(local)) *
+            side;
+        return select(mapped & (local.z > 0) & (dot(tilted, surface.normals.geometric) > 0), tilted,
+                      surface.normals.shading);
+    }
+
+    const MaterialTable& table_;
+    const HitData& data_;
+    Vec2 barycentrics_;
+    PerLane<const MaterialRecord*> records_;
+    Quad base_;
+};
+
+/// The emission times the coverage at points of faces, which is what a light sample counts.
+inline HWY_NOINLINE Color emitted_radiance(const Geometry& geometry, const MaterialTable& table,
+                                           const accel::Hit* points, Mask wanted) {
+    HitData data;
+    data.fetch_materials(geometry, table, points, lane_bits(wanted));
+    data.fetch_attributes(geometry, points, lane_bits(wanted));
+    const HitMaterials materials(table, data, load_intersections(points).barycentrics);
+    return materials.emission(wanted, wanted) * materials.coverage(wanted);
+}
+
+inline void find_emission(const Geometry& geometry, const MaterialTable& table,
+                          const std::array<accel::Hit, max_lanes>& points, std::size_t count,
+                          Columns3<max_lanes>& radiance) {
+    for (std::size_t i = 0; i < count; i += lanes) {
+        store(emitted_radiance(geometry, table, &points[i], first_lanes(count - i)), radiance, i);
+    }
+}
+
+/// What is left of the light along rays that hit something, by Beer's law. A ray is in the solid whose back
+/// it hits, or else in the one that it last entered.
+RAYKILN_WIDE Color solid_transmittance(const MaterialTable& table, const HitMaterials& hit, Mask front,
+                                       UInt medium, Float distance) {
+    const Mask entered = medium < no_medium;
+    const UInt word =
+        select(entered, medium, 0U) * static_cast<std::uint32_t>(sizeof(MaterialRecord) / sizeof(float));
+    constexpr std::size_t absorption_word = place_of(&Material::absorption).word;
+    const float* first = &table.records()[0].words[absorption_word];
+    const Color around =
+        zero_unless(entered, {gather(first, word), gather(first + 1, word), gather(first + 2, word)});
+    const Color own = hit.factor<&Material::absorption>();
+    const Color exponent = select(~front & (sum(own) > 0), own, around) * -distance;
+    const FloatTag tag;
+    return {hn::Exp(tag, exponent.x.raw), hn::Exp(tag, exponent.y.raw), hn::Exp(tag, exponent.z.raw)};
+}
+
+}  // namespace raykiln::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,84 @@
+// The GGX distribution of facets and the Fresnel terms, in a frame whose z is the surface's normal.
+
+#if defined(RAYKILN_RENDERER_MICROFACET_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef RAYKILN_RENDERER_MICROFACET_INL_H
+#undef RAYKILN_RENDERER_MICROFACET_INL_H
+#else
+#define RAYKILN_RENDERER_MICROFACET_INL_H
+#endif
+
+#include "materials/material_record.h"
+#include "sampling/warps-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace raykiln::HWY_NAMESPACE {
+
+/// Keeps a view from exactly the horizon out of the divisions.
+inline constexpr float min_view_cosine = 1e-4F;
+
+/// Heitz 2014, "Understanding the masking-shadowing function in microfacet-based BRDFs". `wo` is above the
+/// surface, and `wi` on either side.
+struct Ggx {
+    Float alpha;
+
+    /// Dupuy and Benyoub 2023, "Sampling visible GGX normals with spherical caps".
+    RAYKILN_WIDE Vec3 sample_visible_normal(const Vec3& wo, const Vec2& u) const {
+        const Vec3 stretched = normalize({wo.x * alpha, wo.y * alpha, wo.z});
+        const Vec3 half = sample_spherical_cap(u, 1 + stretched.z) + stretched;
+        return normalize({half.x * alpha, half.y * alpha, max(half.z, 0)});
+    }
+
+    RAYKILN_WIDE Float visible_normal_pdf(const Vec3& wo, const Vec3& facet) const {
+        const Float alpha2 = square(alpha);
+        const Float spread = mul_add(alpha2, square(facet.z), square(facet.x) + square(facet.y));
+        return (2 / pi) * alpha2 * dot(wo, facet) / (square(spread) * (wo.z + stretched_length(wo)));
+    }
+
+    /// The share of the facets visible from `wo` that `wi` sees too: G2 / G1, height-correlated.
+    RAYKILN_WIDE Float unshadowed(const Vec3& wo, const Vec3& wi) const {
+        const Float length_o = stretched_length(wo);
+        return abs(wi.z) * (wo.z + length_o) / mul_add(abs(wi.z), length_o, wo.z * stretched_length(wi));
+    }
+
+    /// |w.z| (1 + 2 Lambda(w)), which unlike Lambda is finite at the horizon.
+    RAYKILN_WIDE Float stretched_length(const Vec3& w) const {
+        return length({w.x * alpha, w.y * alpha, w.z});
+    }
+};
+
+/// The weight of the reflectance at the horizon against that at normal incidence (Schlick 1994).
+RAYKILN_WIDE Float schlick_weight(Float cosine) {
+    const Float complement = saturate(1 - cosine);
+    return square(square(complement)) * complement;
+}
+
+struct Refraction {
+    /// Of unpolarised light; 1 in total internal reflection.
+    Float reflectance;
+    Float cos_transmitted;
+};
+
+/// Fresnel's equations. `eta` is the index beyond the boundary over that before it.
+RAYKILN_WIDE Refraction fresnel(Float cosine, Float eta) {
+    const Float cos_t = safe_sqrt(1 - (1 - square(cosine)) / square(eta));
+    const Float parallel = (eta * cosine - cos_t) / (eta * cosine + cos_t);
+    const Float perpendicular = (cosine - eta * cos_t) / (cosine + eta * cos_t);
+    return {select(cos_t > 0, 0.5F * (square(parallel) + square(perpendicular)), 1), cos_t};
+}
+
+/// The direction in which `wo` goes on through a facet, at `cosine` to it.
+RAYKILN_WIDE Vec3 refract(const Vec3& wo, const Vec3& facet, Float cosine, Float eta,
+                          const Refraction& refraction) {
+    return mul_add(facet, cosine / eta - refraction.cos_transmitted, -wo / eta);
+}
+
+/// Rough glass of index 1 has no half vector, so its index is kept a little from 1.
+RAYKILN_WIDE Float rough_glass_eta(Float eta) {
+    constexpr float min_contrast = 0.01F;
+    return select(abs(eta - 1) > min_contrast, eta, 1 + copy_sign(min_contrast, eta - 1));
+}
+
+}  // namespace raykiln::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif

@@ -1,0 +1,124 @@
+#include "raykiln/renderer/internal/prepared_scene.h"
+
+#include <algorithm>
+#include <utility>
+
+#include "lights/distant_lights.h"
+#include "lights/local_lights.h"
+#include "lights/studio_lights.h"
+#include "lights/sun_shadow_map.h"
+#include "raykiln/scene/internal/origin.h"
+#include "raykiln/scene/internal/walk.h"
+
+namespace raykiln {
+
+accel::Isa find_isa(const std::string& name) {
+    std::string choices;
+    for (const accel::Isa isa : accel::supported_isas()) {
+        if (name.empty() || name == accel::name(isa)) {
+            return isa;
+        }
+        choices += (choices.empty() ? "" : ", ") + std::string(accel::name(isa));
+    }
+    throw Error("this processor has no instruction set \"" + name + "\"; it has " + choices);
+}
+
+PreparedScene::PreparedScene(const Scene& scene, accel::Isa isa, std::uint64_t flatten_limit)
+    : scene_(&scene), isa_(isa), flatten_limit_(flatten_limit) {
+    update({.placements = true, .materials = true, .lights = true});
+}
+
+void PreparedScene::update(const SceneChanges& changes) {
+    PreparedScene next = *this;
+    if (changes.materials) {
+        next.prepare_materials();
+    }
+    if (changes.placements) {
+        next.prepare_geometry(local_origin(*scene_));
+    } else if (changes.materials && geometry_->visibilities() != material_visibilities(scene_->materials)) {
+        next.prepare_geometry(geometry_->origin());
+    }
+    if (changes.placements || changes.materials || changes.lights) {
+        next.prepare_local_lights();
+        next.collect_distant_lights();
+        next.prepare_distant_lights();
+    }
+    *this = std::move(next);
+}
+
+void PreparedScene::set_studio(const std::optional<Camera>& camera) {
+    if (camera || studio_camera_) {
+        PreparedScene next = *this;
+        next.studio_camera_ = camera;
+        next.prepare_distant_lights();
+        *this = std::move(next);
+    }
+}
+
+void PreparedScene::set_isa(accel::Isa isa) {
+    if (isa != isa_) {
+        PreparedScene next = *this;
+        next.isa_ = isa;
+        next.update({.materials = true});
+        *this = std::move(next);
+    }
+}
+
+void PreparedScene::set_origin(const V3d& origin) {
+    PreparedScene next = *this;
+    next.prepare_geometry(origin);
+    next.update({.lights = true});
+    *this = std::move(next);
+}
+
+void PreparedScene::report(Warnings& warnings) const {
+    for (const Warnings* part :
+         {&materials_->warnings(), &local_lights_->warnings, &distant_lights_->warnings}) {
+        for (const std::string& line : part->lines()) {
+            warnings.add(line);
+        }
+    }
+}
+
+void PreparedScene::prepare_geometry(const V3d& origin) {
+    geometry_ = std::make_shared<const Geometry>(*scene_, origin, flatten_limit_, geometry_.get());
+    trees_built_ += geometry_->trees_built();
+}
+
+void PreparedScene::prepare_materials() {
+    materials_ = std::make_shared<const MaterialTable>(*scene_, kernels_for(isa_));
+}
+
+void PreparedScene::prepare_local_lights() {
+    local_lights_ = std::make_shared<const LocalLights>(*scene_, *geometry_, *materials_, kernels_for(isa_));
+}
+
+void PreparedScene::collect_distant_lights() {
+    distant_sources_.clear();
+    for_each_placed_light(*scene_, [this](const Light& light) {
+        if (!std::holds_alternative<PointLight>(light) && !std::holds_alternative<SpotLight>(light)) {
+            distant_sources_.push_back(light);
+        }
+    });
+}
+
+void PreparedScene::prepare_distant_lights() {
+    std::vector<Light> lights = distant_sources_;
+    if (studio_camera_ && std::ranges::any_of(lights, is_lighting_environment)) {
+        for (const SunLight& lamp : studio_lamps(*studio_camera_)) {
+            lights.push_back(placed_light(lamp, M44d()));
+        }
+    } else if (studio_camera_) {
+        if (const double radius = view_radius(*studio_camera_);
+            !studio_image_ || radius != studio_view_radius_) {
+            studio_image_ = std::make_shared<const Image>(studio_image(radius));
+            studio_view_radius_ = radius;
+        }
+        lights.push_back(placed_light(studio_environment(*studio_camera_, studio_image_), M44d()));
+    }
+    distant_lights_ = std::make_shared<const DistantLights>(lights, distant_lights_.get());
+    sun_shadow_map_ = std::make_shared<const SunShadowMap>(
+        make_sun_shadow_map(*scene_, *geometry_, *distant_lights_, isa_));
+}
+
+}  // namespace raykiln

@@ -1,0 +1,73 @@
+// Owen-scrambled Sobol points, in pairs of dimensions that are shuffled against each other (Burley 2020,
+// "Practical hash-based Owen scrambling"). A number depends only on seed, pixel, sample and dimension.
+
+#if defined(RAYKILN_RENDERER_SAMPLER_INL_H) == defined(HWY_TARGET_TOGGLE)
+#ifdef RAYKILN_RENDERER_SAMPLER_INL_H
+#undef RAYKILN_RENDERER_SAMPLER_INL_H
+#else
+#define RAYKILN_RENDERER_SAMPLER_INL_H
+#endif
+
+#include "simd/vectors-inl.h"
+
+HWY_BEFORE_NAMESPACE();
+namespace raykiln::HWY_NAMESPACE {
+
+using Bits = UInt;
+#include "sampling/scramble_steps.h"
+
+/// Sobol's second dimension, bits reversed. Its matrix is Pascal's triangle modulo 2, which factors into five
+/// steps. (The first dimension, reversed, is the index itself.)
+RAYKILN_WIDE UInt second_sobol_reversed(UInt index) {
+    index = index ^ ((index >> 1) & 0x55555555U);
+    index = index ^ ((index >> 2) & 0x33333333U);
+    index = index ^ ((index >> 4) & 0x0F0F0F0FU);
+    index = index ^ ((index >> 8) & 0x00FF00FFU);
+    return index ^ (index >> 16);
+}
+
+/// A 32-bit fraction as a float in [0, 1).
+RAYKILN_WIDE Float unit_float(UInt fraction) { return to_float(fraction >> 8) * 0x1p-24F; }
+
+/// The largest float below 1.
+inline constexpr float below_one = 1 - 0x1p-24F;
+
+/// A point of the unit square as 32-bit fractions, for a choice among more things than a float can tell
+/// apart.
+struct FixedPoint2 {
+    UInt x;
+    UInt y;
+};
+
+/// What a pair of dimensions decides. Each vertex of a path has its own pairs.
+enum class Decision : std::uint32_t { pixel, lens, sun, local_light, direction, lobe_and_roulette, count };
+
+/// The numbers of one sample of one pixel.
+struct Sampler {
+    UInt pixel_seed;
+    UInt reversed_index;
+
+    RAYKILN_WIDE FixedPoint2 fixed_point(Decision decision, UInt depth) const {
+        constexpr std::uint32_t golden_ratio = 0x9E3779B9;
+        const UInt pair =
+            depth * static_cast<std::uint32_t>(Decision::count) + static_cast<std::uint32_t>(decision);
+        const UInt seed = hash(pixel_seed + pair * golden_ratio);
+        const UInt index = reverse_bits(scramble_reversed(reversed_index, seed));
+        return {reverse_bits(scramble_reversed(index, hash(seed + 1U))),
+                reverse_bits(scramble_reversed(second_sobol_reversed(index), hash(seed + 2U)))};
+    }
+
+    RAYKILN_WIDE Vec2 point(Decision decision, UInt depth) const {
+        const FixedPoint2 fixed = fixed_point(decision, depth);
+        return {unit_float(fixed.x), unit_float(fixed.y)};
+    }
+};
+
+RAYKILN_WIDE Sampler start_sample(std::uint32_t seed, UInt x, UInt y, UInt index) {
+    return {hash(hash(hash(seed) + y) + x), reverse_bits(index)};
+}
+
+}  // namespace raykiln::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
