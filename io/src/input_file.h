@@ -1,31 +1,21 @@
 #pragma once
 
-#include <cerrno>
-#include <filesystem>
-#include <fstream>
+// The one way to read a file, whether it lies on the disk or in the scene's archive. Several threads may read
+// at once.
+
+#include <cstdint>
 #include <string>
-#include <system_error>
 
 #include "report.h"
 
 namespace raykiln::io {
 
-/// The contents of the regular file that `report` is about.
-[[nodiscard]] inline std::string read_whole_file(const Report& report) {
-    std::error_code error;
-    const std::uintmax_t size = std::filesystem::file_size(report.path(), error);
-    if (error) {
-        report.fail("cannot read: " + error.message());
-    }
-    std::ifstream stream(report.path(), std::ios::binary);
-    if (!stream) {
-        report.fail("cannot read: " + std::generic_category().message(errno));
-    }
-    std::string contents(size, '\0');
-    if (!stream.read(contents.data(), std::ssize(contents))) {
-        report.fail_at(static_cast<std::size_t>(stream.gcount()), "reading failed");
-    }
-    return contents;
-}
+/// The contents of the regular file that `report` is about, unpacked if it is a `.gz` file. Fails for a Git
+/// LFS pointer.
+[[nodiscard]] std::string read_whole_file(const Report& report);
+
+/// For a large file of which little is needed: its size as it is stored, and as much of a range as it has.
+[[nodiscard]] std::uint64_t size_of_file(const Report& report);
+[[nodiscard]] std::string read_file_part(const Report& report, std::uint64_t offset, std::uint64_t size);
 
 }  // namespace raykiln::io

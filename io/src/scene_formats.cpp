@@ -10,6 +10,7 @@
 #include "bmt/reader.h"
 #include "byte_reader.h"
 #include "dxf/reader.h"
+#include "files/file_names.h"
 #include "gltf/reader.h"
 #include "mindrender/reader.h"
 #include "obj/reader.h"
@@ -17,7 +18,6 @@
 #include "ply/reader.h"
 #include "quake/reader.h"
 #include "stl/reader.h"
-#include "text.h"
 #include "text_lines.h"
 #include "viewbsp/reader.h"
 #include "x3d/reader.h"
@@ -64,24 +64,36 @@ const SceneFormat* format_of_content(std::string_view bytes) {
     return found != scene_formats.end() ? found : nullptr;
 }
 
+const SceneFormat* format_with_extension(std::string_view extension) {
+    for (const SceneFormat& format : scene_formats) {
+        for (std::string_view rest = format.extensions; !rest.empty();) {
+            if (take_word(rest) == extension) {
+                return &format;
+            }
+        }
+    }
+    return nullptr;
+}
+
 const SceneFormat& format_of_extension(const Report& report) {
+    if (const SceneFormat* const format =
+            format_with_extension(extension_of(report.path().extension().native()))) {
+        return *format;
+    }
     constexpr int most_named = 2;  // Of each reader's.
-    const std::string extension = lower_case(report.path().extension().string()).erase(0, 1);
     std::string names;
     for (const SceneFormat& format : scene_formats) {
-        int count = 0;
-        for (std::string_view rest = format.extensions; !rest.empty();) {
-            const std::string_view known = take_word(rest);
-            if (extension == known) {
-                return format;
-            }
-            names += ++count <= most_named ? fmt::format(".{}, ", known) : "";
+        std::string_view rest = format.extensions;
+        for (int count = 0; count < most_named && !rest.empty(); ++count) {
+            names += fmt::format(".{}, ", take_word(rest));
         }
     }
     report.fail_at(0, fmt::format("not a scene in a supported format ({}and others)", names));
 }
 
 }  // namespace
+
+bool is_scene_extension(std::string_view extension) { return format_with_extension(extension) != nullptr; }
 
 void check_has_reader(std::string_view start, std::uint64_t size, const Report& report) {
     if (format_of_content(start) == nullptr && !stl::has_binary_size(start, size)) {
@@ -96,7 +108,8 @@ Scene read_any_format(std::string_view bytes, Report& report, const ReadOptions&
     const SceneFormat* const recognised = format_of_content(bytes);
     const SceneFormat& format = recognised != nullptr ? *recognised : format_of_extension(report);
     if (format.read != quake::read && (options.lighting || !options.palette.empty())) {
-        report.warn("--lighting and --palette are ignored, since this is not a Quake or Half-Life map");
+        report.warn(fmt::format("{} and {} are ignored, since this is not a Quake or Half-Life map",
+                                report.option("lighting"), report.option("palette")));
     }
     try {
         Scene scene = format.read(bytes, report, options);

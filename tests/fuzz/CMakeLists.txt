@@ -1,9 +1,11 @@
-add_library(fuzz_targets STATIC checkpoint_target.cpp quake_targets.cpp scene_checks.cpp targets.cpp)
+find_package(ZLIB REQUIRED)
+
+add_library(fuzz_targets STATIC archive_targets.cpp checkpoint_target.cpp quake_targets.cpp scene_checks.cpp targets.cpp)
 raykiln_configure(fuzz_targets)
 target_compile_options(fuzz_targets PRIVATE -O1)
 target_compile_definitions(fuzz_targets PRIVATE RAYKILN_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_include_directories(fuzz_targets PUBLIC ${PROJECT_SOURCE_DIR}/tests PRIVATE ${PROJECT_SOURCE_DIR}/io/src)
-target_link_libraries(fuzz_targets PRIVATE raykiln::io)
+target_link_libraries(fuzz_targets PRIVATE raykiln::io ZLIB::ZLIB)
 
 raykiln_add_tests(fuzz SOURCES replay_test.cpp LIBRARIES fuzz_targets)
 

@@ -5,6 +5,7 @@
 
 #include "bmt/reader.h"
 #include "dxf/reader.h"
+#include "fuzz/archive_targets.h"
 #include "fuzz/checkpoint_target.h"
 #include "fuzz/quake_targets.h"
 #include "fuzz/scene_checks.h"
@@ -139,6 +140,8 @@ bool run_x3d(std::string_view input) { return io::x3d::recognises(input) && run_
 
 constexpr std::array targets{
     Target{"bmt", run_bmt, [] { return files_in("data", "", ".bmt"); }},
+    Target{"gzip", run_gzip, gzip_seeds},
+    Target{"zip", run_zip, zip_seeds},
     Target{"bsp", run_bsp, bsp_seeds},
     Target{"wad", run_wad, wad_seeds},
     Target{"pak", run_pak, pak_seeds},

@@ -16,9 +16,13 @@
 namespace raykiln::io {
 namespace {
 
+bool is_ascii_name(std::string_view name) {
+    return std::ranges::all_of(name, [](unsigned char byte) { return byte < 0x80; });
+}
+
 /// Nothing if the name is not UTF-8.
 std::optional<std::string> fold_utf8(std::string_view name) {
-    if (std::ranges::all_of(name, [](unsigned char byte) { return byte < 0x80; })) {
+    if (is_ascii_name(name)) {
         return lower_case(std::string(name));
     }
     utf8proc_uint8_t* letters = nullptr;
@@ -68,6 +72,20 @@ private:
 
 }  // namespace
 
+std::filesystem::path folder_of(const std::filesystem::path& file) {
+    return file.has_parent_path() ? file.parent_path() : ".";
+}
+
+std::string extension_of(std::string_view name) {
+    const std::size_t dot = name.find_last_of("./");
+    return dot == std::string_view::npos || name[dot] == '/' ? ""
+                                                             : lower_case(std::string(name.substr(dot + 1)));
+}
+
+std::string_view without_gzip_extension(std::string_view name) {
+    return extension_of(name) == "gz" ? name.substr(0, name.rfind('.')) : name;
+}
+
 std::string with_forward_slashes(std::string_view name) {
     std::string result(name);
     std::ranges::replace(result, '\\', '/');
@@ -96,19 +114,25 @@ std::string folded_name(std::string_view name) {
 }
 
 std::vector<std::string> folded_readings(std::string_view name) {
-    if (std::optional<std::string> folded = fold_utf8(name)) {
-        return {std::move(*folded)};
+    std::vector<std::string> readings{folded_name(name)};
+    if (is_ascii_name(name)) {
+        return readings;
     }
-    // Windows writes text in its ANSI code page, and the names in a zip archive in its OEM one: here Western,
-    // Central European and Cyrillic. Chinese, Japanese and Korean use one for both.
-    thread_local const std::array code_pages{
-        CodePage("CP1252"), CodePage("CP850"), CodePage("CP1250"), CodePage("CP852"), CodePage("CP1251"),
-        CodePage("CP866"),  CodePage("CP936"), CodePage("CP950"),  CodePage("CP932"), CodePage("CP949")};
-    std::vector<std::string> readings{lower_case(std::string(name))};
-    for (const CodePage& code_page : code_pages) {
+    const auto add_reading = [&](const CodePage& code_page) {
         if (const std::optional<std::string> text = code_page.to_utf8(std::string(name))) {
             readings.push_back(folded_name(*text));
         }
+    };
+    // A short name in this one is often valid UTF-8 by chance.
+    thread_local const CodePage simplified_chinese("CP936");
+    add_reading(simplified_chinese);
+    if (!fold_utf8(name)) {
+        // Windows writes text in its ANSI code page, and the names in a zip archive in its OEM one: here
+        // Western, Central European and Cyrillic. Chinese, Japanese and Korean use one for both.
+        thread_local const std::array others{CodePage("CP1252"), CodePage("CP850"),  CodePage("CP1250"),
+                                             CodePage("CP852"),  CodePage("CP1251"), CodePage("CP866"),
+                                             CodePage("CP950"),  CodePage("CP932"),  CodePage("CP949")};
+        std::ranges::for_each(others, add_reading);
     }
     return readings;
 }

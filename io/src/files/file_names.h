@@ -2,11 +2,20 @@
 
 // The many ways to spell one file's name.
 
+#include <filesystem>
 #include <string>
 #include <string_view>
 #include <vector>
 
 namespace raykiln::io {
+
+/// "." for a bare name.
+[[nodiscard]] std::filesystem::path folder_of(const std::filesystem::path& file);
+
+/// In lower case, and without its dot.
+[[nodiscard]] std::string extension_of(std::string_view name);
+
+[[nodiscard]] std::string_view without_gzip_extension(std::string_view name);
 
 [[nodiscard]] std::string with_forward_slashes(std::string_view name);
 
@@ -16,7 +25,7 @@ namespace raykiln::io {
 /// The same for names that differ only in letter case or Unicode form, whatever the user's locale.
 [[nodiscard]] std::string folded_name(std::string_view name);
 
-/// The folded name. For one that is not UTF-8, also what it reads as in each of the common code pages. Two
+/// The folded name and, in case it is not UTF-8, what it reads as in each of the common code pages. Two
 /// names can mean the same file if they share one of these.
 [[nodiscard]] std::vector<std::string> folded_readings(std::string_view name);
 

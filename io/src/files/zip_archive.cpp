@@ -8,6 +8,7 @@
 #include <new>
 
 #include "files/file_names.h"
+#include "files/scene_files.h"
 
 namespace raykiln::io {
 namespace {
@@ -56,22 +57,25 @@ bool is_zip(std::string_view bytes) {
 }
 
 ZipArchive::ZipArchive(std::string_view bytes, const Report& report)
-    : report_(report), archive_(open_zip(bytes, report), zip_discard) {
+    : path_(report.path()),
+      limit_(report.files().unpack_limit()),
+      archive_(open_zip(bytes, report), zip_discard) {
     const auto count = static_cast<std::uint64_t>(zip_get_num_entries(archive_.get(), 0));
     for (std::uint64_t index = 0; index < count; ++index) {
         zip_stat_t status;
-        const char* const raw_name = zip_get_name(archive_.get(), index, ZIP_FL_ENC_RAW);
-        if (raw_name == nullptr || zip_stat_index(archive_.get(), index, 0, &status) != 0) {
+        if (zip_stat_index(archive_.get(), index, ZIP_FL_ENC_RAW, &status) != 0) {
             continue;
         }
         const std::string_view name = status.name;
         if (!name.ends_with('/') && !name.ends_with('\\') && !is_link_entry(archive_.get(), index)) {
-            entries_.push_back({path_in_archive(name), path_in_archive(raw_name), status.size, index});
+            entries_.push_back({path_in_archive(name), status.size, index});
             position_of_name_.try_emplace(entries_.back().name, entries_.size() - 1);
         }
     }
     for (std::size_t position = 0; position < entries_.size(); ++position) {
-        position_of_name_.try_emplace(folded_name(entries_[position].name), position);
+        for (const std::string& reading : folded_readings(entries_[position].name)) {
+            position_of_name_.try_emplace(reading, position);
+        }
     }
 }
 
@@ -86,11 +90,12 @@ const ZipArchive::Entry* ZipArchive::find(std::string_view name) const {
 }
 
 std::string ZipArchive::read(const Entry& entry) const {
-    const Report report = report_.about(report_.path() / entry.name);
+    const std::filesystem::path path = path_ / entry.name;
+    limit_->take(entry.size, path);
     const std::unique_ptr<zip_file_t, int (*)(zip_file_t*)> file(
         zip_fopen_index(archive_.get(), entry.index, 0), zip_fclose);
     if (!file) {
-        report.fail("cannot unpack: " + describe_zip_error(zip_get_error(archive_.get())));
+        fail_on_file(path, "cannot unpack: " + describe_zip_error(zip_get_error(archive_.get())));
     }
     std::string contents;
     contents.reserve(entry.size);
@@ -98,11 +103,12 @@ std::string ZipArchive::read(const Entry& entry) const {
     // Only the read that finds the end checks the CRC.
     while (const zip_int64_t size = zip_fread(file.get(), block.data(), block.size())) {
         if (size < 0) {
-            report.fail("cannot unpack: " + describe_zip_error(zip_file_get_error(file.get())));
+            fail_on_file(path, "cannot unpack: " + describe_zip_error(zip_file_get_error(file.get())));
         }
         if (contents.size() + size > entry.size) {
-            report.fail(fmt::format(
-                "cannot unpack: it holds more than the {} bytes that the archive declares", entry.size));
+            fail_on_file(
+                path, fmt::format("cannot unpack: it holds more than the {} bytes that the archive declares",
+                                  entry.size));
         }
         contents.append(block.data(), size);
     }

@@ -7,6 +7,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "files/unpack_limit.h"
 #include "report.h"
 
 struct zip;
@@ -19,10 +20,9 @@ namespace raykiln::io {
 class ZipArchive {
 public:
     struct Entry {
-        /// In UTF-8, with forward slashes, and without `.`, `..` or a leading slash.
+        /// With forward slashes, and without `.`, `..` or a leading slash. Old archives hold it in a code
+        /// page that they do not state.
         std::string name;
-        /// The same in the archive's own encoding, which it may not state.
-        std::string raw_name;
         /// Unpacked, as the archive declares it.
         std::uint64_t size = 0;
         std::uint64_t index = 0;
@@ -42,7 +42,8 @@ public:
     [[nodiscard]] std::string read(const Entry& entry) const;
 
 private:
-    Report report_;
+    std::filesystem::path path_;
+    std::shared_ptr<UnpackLimit> limit_;
     std::unique_ptr<zip, void (*)(zip*)> archive_;
     std::vector<Entry> entries_;
     /// By exact and by folded name.

@@ -86,7 +86,7 @@ std::string_view Resources::bytes_of(std::string_view uri, const JsonValue& buff
         return data_of(uri);
     }
     const std::string& name = file_name_of(uri);
-    const std::optional<std::filesystem::path> path = files_.find(name);
+    const std::optional<std::filesystem::path> path = files_.find_data(name);
     if (!path) {
         buffer.fail(fmt::format("the file {} is {}", quote(name), files_.why_absent(name)));
     }

@@ -8,10 +8,12 @@
 
 #include "bmt/reader.h"
 #include "byte_reader.h"
+#include "files/scene_files.h"
 #include "input_file.h"
 #include "mindrender/tree.h"
 #include "named_files.h"
 #include "obj/reader.h"
+#include "raykiln/io/internal/messages.h"
 #include "viewbsp/reader.h"
 
 namespace raykiln::io::mindrender {
@@ -32,14 +34,15 @@ struct Model {
     std::vector<PolygonCorners> polygons{};
 };
 
-Model read_model_file(const ModelFormat& format, std::string name, const std::filesystem::path& found,
+Model read_model_file(const ModelFormat& format, const std::string& name, const std::filesystem::path& found,
                       const Report& tree_report) {
     // A link keeps its own folder, where its materials are.
     const std::filesystem::path spelled = tree_report.path().parent_path() / name;
-    Report report = tree_report.about(std::filesystem::exists(spelled) ? spelled : found);
-    Model model{.name = std::move(name)};
+    const bool is_as_spelled = tree_report.files().tree().real_path(spelled) == found;
+    Report report = tree_report.about(is_as_spelled ? spelled : found).unpacked();
+    Model model{.name = printable(name)};
     try {
-        model.scene = format.read(read_whole_file(report), report, model.polygons);
+        model.scene = format.read(read_whole_file(tree_report.about(found)), report, model.polygons);
     } catch (const FormatError& error) {
         report.fail_at(error.offset(), error.what());
     }
@@ -49,14 +52,16 @@ Model read_model_file(const ModelFormat& format, std::string name, const std::fi
 Model read_model(const Tree& tree, Report& report) {
     const std::string stem = report.path().stem().string();
     NamedFiles files(report);
+    files.note(stem + ".odt");
     std::optional<Model> model;
     std::vector<std::string> absences;
     for (const ModelFormat& format : model_formats) {
         const std::string name = stem + format.extension;
-        if (const std::optional<std::filesystem::path> path = files.find(name); !path) {
-            absences.push_back(fmt::format("{} is {}", name, files.why_absent(name)));
+        if (const std::optional<std::filesystem::path> path = files.find_data(name); !path) {
+            absences.push_back(fmt::format("{} is {}", printable(name), files.why_absent(name)));
         } else if (model) {
-            report.warn(fmt::format("the tree is paired with {}, and not with {}", model->name, name));
+            report.warn(
+                fmt::format("the tree is paired with {}, and not with {}", model->name, printable(name)));
         } else {
             model = read_model_file(format, name, *path, report);
         }
@@ -102,17 +107,19 @@ std::vector<PolygonNode> nodes_over(const Model& model, const Tree& tree, Report
         const std::optional<BspPlane> plane = plane_of_polygon(model.polygons[polygon]);
         if (!plane) {
             report.warn_on_line(
-                source.line, fmt::format("the polygon in {} has no area, so --at may be wrong", model.name));
+                source.line, fmt::format("the polygon in {} has no area, so queries of the tree may be wrong",
+                                         model.name));
         }
         PolygonNode& node = nodes.emplace_back(PolygonNode{plane.value_or(BspPlane{}), {polygon}});
         for (std::size_t side = 0; side < 2; ++side) {
             const std::int64_t link = source.links[1 - side];
             node.children[side] = link < 0 ? bsp_none : static_cast<std::uint32_t>(link);
             if (link >= 0 && plane && strays(model.polygons[node.children[side]], *plane, side == 0)) {
-                report.warn_on_line(source.line,
-                                    fmt::format("a polygon of {} is not on the side where the tree puts "
-                                                "it, so --at may be wrong: check their order and winding",
-                                                model.name));
+                report.warn_on_line(
+                    source.line,
+                    fmt::format("a polygon of {} is not on the side where the tree puts "
+                                "it, so queries of the tree may be wrong: check their order and winding",
+                                model.name));
             }
         }
     }

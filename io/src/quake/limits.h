@@ -30,8 +30,8 @@ struct Limit {
 
 inline constexpr Limit entity_text_limit{1 << 25, "bytes of text"};
 inline constexpr Limit entity_limit{1 << 18, "entities"};
-inline constexpr Limit light_limit{1 << 18, "lights; --lighting baked needs none"};
-inline constexpr Limit sun_limit{256, "suns; --lighting baked needs none"};
+inline constexpr Limit light_limit{1 << 18, "lights; baked lighting needs none"};
+inline constexpr Limit sun_limit{256, "suns; baked lighting needs none"};
 inline constexpr Limit face_corner_limit{1024, "corners in a face"};
 inline constexpr Limit texture_slot_limit{1 << 16, "textures"};
 inline constexpr Limit listed_wad_limit{256, "WADs in the wad key"};

@@ -1,6 +1,8 @@
 #include "quake/reader.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+
+#include <set>
 
 #include "quake/drawing/cameras.h"
 #include "quake/drawing/exposure.h"
@@ -30,6 +32,24 @@ bool is_traced_by_default(const BspWorld& world, const Entities& entities) {
     });
 }
 
+/// What the game would load with the map, whether or not we do.
+void note_game_files(const Entities& entities, const GameFiles& files) {
+    for (const char* extension : {".ent", ".lit", ".rad"}) {
+        files.note(files.companion_name(extension));
+    }
+    for (const char* name : {"gfx/palette.lmp", "palette.lmp", "lights.rad"}) {
+        files.note(name);
+    }
+    note_sky_box(entities.worldspawn(), files);
+    std::set<std::string_view> models;
+    for (const Entity& entity : entities.all()) {
+        if (const std::string_view model = entity.text("model");
+            !model.starts_with('*') && models.insert(model).second) {
+            files.note(std::string(model));
+        }
+    }
+}
+
 /// The steps from a world to a scene, and what they share.
 class SceneMaker {
 public:
@@ -43,6 +63,7 @@ public:
           baked_(world, entities_, skins_) {}
 
     Scene make(std::optional<Lighting> lighting) {
+        note_game_files(entities_, files_);
         Scene scene{.up_axis = UpAxis::z, .cameras = make_cameras(world_, entities_)};
         if (const std::optional<Tracing> tracing = plan_tracing(lighting)) {
             scene.root.lights = tracing->rig.lights;
@@ -110,7 +131,7 @@ private:
 
 Scene read_map(std::string_view bytes, Report& report, const ReadOptions& options) {
     const Lumps lumps(bytes, report);
-    const GameFiles files(report.path(), report);
+    const GameFiles files(report);
     const auto world = std::make_shared<BspWorld>(read_world(lumps, files, report));
     if (needs_palette(*world) || !options.palette.empty()) {
         world->palette = find_palette(options.palette, files, report);

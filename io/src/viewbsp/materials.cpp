@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
 
 #include "image/texels.h"
+#include "input_file.h"
 #include "phong.h"
 #include "srgb.h"
 #include "text_lines.h"
@@ -16,7 +16,9 @@ Materials::Materials(const Document& document, Scene& scene, Report& report)
     : document_(document), scene_(scene), report_(report), named_files_(report), texture_files_(report) {
     for (const TextureRecord& texture : document.textures) {
         texture_of_name_.emplace(texture.name, &texture);
+        named_files_.note(file_name(texture.file));
     }
+    named_files_.note(file_name(document.palette));
 }
 
 const TextureRecord* Materials::texture_of(const FaceProperties& face) {
@@ -55,6 +57,7 @@ std::uint32_t Materials::material_of(const FaceProperties& face, const TextureRe
     const auto [entry, is_new] = index_of_material_.try_emplace(
         {numbers, material.base_color.texture}, static_cast<std::uint32_t>(scene_.materials.size()));
     if (is_new) {
+        material.name = texture != nullptr ? texture->name : "";
         scene_.materials.push_back(material);
     }
     return entry->second;
@@ -64,7 +67,7 @@ std::uint32_t Materials::material_of(const FaceProperties& face, const TextureRe
 std::string Materials::file_name(std::string_view rest_of_line) {
     const std::string whole = named_files_.locate({}, std::string(without_quotes(rest_of_line)));
     const std::string first(take_word(rest_of_line, is_separator));
-    return !named_files_.find(whole) && named_files_.find(first) ? first : whole;
+    return !named_files_.exists(whole) && named_files_.find(first) ? first : whole;
 }
 
 std::string Materials::read_palette() {
@@ -73,9 +76,10 @@ std::string Materials::read_palette() {
         return {};
     }
     const std::string name = file_name(document_.palette);
-    const std::optional<std::filesystem::path> path = named_files_.find(name);
-    std::string bytes(std::size_t{256} * 3, 0);
-    if (!path || !std::ifstream(*path, std::ios::binary).read(bytes.data(), std::ssize(bytes))) {
+    constexpr std::size_t size = std::size_t{256} * 3;
+    const std::optional<std::filesystem::path> path = named_files_.find_data(name);
+    std::string bytes = path ? read_whole_file(report_.about(*path)).substr(0, size) : "";
+    if (bytes.size() < size) {
         report_.warn(fmt::format("the palette {} is {}, so indexed colours are grey", quote(name),
                                  path ? "shorter than 768 bytes" : named_files_.why_absent(name)));
         return {};

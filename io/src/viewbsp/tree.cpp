@@ -99,8 +99,9 @@ std::shared_ptr<const BspWorld> read_tree(const Document& document, std::span<co
         const TreeNode& head = *heads[nodes.size()];
         const std::optional<BspPlane> plane = dividing_plane(document, head, polygons);
         if (!plane) {
-            report.warn_on_line(head.line,
-                                "a node's polygon has no area and gives no plane, so --at may be wrong");
+            report.warn_on_line(
+                head.line,
+                "a node's polygon has no area and gives no plane, so queries of the tree may be wrong");
         }
         PolygonNode node{plane.value_or(BspPlane{}), coplanar_polygons(document, head, report)};
         for (std::size_t side = 0; side < 2; ++side) {

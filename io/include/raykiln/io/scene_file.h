@@ -30,20 +30,25 @@ struct ReadOptions {
     std::optional<Lighting> lighting{};
     /// For Quake maps: `palette.lmp`, or a PAK that holds it. By default it is looked for around the map.
     std::filesystem::path palette{};
-    /// Folders whose files the scene may read, beside its own and the usual ones next to it.
+    /// Further folders whose files the scene may read. Without them it reaches its own folder and those
+    /// below; images and material libraries in the usual folders beside it, such as `../textures`; and, for a
+    /// map, its game's files. A link counts where it leads. A scene in a zip archive reaches only that
+    /// archive.
     std::vector<std::filesystem::path> allow{};
     /// What messages put before the name of an option, such as "--" on a command line.
     std::string option_prefix{};
 };
 
 /// Reads a file or a pipe, and the files that it names. The format is chosen by content, then by extension.
+/// The file may be gzipped, or a zip archive; `a.zip/b.obj` names one scene in that.
 /// What is dropped, repaired, missing or unsupported is added to `warnings`. Running out of memory is an
 /// `Error` too.
 [[nodiscard]] Scene read_scene(const std::filesystem::path& path, Warnings& warnings,
                                const ReadOptions& options = {});
 
 /// The same for a file's contents, which the scene does not keep. `path` need not exist: it gives the
-/// extension, the name in messages, and the folder of the files that the scene names.
+/// extension, the name in messages, and the folder of the files that the scene names. For a bare name that
+/// is the working folder. With an empty path the scene reaches only the folders of `options.allow`.
 [[nodiscard]] Scene read_scene(std::span<const std::byte> bytes, const std::filesystem::path& path,
                                Warnings& warnings, const ReadOptions& options = {});
 

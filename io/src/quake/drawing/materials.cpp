@@ -42,6 +42,7 @@ std::optional<std::uint32_t> Materials::surface(const Part& part, const BspFace&
                               scene_.materials.size());
     if (is_new) {
         scene_.materials.push_back(make_surface(part, face));
+        scene_.materials.back().name = texture_name(face);
     }
     return entry->second;
 }
@@ -56,8 +57,13 @@ std::optional<std::uint32_t> Materials::emitting_layer(const BspFace& face) {
             {.base_color = {Rgb(0)},
              .emission = {tracing_->rig.texture_lights.at(face.texture)},
              .visibility = {.camera = false, .scattered = false, .shadow = false, .back = false}});
+        scene_.materials.back().name = texture_name(face) + " (light)";
     }
     return entry->second;
+}
+
+std::string Materials::texture_name(const BspFace& face) const {
+    return face.texture != bsp_none ? world_.textures[face.texture].name : "";
 }
 
 Material Materials::make_surface(const Part& part, const BspFace& face) {

@@ -35,6 +35,7 @@ private:
     /// Which texels an image has, and how bright.
     enum class Layer : std::uint8_t { whole, diffuse, glow };
 
+    [[nodiscard]] std::string texture_name(const BspFace& face) const;
     [[nodiscard]] Material make_surface(const Part& part, const BspFace& face);
     void set_colors(Material& material, const Part& part, const BspFace& face);
     [[nodiscard]] Textured<Rgb> color(std::uint32_t texture, Layer layer);

@@ -49,6 +49,7 @@ Mesh make_mesh(const BspWorld& world, const Part& part, Materials& materials, co
     close_t_junctions(corners, outlines, compiler_slack, report);
 
     Mesh mesh;
+    mesh.name = part.name;
     Outline vertices;
     const auto add_face = [&](std::size_t i, std::uint32_t material, float height) {
         const BspFace& face = world.faces[faces[i]];

@@ -64,25 +64,38 @@ std::shared_ptr<const Image> paint_layers(const BspTexture& texture, const Skin&
     });
 }
 
+/// Toward +X, -X, +Y, -Y, +Z and -Z.
+constexpr std::array sky_side_suffixes{"rt", "lf", "bk", "ft", "up", "dn"};
+
+std::string_view sky_box_name(const Entity& worldspawn) {
+    return worldspawn.text(worldspawn.spelling({"skyname", "sky", "_sky"}));
+}
+
+/// In the order of preference.
+std::vector<std::string> sky_side_files(std::string_view name, std::size_t side) {
+    std::vector<std::string> paths;
+    for (const char* extension : {"tga", "png", "jpg", "bmp"}) {
+        paths.push_back(fmt::format("gfx/env/{}{}.{}", name, sky_side_suffixes[side], extension));
+    }
+    return paths;
+}
+
 /// Null if a side is missing or is not an 8-bit image.
 std::shared_ptr<const Image> paint_box(std::string_view name, const GameFiles& files, Report& report) {
     struct Side {
-        const char* suffix;
         V3f right;
         V3f up;
     };
-    // Toward +X, -X, +Y, -Y, +Z and -Z.
-    const std::array<Side, 6> sides{{{"rt", {0, -1, 0}, {0, 0, 1}},
-                                     {"lf", {0, 1, 0}, {0, 0, 1}},
-                                     {"bk", {1, 0, 0}, {0, 0, 1}},
-                                     {"ft", {-1, 0, 0}, {0, 0, 1}},
-                                     {"up", {0, -1, 0}, {-1, 0, 0}},
-                                     {"dn", {0, -1, 0}, {1, 0, 0}}}};
+    const std::array<Side, sky_side_suffixes.size()> sides{{{{0, -1, 0}, {0, 0, 1}},
+                                                            {{0, 1, 0}, {0, 0, 1}},
+                                                            {{1, 0, 0}, {0, 0, 1}},
+                                                            {{-1, 0, 0}, {0, 0, 1}},
+                                                            {{0, -1, 0}, {-1, 0, 0}},
+                                                            {{0, -1, 0}, {1, 0, 0}}}};
     std::array<std::optional<std::string>, sides.size()> contents;
     std::vector<TextureSource> sources;
     for (std::size_t i = 0; i < sides.size(); ++i) {
-        for (const char* extension : {"tga", "png", "jpg", "bmp"}) {
-            std::string path = fmt::format("gfx/env/{}{}.{}", name, sides[i].suffix, extension);
+        for (std::string& path : sky_side_files(name, i)) {
             contents[i] = files.read(path);
             if (contents[i]) {
                 sources.push_back({std::move(path), contents[i]});
@@ -115,11 +128,20 @@ std::shared_ptr<const Image> paint_box(std::string_view name, const GameFiles& f
 
 }  // namespace
 
+void note_sky_box(const Entity& worldspawn, const GameFiles& files) {
+    const std::string_view name = sky_box_name(worldspawn);
+    for (std::size_t side = 0; side < sky_side_suffixes.size() && !name.empty(); ++side) {
+        for (const std::string& path : sky_side_files(name, side)) {
+            files.note(path);
+        }
+    }
+}
+
 EnvironmentLight make_backdrop(const BspWorld& world, std::uint32_t texture, const Entity& worldspawn,
                                const GameFiles& files, Report& report) {
     // The light's +Y is the map's +Z.
     EnvironmentLight backdrop{.parent_from_light = M33f(1, 0, 0, 0, 0, 1, 0, -1, 0), .backdrop = true};
-    const std::string_view name = worldspawn.text(worldspawn.spelling({"skyname", "sky", "_sky"}));
+    const std::string_view name = sky_box_name(worldspawn);
     if (!name.empty()) {
         backdrop.image = paint_box(name, files, report);
         if (!backdrop.image) {

@@ -1,9 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstdint>
-#include <filesystem>
-#include <string>
 #include <string_view>
 
 #include "byte_reader.h"
@@ -22,12 +19,5 @@ namespace raykiln::io::quake {
 [[nodiscard]] inline std::string_view until_nul(std::string_view field) {
     return field.substr(0, field.find('\0'));
 }
-
-/// 0 for what is not a regular file.
-[[nodiscard]] std::uint64_t size_of_file(const std::filesystem::path& path);
-
-/// As much of a range of a regular file as it has; nothing for any other file.
-[[nodiscard]] std::string read_range(const std::filesystem::path& path, std::uint64_t offset = 0,
-                                     std::uint64_t size = UINT32_MAX);
 
 }  // namespace raykiln::io::quake

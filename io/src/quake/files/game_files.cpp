@@ -1,12 +1,14 @@
 #include "quake/files/game_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <tuple>
 
-#include "image/texture_files.h"
-#include "quake/files/bytes.h"
+#include "byte_reader.h"
+#include "files/file_names.h"
+#include "files/scene_files.h"
+#include "input_file.h"
 #include "text.h"
 
 namespace raykiln::io::quake {
@@ -14,172 +16,202 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path full_path(const fs::path& path) {
+/// With all the folders above the map. A path in a zip archive has them already.
+fs::path full_map_path(const Report& report) {
     std::error_code error;
-    return fs::absolute(path, error).lexically_normal();
-}
-
-/// The nearest of the folders above `path` that passes `test`, or an empty path.
-template <class Test>
-fs::path find_above(fs::path path, const Test& test) {
-    while (path.has_relative_path()) {
-        path = path.parent_path();
-        if (test(path)) {
-            return path;
-        }
-    }
-    return {};
-}
-
-fs::path archive_above(const fs::path& map) {
-    return find_above(map, [](const fs::path& path) {
-        std::error_code error;
-        return fs::is_regular_file(path, error);
-    });
+    return report.files().archive() != nullptr ? report.path()
+                                               : fs::absolute(report.path(), error).lexically_normal();
 }
 
 /// The folder that holds `maps`, or else the map's own.
-fs::path game_directory(const fs::path& map) {
-    const fs::path maps =
-        find_above(map, [](const fs::path& path) { return lower_case(path.filename().string()) == "maps"; });
-    return (maps.empty() ? map : maps).parent_path();
-}
-
-/// Shorter names first, so that pak10 follows pak9.
-template <class Test>
-std::vector<fs::path> entries_named(const fs::path& folder, const Test& test) {
-    std::vector<fs::path> entries;
-    std::error_code error;
-    for (fs::directory_iterator entry(folder, error), end; entry != end; entry.increment(error)) {
-        if (test(lower_case(entry->path().filename().string()))) {
-            entries.push_back(entry->path());
+fs::path game_directory(const fs::path& map, const Report& report) {
+    const ZipTree* const archive = report.files().archive();
+    for (fs::path folder = map.parent_path();
+         folder.has_relative_path() && (archive == nullptr || folder != archive->root());
+         folder = folder.parent_path()) {
+        if (lower_case(folder.filename()) == "maps") {
+            return folder.parent_path();
         }
     }
-    const auto key = [](const fs::path& path) {
-        return std::tuple(path.native().size(), lower_case(path.string()), path.string());
-    };
-    std::sort(entries.begin(), entries.end(), [&](const auto& a, const auto& b) { return key(a) < key(b); });
-    return entries;
+    return map.parent_path();
+}
+
+NamedFiles files_in(const fs::path& folder, const Report& report) {
+    return NamedFiles(report.about(folder / ""));
+}
+
+/// The names that pass a test in lower case. Shorter ones come first, so that pak10 follows pak9.
+template <class Test>
+std::vector<std::string> names_passing(NamedFiles& folder, const Test& test) {
+    std::vector<std::string> names = folder.names_beside(".");
+    std::erase_if(names, [&](const std::string& name) { return !test(lower_case(name)); });
+    std::ranges::stable_sort(
+        names, {}, [](const std::string& name) { return std::tuple(name.size(), lower_case(name)); });
+    return names;
 }
 
 /// The highest first.
-std::vector<fs::path> paks_of(const fs::path& game) {
-    std::vector<fs::path> paks = entries_named(
+std::vector<std::string> pak_names(NamedFiles& game) {
+    std::vector<std::string> names = names_passing(
         game, [](const std::string& name) { return name.starts_with("pak") && name.ends_with(".pak"); });
-    std::reverse(paks.begin(), paks.end());
-    return paks;
+    std::ranges::reverse(names);
+    return names;
 }
 
-std::string describe_fault(const fs::path& pak, const FormatError& error) {
+std::string describe_pak_fault(const fs::path& pak, const FormatError& error) {
     return fmt::format("{}: byte {}: {}", quote(pak.string()), error.offset(), error.what());
 }
 
-std::optional<std::string> read_archived(const fs::path& pak, const fs::path& name, const Report& report) {
+std::optional<std::string> read_from_pak(const fs::path& pak, const fs::path& name, const Report& report) {
     try {
-        return PakFile(pak).read(name.string());
+        return PakFile(report.about(pak)).read(name.string());
     } catch (const FormatError& error) {
-        report.fail("cannot read " + describe_fault(pak, error));
+        report.fail("cannot read " + describe_pak_fault(pak, error));
     }
 }
 
-std::optional<std::string> read_from(const std::variant<fs::path, PakFile>& place, const std::string& name) {
-    if (const auto* pak = std::get_if<PakFile>(&place)) {
-        return pak->read(name);
+std::optional<fs::path> find_game_file(NamedFiles& folder, const std::string& name, Report& report) {
+    std::optional<fs::path> file = folder.find_data(name);
+    if (!file && folder.exists(name)) {
+        report.warn(fmt::format("ignored {}, which is {}", quote(name), folder.why_absent(name)));
     }
-    Warnings unused;
-    const std::optional<fs::path> file =
-        NamedFiles(Report(std::get<fs::path>(place) / "", unused)).find(name);
-    return file ? std::optional(read_range(*file)) : std::nullopt;
+    return file;
+}
+
+std::optional<std::string> read_loose_file(NamedFiles& folder, const std::string& name, Report& report) {
+    const std::optional<fs::path> file = find_game_file(folder, name, report);
+    try {
+        return file ? std::optional(read_whole_file(report.about(*file))) : std::nullopt;
+    } catch (const Error& error) {
+        report.warn(fmt::format("ignored {}", error.what()));
+        return std::nullopt;
+    }
 }
 
 }  // namespace
 
-GameFiles::GameFiles(const fs::path& map, Report& report) {
-    const fs::path path = full_path(map);
-    archive_ = archive_above(path);
-    const bool is_packed = !archive_.empty();
-    game_ = is_packed ? archive_.parent_path() : game_directory(path);
-    name_in_game_ = path.lexically_relative(is_packed ? archive_ : game_);
+GameFiles::GameFiles(Report& report) : report_(report) {
+    SceneFiles& files = report.files();
+    const fs::path map = full_map_path(report);
+    own_pak_ = files.tree().file_above(map);
+    const bool is_packed = !own_pak_.empty();
+    game_ = is_packed ? own_pak_.parent_path() : game_directory(map, report);
+    name_in_game_ = map.lexically_relative(is_packed ? own_pak_ : game_);
     if (is_packed) {
-        add_pak(archive_, report);
-    } else if (path.parent_path() != game_) {
-        places_.emplace_back(path.parent_path());
+        add_pak(own_pak_);
+    } else if (map.parent_path() != game_) {
+        places_.emplace_back(files_in(map.parent_path(), report));
     }
-    add_game(game_, report);
+    files.policy().allow_game(files.tree().real_path(game_));
+    add_game(game_);
+
+    const fs::path parent = files.tree().real_path(game_.parent_path());
+    NamedFiles games = files_in(game_.parent_path(), report);
     const auto is_base = [](const std::string& name) { return name == "id1" || name == "valve"; };
-    for (const fs::path& base : entries_named(game_.parent_path(), is_base)) {
-        if (base != game_) {
-            add_game(base, report);
+    for (const std::string& base : names_passing(games, is_base)) {
+        if (base != game_.filename()) {
+            // Not where `base` leads, since a link of that name could lead anywhere.
+            files.policy().allow_game(parent / base);
+            add_game(parent / base);
         }
     }
 }
 
-void GameFiles::add_pak(const fs::path& path, Report& report) {
+void GameFiles::add_pak(const fs::path& path) {
     try {
-        places_.emplace_back(PakFile(path));
+        places_.emplace_back(PakFile(report_.about(path)));
     } catch (const FormatError& error) {
-        report.warn("ignored " + describe_fault(path, error));
+        report_.warn("ignored " + describe_pak_fault(path, error));
+    } catch (const Error& error) {
+        report_.warn(fmt::format("ignored {}", error.what()));
     }
 }
 
-void GameFiles::add_game(const fs::path& folder, Report& report) {
-    for (const fs::path& pak : paks_of(folder)) {
-        if (pak != archive_) {
-            add_pak(pak, report);
+void GameFiles::add_game(const fs::path& folder) {
+    NamedFiles loose_files = files_in(folder, report_);
+    for (const std::string& name : pak_names(loose_files)) {
+        if (folder / name == own_pak_) {
+            continue;
+        }
+        if (const std::optional<fs::path> pak = find_game_file(loose_files, name, report_)) {
+            add_pak(*pak);
         }
     }
-    places_.emplace_back(folder);
+    places_.emplace_back(std::move(loose_files));
 }
 
 std::optional<std::string> GameFiles::read(const std::string& name) const {
-    for (const auto& place : places_) {
-        if (std::optional<std::string> bytes = read_from(place, name)) {
+    note(name);
+    for (auto& place : places_) {
+        const auto* const pak = std::get_if<PakFile>(&place);
+        if (std::optional<std::string> bytes =
+                pak != nullptr ? pak->read(name)
+                               : read_loose_file(std::get<NamedFiles>(place), name, report_)) {
             return bytes;
         }
     }
     return std::nullopt;
 }
 
+void GameFiles::note(const std::string& name) const {
+    for (auto& place : places_) {
+        if (auto* const folder = std::get_if<NamedFiles>(&place)) {
+            static_cast<void>(folder->exists(name));
+        }
+    }
+}
+
+std::string GameFiles::companion_name(const std::string& extension) const {
+    return fs::path(name_in_game_).replace_extension(extension);
+}
+
 std::optional<std::string> GameFiles::read_companion(const std::string& extension) const {
-    const std::string name = fs::path(name_in_game_).replace_extension(extension).string();
+    const std::string name = companion_name(extension);
     // A loose map's own companion beats that of a packed map of the same name.
-    std::optional<std::string> bytes = archive_.empty() ? read_from(game_, name) : std::nullopt;
-    return bytes ? bytes : read(name);
+    NamedFiles loose_files = files_in(game_, report_);
+    return own_pak_.empty() && loose_files.find_data(name) ? read_loose_file(loose_files, name, report_)
+                                                           : read(name);
 }
 
-std::vector<fs::path> GameFiles::list(const std::string& extension) const {
-    std::vector<fs::path> files;
-    for (const auto& place : places_) {
-        if (const auto* folder = std::get_if<fs::path>(&place)) {
-            const auto found =
-                entries_named(*folder, [&](const std::string& name) { return name.ends_with(extension); });
-            files.insert(files.end(), found.begin(), found.end());
+std::vector<std::string> GameFiles::names_with_extension(const std::string& extension) const {
+    std::vector<std::string> names;
+    for (auto& place : places_) {
+        if (auto* const folder = std::get_if<NamedFiles>(&place)) {
+            const std::vector<std::string> own = names_passing(
+                *folder, [&](const std::string& name) { return extension_of(name) == extension; });
+            names.insert(names.end(), own.begin(), own.end());
         }
     }
-    return files;
+    return names;
 }
 
-std::optional<std::string> read_packed_map(const fs::path& map, Report& report) {
-    std::error_code error;
-    if (lower_case(map.extension().string()) != ".bsp" || fs::exists(map, error)) {
+std::optional<std::string> read_packed_map(const Report& report) {
+    SceneFiles& files = report.files();
+    if (extension_of(report.path().native()) != "bsp" || !files.tree().real_path(report.path()).empty()) {
         return std::nullopt;
     }
-    const fs::path path = full_path(map);
-    const fs::path archive = archive_above(path);
-    if (archive.empty()) {
-        const fs::path game = game_directory(path);
-        for (const fs::path& pak : paks_of(game)) {
-            if (auto bytes = read_archived(pak, path.lexically_relative(game), report)) {
-                return bytes;
-            }
+    const fs::path map = full_map_path(report);
+    if (const fs::path pak = files.tree().file_above(map); !pak.empty()) {
+        std::optional<std::string> bytes = read_from_pak(pak, map.lexically_relative(pak), report);
+        if (!bytes) {
+            report.fail("cannot read: the archive has no such file");
         }
-        return std::nullopt;
+        return bytes;
     }
-    auto bytes = read_archived(archive, path.lexically_relative(archive), report);
-    if (!bytes) {
-        report.fail("cannot read: the archive has no such file");
+    const fs::path game = game_directory(map, report);
+    files.policy().allow_game(files.tree().real_path(game));
+    NamedFiles loose_files = files_in(game, report);
+    for (const std::string& name : pak_names(loose_files)) {
+        const std::optional<fs::path> pak = loose_files.find_data(name);
+        if (!pak) {
+            report.fail(fmt::format("cannot read: {}, which may hold it, is {}", quote(name),
+                                    loose_files.why_absent(name)));
+        }
+        if (std::optional<std::string> bytes = read_from_pak(*pak, map.lexically_relative(game), report)) {
+            return bytes;
+        }
     }
-    return bytes;
+    return std::nullopt;
 }
 
 }  // namespace raykiln::io::quake

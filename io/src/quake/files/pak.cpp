@@ -1,8 +1,9 @@
 #include "quake/files/pak.h"
 
-#include <algorithm>
 #include <utility>
 
+#include "files/file_names.h"
+#include "input_file.h"
 #include "quake/files/bytes.h"
 #include "quake/limits.h"
 #include "text.h"
@@ -14,11 +15,7 @@ constexpr std::size_t pak_header_size = 12;
 constexpr std::size_t pak_name_size = 56;
 constexpr std::size_t pak_entry_size = pak_name_size + 8;
 
-/// The archive is the root, so no name leads out of it.
-std::string pak_key(std::string name) {
-    std::replace(name.begin(), name.end(), '\\', '/');
-    return lower_case((std::filesystem::path("/") / name).lexically_normal().relative_path().string());
-}
+std::string pak_key(std::string_view name) { return lower_case(path_in_archive(name)); }
 
 PakEntry read_pak_range(ByteReader& reader, std::uint64_t file_size, const std::string& subject) {
     const std::size_t place = reader.offset();
@@ -68,10 +65,10 @@ PakDirectory parse_pak(std::string_view bytes) {
     return parse_directory(bytes.substr(range.offset, range.size), range.offset, bytes.size());
 }
 
-PakFile::PakFile(std::filesystem::path path) : path_(std::move(path)) {
-    const std::uint64_t size = size_of_file(path_);
-    const PakEntry range = locate_directory(read_range(path_, 0, pak_header_size), size);
-    directory_ = parse_directory(read_range(path_, range.offset, range.size), range.offset, size);
+PakFile::PakFile(Report report) : report_(std::move(report)) {
+    const std::uint64_t size = size_of_file(report_);
+    const PakEntry range = locate_directory(read_file_part(report_, 0, pak_header_size), size);
+    directory_ = parse_directory(read_file_part(report_, range.offset, range.size), range.offset, size);
 }
 
 std::optional<std::string> PakFile::read(const std::string& name) const {
@@ -79,7 +76,7 @@ std::optional<std::string> PakFile::read(const std::string& name) const {
     if (found == directory_.end()) {
         return std::nullopt;
     }
-    return read_range(path_, found->second.offset, found->second.size);
+    return read_file_part(report_, found->second.offset, found->second.size);
 }
 
 }  // namespace raykiln::io::quake

@@ -1,11 +1,12 @@
 #pragma once
 
 #include <cstdint>
-#include <filesystem>
 #include <map>
 #include <optional>
 #include <string>
 #include <string_view>
+
+#include "report.h"
 
 namespace raykiln::io::quake {
 
@@ -22,17 +23,17 @@ using PakDirectory = std::map<std::string, PakEntry>;
 /// Throws `FormatError`.
 [[nodiscard]] PakDirectory parse_pak(std::string_view bytes);
 
-/// A PAK archive on disk, of which only what is asked for is read.
+/// A PAK archive, of which only what is asked for is read.
 class PakFile {
 public:
-    /// Throws `FormatError`.
-    explicit PakFile(std::filesystem::path path);
+    /// The file that `report` is about. Throws `FormatError` if that is damaged.
+    explicit PakFile(Report report);
 
     /// In any letter case.
     [[nodiscard]] std::optional<std::string> read(const std::string& name) const;
 
 private:
-    std::filesystem::path path_;
+    Report report_;
     PakDirectory directory_;
 };
 

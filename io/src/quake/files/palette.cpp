@@ -2,30 +2,36 @@
 
 #include <fmt/core.h>
 
-#include "quake/files/bytes.h"
+#include "byte_reader.h"
+#include "files/git_lfs.h"
+#include "files/scene_files.h"
+#include "input_file.h"
 
 namespace raykiln::io::quake {
 namespace {
 
 constexpr const char* palette_name = "gfx/palette.lmp";
 
+/// The user names this file, so it is not confined like those that the map names.
 std::vector<std::uint8_t> read_chosen_palette(const std::filesystem::path& path) {
-    std::error_code error;
-    if (!std::filesystem::is_regular_file(path, error)) {
-        throw Error(fmt::format("{}: cannot read the palette: {}", path.string(),
-                                error ? error.message() : "it is not a file"));
+    Warnings none;
+    const Report report(path, none);
+    if (const FileTree& disk = report.files().tree(); !disk.is_file(path)) {
+        report.fail(fmt::format("cannot read the palette: it is {}",
+                                disk.real_path(path).empty() ? "missing" : "not a file"));
     }
-    std::string bytes = read_range(path, 0, palette_bytes + 1);
+    std::string bytes = read_file_part(report, 0, palette_bytes + 1);
+    refuse_lfs_pointer(bytes, report);
     if (is_pak(bytes)) {
         try {
-            bytes = PakFile(path).read(palette_name).value_or("");
+            bytes = PakFile(report).read(palette_name).value_or("");
         } catch (const FormatError& fault) {
-            throw Error(fmt::format("{}: byte {}: {}", path.string(), fault.offset(), fault.what()));
+            report.fail_at(fault.offset(), fault.what());
         }
     }
     if (bytes.size() != palette_bytes) {
-        throw Error(fmt::format("{}: not a palette: that is a file of {} bytes, or a PAK with {}",
-                                path.string(), palette_bytes, palette_name));
+        report.fail(fmt::format("not a palette: that is a file of {} bytes, or a PAK with {}", palette_bytes,
+                                palette_name));
     }
     return {bytes.begin(), bytes.end()};
 }
@@ -35,6 +41,7 @@ std::vector<std::uint8_t> read_chosen_palette(const std::filesystem::path& path)
 std::vector<std::uint8_t> find_palette(const std::filesystem::path& chosen, const GameFiles& files,
                                        Report& report) {
     if (!chosen.empty()) {
+        report.files().record(chosen);
         return read_chosen_palette(chosen);
     }
     for (const char* name : {"palette.lmp", palette_name}) {
@@ -46,8 +53,8 @@ std::vector<std::uint8_t> find_palette(const std::filesystem::path& chosen, cons
                 fmt::format("ignored {}, which has {} bytes, not {}", name, bytes->size(), palette_bytes));
         }
     }
-    report.warn(fmt::format(
-        "found no palette, so textures are grey; give Quake's {} or pak0.pak with --palette", palette_name));
+    report.warn(fmt::format("found no palette, so textures are grey; give Quake's {} or pak0.pak with {}",
+                            palette_name, report.option("palette")));
     return {};
 }
 

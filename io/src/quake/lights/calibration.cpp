@@ -141,8 +141,8 @@ void calibrate(Rig& rig, const Survey& survey, Report& report) {
     if (unreached > baked / 2) {
         report.warn(
             fmt::format("{:.0f}% of the baked light is where none of the map's lights reaches, so tracing "
-                        "leaves those places dark; --lighting baked shows them",
-                        100 * unreached / baked));
+                        "leaves those places dark; {} baked shows them",
+                        100 * unreached / baked, report.option("lighting")));
     }
     const double make_up = direct > 0 ? std::clamp((baked - indirect) / direct, 1.0, greatest_make_up) : 1;
     apply_gains(rig, [&](std::size_t source) { return fit.gain(source) * make_up; });

@@ -46,7 +46,10 @@ void set_half_life_mode(const Entity& entity, Part& part) {
 }
 
 Part make_part(std::uint32_t model, const Entity& entity, BspGame game) {
-    Part part{.model = model};
+    Part part{.model = model, .name = std::string(entity.text("targetname"))};
+    if (part.name.empty()) {
+        part.name = fmt::format("{}*{}", entity.classname(), model);
+    }
     if (keeps_angles(entity.classname())) {
         part.world_from_model = rotation_of(entity.vector("angles"));
     }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
 #include "quake/map/entities.h"
@@ -12,6 +13,8 @@ enum class RenderMode : std::uint8_t { normal, flat_color, glass, additive, invi
 /// A model where an entity puts it, and how that wants it drawn.
 struct Part {
     std::uint32_t model = 0;
+    /// The entity's `targetname`, or else its class and model, as in `func_door*3`.
+    std::string name = "worldspawn";
     M44f world_from_model{};
     RenderMode mode = RenderMode::normal;
     float opacity = 1;

@@ -57,20 +57,21 @@ void take_from_wad(std::string_view wad, const std::string& wad_name, WantedText
 }
 
 /// Paths on the author's machine, with forward slashes and the extension.
-std::vector<std::string> listed_wads(const Entity& worldspawn, const Report& report) {
+std::vector<std::string> listed_wads(const Entity& worldspawn) {
     std::vector<std::string> paths;
     std::string_view rest = worldspawn.text(worldspawn.spelling({"wad", "_wad"}));
-    while (!rest.empty()) {
+    while (!rest.empty() && paths.size() <= listed_wad_limit.most) {
         std::string item(
             without_outer_blanks(take_word(rest, [](char c) { return c == ';' || c == '\r' || c == '\n'; })));
         std::replace(item.begin(), item.end(), '\\', '/');
         if (!item.empty()) {
             paths.push_back(lower_case(item).ends_with(".wad") ? item : item + ".wad");
         }
-        listed_wad_limit.check(paths.size(), "lump entities", report);
     }
     return paths;
 }
+
+std::string wad_file_name(const std::string& path) { return path.substr(path.find_last_of("/:") + 1); }
 
 void search_wads(WantedTextures& wanted, const Entity& worldspawn, const GameFiles& files, Report& report) {
     const auto search = [&](std::string_view wad, const std::string& name) {
@@ -82,8 +83,10 @@ void search_wads(WantedTextures& wanted, const Entity& worldspawn, const GameFil
     };
     std::set<std::string> searched;
     std::string absent;
-    for (const std::string& path : listed_wads(worldspawn, report)) {
-        const std::string name = path.substr(path.find_last_of("/:") + 1);
+    const std::vector<std::string> paths = listed_wads(worldspawn);
+    listed_wad_limit.check(paths.size(), "lump entities", report);
+    for (const std::string& path : paths) {
+        const std::string name = wad_file_name(path);
         if (wanted.empty() || !searched.insert(lower_case(name)).second) {
             continue;
         }
@@ -95,10 +98,13 @@ void search_wads(WantedTextures& wanted, const Entity& worldspawn, const GameFil
             absent += (absent.empty() ? "" : ", ") + quote(name);
         }
     }
-    for (const std::filesystem::path& path : files.list(".wad")) {
-        const std::string name = path.filename().string();
-        if (!wanted.empty() && !searched.contains(lower_case(name)) && read_range(path, 0, 3) == "WAD") {
-            search(read_range(path), name);
+    for (const std::string& name : files.names_with_extension("wad")) {
+        if (wanted.empty() || !searched.insert(lower_case(name)).second) {
+            continue;
+        }
+        // Doom's files have the same extension.
+        if (const std::optional<std::string> wad = files.read(name); wad && wad->starts_with("WAD")) {
+            search(*wad, name);
         }
     }
     if (wanted.empty()) {
@@ -120,6 +126,10 @@ void search_wads(WantedTextures& wanted, const Entity& worldspawn, const GameFil
 
 void load_external_textures(BspWorld& world, const Entity& worldspawn, const GameFiles& files,
                             Report& report) {
+    for (const std::string& path : listed_wads(worldspawn)) {
+        files.note(path);
+        files.note(wad_file_name(path));
+    }
     WantedTextures wanted;
     std::vector<V2f> declared_sizes;
     for (const BspTexture& texture : world.textures) {
