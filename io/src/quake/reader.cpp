@@ -51,21 +51,21 @@ void note_game_files(const Entities& entities, const GameFiles& files) {
 }
 
 /// The steps from a world to a scene, and what they share.
-class SceneMaker {
+class SceneBuilder {
 public:
-    SceneMaker(const BspWorld& world, const GameFiles& files, Report& report)
+    SceneBuilder(const BspWorld& world, const GameFiles& files, Report& report)
         : world_(world),
           files_(files),
           report_(report),
           entities_(world),
-          parts_(choose_parts(world, entities_, report)),
-          skins_(world),
-          baked_(world, entities_, skins_) {}
+          instances_(choose_instances(world, entities_, report)),
+          color_cache_(world),
+          baked_(world, entities_, color_cache_) {}
 
     Scene make(std::optional<Lighting> lighting) {
         note_game_files(entities_, files_);
         Scene scene{.up_axis = UpAxis::z, .cameras = make_cameras(world_, entities_)};
-        if (const std::optional<Tracing> tracing = plan_tracing(lighting)) {
+        if (const std::optional<TracedLighting> tracing = plan_tracing(lighting)) {
             scene.root.lights = tracing->rig.lights;
             add_meshes(scene, &*tracing, nullptr);
         } else {
@@ -84,7 +84,7 @@ public:
             scene.root.lights.emplace_back(
                 EnvironmentLight{.image = std::make_shared<const Image>(black), .backdrop = true});
         }
-        meter_cameras(scene.cameras, world_, baked_, skins_, sky_color);
+        meter_cameras(scene.cameras, world_, baked_, color_cache_, sky_color);
         if (worldspawn.number(worldspawn.spelling({"fog", "_fog"})) > 0) {
             report_.warn("fog is not supported, so the air is clear");
         }
@@ -93,27 +93,30 @@ public:
 
 private:
     /// Nothing for baked lighting.
-    std::optional<Tracing> plan_tracing(std::optional<Lighting> lighting) {
+    std::optional<TracedLighting> plan_tracing(std::optional<Lighting> lighting) {
         if (lighting ? lighting == Lighting::baked : !is_traced_by_default(world_, entities_)) {
             return std::nullopt;
         }
-        Tracing tracing{make_rig(world_, entities_, parts_, baked_, files_, report_),
-                        Albedo(world_, parts_, skins_)};
+        TracedLighting tracing{make_rig(world_, entities_, instances_, baked_, files_, report_),
+                               Albedo(world_, instances_, color_cache_)};
         Rig& rig = tracing.rig;
         if (rig.lights.empty() && rig.texture_lights.empty() && !world_.lighting.empty()) {
             report_.warn("the map has no light that is on, so its lightmaps are shown");
             return std::nullopt;
         }
-        unshadow_light_fittings(world_, rig, parts_, report_);
-        calibrate(rig, survey_light(world_, parts_, rig, baked_, skins_, tracing.albedo, report_), report_);
+        unshadow_light_fixtures(world_, rig, instances_, report_);
+        calibrate(
+            rig,
+            measure_light_transfer(world_, instances_, rig, baked_, color_cache_, tracing.albedo, report_),
+            report_);
         scale_sources(rig, 1 / tracing.albedo.gain());
         return tracing;
     }
 
-    void add_meshes(Scene& scene, const Tracing* tracing, const LightmapAtlas* atlas) {
-        Materials materials(world_, entities_.worldspawn(), skins_, tracing, atlas, scene, report_);
-        for (const Part& part : parts_) {
-            if (Mesh mesh = make_mesh(world_, part, materials, atlas, report_); !mesh.triangles.empty()) {
+    void add_meshes(Scene& scene, const TracedLighting* tracing, const LightmapAtlas* atlas) {
+        Materials materials(world_, entities_.worldspawn(), color_cache_, tracing, atlas, scene, report_);
+        for (const ModelInstance& instance : instances_) {
+            if (Mesh mesh = make_mesh(world_, instance, materials, atlas, report_); !mesh.triangles.empty()) {
                 scene.root.meshes.push_back(static_cast<std::uint32_t>(scene.meshes.size()));
                 scene.meshes.push_back(std::move(mesh));
             }
@@ -124,8 +127,8 @@ private:
     const GameFiles& files_;
     Report& report_;
     Entities entities_;
-    std::vector<Part> parts_;
-    Skins skins_;
+    std::vector<ModelInstance> instances_;
+    TextureColorCache color_cache_;
     BakedLight baked_;
 };
 
@@ -136,7 +139,7 @@ Scene read_map(std::string_view bytes, Report& report, const ReadOptions& option
     if (needs_palette(*world) || !options.palette.empty()) {
         world->palette = find_palette(options.palette, files, report);
     }
-    Scene scene = SceneMaker(*world, files, report).make(options.lighting);
+    Scene scene = SceneBuilder(*world, files, report).make(options.lighting);
     scene.format = world->game == BspGame::quake ? "quake" : "half-life";
     scene.bsp = world;
     return scene;

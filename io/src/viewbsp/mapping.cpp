@@ -96,14 +96,14 @@ std::vector<std::vector<Correspondence>> correspondences_of_faces(const Document
 }
 
 std::optional<TextureMapping> TextureMapping::through(const std::array<Correspondence, 3>& corners,
-                                                      double slack) {
+                                                      double tolerance) {
     const auto& [a, b, c] = corners;
     const V3d first = b.point - a.point;
     const V3d second = c.point - a.point;
     const V3d normal = first.cross(second);
     constexpr double least_relative_height = 1e-9;
     const double base = std::max({first.length(), second.length(), (second - first).length()});
-    if (normal.length() <= base * (slack + least_relative_height * base) || normal.length2() == 0) {
+    if (normal.length() <= base * (tolerance + least_relative_height * base) || normal.length2() == 0) {
         return std::nullopt;
     }
     // The gradients of the barycentric coordinates of b and c.

@@ -22,8 +22,9 @@ struct Correspondence {
 /// The affine map from the plane of a face to its texture.
 class TextureMapping {
 public:
-    /// None if the points are in line, give or take `slack`.
-    static std::optional<TextureMapping> through(const std::array<Correspondence, 3>& corners, double slack);
+    /// None if the points are in line, give or take `tolerance`.
+    static std::optional<TextureMapping> through(const std::array<Correspondence, 3>& corners,
+                                                 double tolerance);
 
     [[nodiscard]] Imath::V2d texel_at(const V3d& point) const {
         const V3d offset = point - origin_.point;

@@ -17,7 +17,7 @@ namespace raykiln::io::viewbsp {
 namespace {
 
 /// How far a vertex that the file puts on an edge or a plane may be off it.
-double slack_of(const Document& document) {
+double tolerance_of(const Document& document) {
     Box3d bounds;
     for (const V3d& vertex : document.vertices) {
         bounds.extendBy(vertex);
@@ -28,7 +28,7 @@ double slack_of(const Document& document) {
 }
 
 bool is_warped_quadrilateral(const Document& document, const std::vector<std::uint32_t>& corners,
-                             double slack) {
+                             double tolerance) {
     if (corners.size() != 4) {
         return false;
     }
@@ -38,7 +38,8 @@ bool is_warped_quadrilateral(const Document& document, const std::vector<std::ui
     const V3d normal = from_first(1).cross(from_first(2));
     const V3d other_normal = from_first(2).cross(from_first(3));
     constexpr double folded_back = -0.99;  // The cosine for a concave outline that is flat but for rounding.
-    return std::abs(normal.dot(from_first(3))) > slack * std::max(normal.length(), other_normal.length()) &&
+    return std::abs(normal.dot(from_first(3))) >
+               tolerance * std::max(normal.length(), other_normal.length()) &&
            normal.normalized().dot(other_normal.normalized()) > folded_back;
 }
 
@@ -49,14 +50,14 @@ public:
           scene_(scene),
           report_(report),
           materials_(document, scene, report),
-          slack_(slack_of(document)) {}
+          tolerance_(tolerance_of(document)) {}
 
     void build() {
         warn_of_uneven_counts();
         const std::vector<std::vector<Correspondence>> correspondences =
             correspondences_of_faces(document_, report_);
         for (std::size_t face = 0; face < document_.faces.size(); ++face) {
-            list_pieces(face, correspondences[face]);
+            list_polygons(face, correspondences[face]);
         }
 
         std::vector<V3f> centred;
@@ -64,10 +65,10 @@ public:
         for (const V3d& vertex : document_.vertices) {
             centred.emplace_back(vertex - document_.origin);
         }
-        close_t_junctions(centred, outlines_, slack_, report_);
+        close_t_junctions(centred, outlines_, tolerance_, report_);
 
         for (std::size_t i = 0; i < outlines_.size(); ++i) {
-            add_piece(outlines_[i], looks_[i]);
+            add_outline(outlines_[i], shadings_[i]);
         }
         // Imported VRML is all "smooth", cubes too.
         constexpr double crease_degrees = 50;
@@ -81,7 +82,7 @@ public:
     }
 
 private:
-    struct Look {
+    struct FaceShading {
         std::uint32_t material = 0;
         bool is_smooth = false;
         std::optional<TextureMapping> mapping{};
@@ -102,75 +103,75 @@ private:
         }
     }
 
-    void list_pieces(std::size_t face, std::vector<Correspondence> corners) {
-        const Look look = look_of(face, corners);
+    void list_polygons(std::size_t face, std::vector<Correspondence> corners) {
+        const FaceShading shading = shading_of(face, corners);
         for (const std::uint32_t polygon : document_.faces[face].indices) {
             const std::vector<std::uint32_t>& v = document_.polygons[polygon].indices;
-            if (!document_.is_compiled && is_warped_quadrilateral(document_, v, slack_)) {
-                list_piece({v[0], v[1], v[2]}, look);
+            if (!document_.is_compiled && is_warped_quadrilateral(document_, v, tolerance_)) {
+                list_polygon({v[0], v[1], v[2]}, shading);
                 const bool has_own_mapping = corners.size() == 4;
                 if (has_own_mapping) {
                     corners.erase(corners.begin() + 1);
                 }
-                list_piece({v[2], v[3], v[0]}, has_own_mapping ? look_of(face, corners) : look);
+                list_polygon({v[2], v[3], v[0]}, has_own_mapping ? shading_of(face, corners) : shading);
             } else {
-                list_piece(v, look);
+                list_polygon(v, shading);
             }
         }
     }
 
-    void list_piece(Outline clockwise, const Look& look) {
+    void list_polygon(Outline clockwise, const FaceShading& shading) {
         std::reverse(clockwise.begin() + 1, clockwise.end());
         outlines_.push_back(std::move(clockwise));
-        looks_.push_back(look);
+        shadings_.push_back(shading);
     }
 
-    Look look_of(std::size_t face, const std::vector<Correspondence>& corners) {
+    FaceShading shading_of(std::size_t face, const std::vector<Correspondence>& corners) {
         if (face >= document_.properties.size()) {
             constexpr float middle_grey = 0.735F;
             return {.material = materials_.material_of({.color = Rgb(middle_grey)}, nullptr)};
         }
         const FaceProperties& properties = document_.properties[face];
-        Look look{.is_smooth = properties.shade == Shade::smooth};
+        FaceShading shading{.is_smooth = properties.shade == Shade::smooth};
         const TextureRecord* const texture = materials_.texture_of(properties);
         if (texture != nullptr && !corners.empty()) {
-            look.mapping = TextureMapping::through({corners[0], corners[1], corners[2]}, slack_);
-            look.texture_size = texture->size;
-            if (!look.mapping) {
+            shading.mapping = TextureMapping::through({corners[0], corners[1], corners[2]}, tolerance_);
+            shading.texture_size = texture->size;
+            if (!shading.mapping) {
                 report_.warn_on_line(
                     properties.line,
                     "a face's three correspondence points are collinear, so it is left untextured");
             }
         }
-        look.material = materials_.material_of(properties, look.mapping ? texture : nullptr);
-        return look;
+        shading.material = materials_.material_of(properties, shading.mapping ? texture : nullptr);
+        return shading;
     }
 
-    void add_piece(const Outline& outline, const Look& look) {
-        Mesh& mesh = look.is_smooth ? smooth_ : faceted_;
+    void add_outline(const Outline& outline, const FaceShading& shading) {
+        Mesh& mesh = shading.is_smooth ? smooth_ : faceted_;
         Outline corners(outline.size());
         std::iota(corners.begin(), corners.end(), static_cast<std::uint32_t>(mesh.positions.size()));
         for (std::size_t i = 0; i < outline.size(); ++i) {
             const V3d& point = document_.vertices[outline[i]];
             mesh.positions.emplace_back(document_.placed(point));
-            if (look.is_smooth) {
+            if (shading.is_smooth) {
                 smooth_vertices_.push_back({outline[i], corners[i]});
             } else if (!scene_.textures.empty()) {
                 const Imath::V2d uv =
-                    look.mapping ? look.mapping->texel_at(point) / look.texture_size : Imath::V2d(0);
+                    shading.mapping ? shading.mapping->texel_at(point) / shading.texture_size : Imath::V2d(0);
                 mesh.uvs.emplace_back(uv.x, 1 - uv.y);
             }
         }
-        add_seamed_polygon(mesh, corners, look.material, report_);
+        add_seamed_polygon(mesh, corners, shading.material, report_);
     }
 
     const Document& document_;
     Scene& scene_;
     Report& report_;
     Materials materials_;
-    double slack_;
+    double tolerance_;
     std::vector<Outline> outlines_;
-    std::vector<Look> looks_;
+    std::vector<FaceShading> shadings_;
     Mesh faceted_;
     /// No smooth face has a texture.
     Mesh smooth_;

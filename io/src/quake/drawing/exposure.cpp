@@ -3,7 +3,7 @@
 #include <cmath>
 
 #include "quake/map/faces.h"
-#include "quake/map/probe.h"
+#include "quake/map/line_tracer.h"
 
 namespace raykiln::io::quake {
 namespace {
@@ -57,22 +57,26 @@ private:
 
 class Meter {
 public:
-    Meter(const BspWorld& world, const BakedLight& baked, Skins& skins, const Rgb& sky)
-        : world_(world), baked_(baked), skins_(skins), sky_(sky), probe_(world, most_metering_steps) {}
+    Meter(const BspWorld& world, const BakedLight& baked, TextureColorCache& color_cache, const Rgb& sky)
+        : world_(world),
+          baked_(baked),
+          color_cache_(color_cache),
+          sky_(sky),
+          tracer_(world, most_metering_steps) {}
 
     Reading read_view(const Camera& camera) {
         const V3f forward = (camera.look_at - camera.eye).normalized();
         const V3f right = forward.cross(camera.up).normalized();
         const float height = 2 * std::tan(camera.fov_degrees * radians_per_degree / 2);
         Reading reading;
-        for (std::size_t i = 0; i < metering_lines && !probe_.is_exhausted(); ++i) {
-            const V2f at = (even_point(i) - V2f(0.5F)) * height;
+        for (std::size_t i = 0; i < metering_lines && !tracer_.is_exhausted(); ++i) {
+            const V2f at = (r2_point(i) - V2f(0.5F)) * height;
             const V3f direction = forward + right * (at.x * camera.aspect) + right.cross(forward) * at.y;
-            const auto stop = probe_.trace(camera.eye, camera.eye + direction * Probe::reach, true);
-            const BspFace* face = stop ? probe_.face_at(*stop, direction) : nullptr;
+            const auto hit = tracer_.trace(camera.eye, camera.eye + direction * LineTracer::reach, true);
+            const BspFace* face = hit ? tracer_.face_at(*hit, direction) : nullptr;
             if (face != nullptr) {
-                add(*face, stop->point, reading);
-            } else if (stop && stop->contents == BspContents::sky) {
+                add(*face, hit->point, reading);
+            } else if (hit && hit->contents == BspContents::sky) {
                 reading.add_sky(sky_);
             }
         }
@@ -84,7 +88,7 @@ public:
         Reading reading;
         for (std::size_t i = 0; i < faces.count; i += 1 + faces.count / (4 * metering_lines)) {
             if (const BspFace& face = world_.faces[faces.first + i]; face.corners.count >= 3) {
-                add(face, middle_of(world_, face), reading);
+                add(face, centroid_of(world_, face), reading);
             }
         }
         return reading;
@@ -98,21 +102,21 @@ private:
         }
         // Glowing texels count as lit ones, since they are mostly specks that may burn out.
         const Rgb level = face.unlit ? Rgb(1) : baked_.level_near(face, point);
-        reading.add_face(skins_[face.texture].mean() * level);
+        reading.add_face(color_cache_[face.texture].mean() * level);
     }
 
     const BspWorld& world_;
     const BakedLight& baked_;
-    Skins& skins_;
+    TextureColorCache& color_cache_;
     Rgb sky_;
-    Probe probe_;
+    LineTracer tracer_;
 };
 
 }  // namespace
 
-void meter_cameras(std::span<Camera> cameras, const BspWorld& world, const BakedLight& baked, Skins& skins,
-                   const Rgb& sky) {
-    Meter meter(world, baked, skins, sky);
+void meter_cameras(std::span<Camera> cameras, const BspWorld& world, const BakedLight& baked,
+                   TextureColorCache& color_cache, const Rgb& sky) {
+    Meter meter(world, baked, color_cache, sky);
     const float stops_of_map = meter.read_map().stops();
     for (Camera& camera : cameras) {
         Reading reading = meter.read_view(camera);

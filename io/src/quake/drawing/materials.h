@@ -12,7 +12,7 @@
 namespace raykiln::io::quake {
 
 /// What traced materials need to know.
-struct Tracing {
+struct TracedLighting {
     Rig rig;
     Albedo albedo;
 };
@@ -21,11 +21,11 @@ struct Tracing {
 class Materials {
 public:
     /// Either `tracing` or `atlas` is null.
-    Materials(const BspWorld& world, const Entity& worldspawn, Skins& skins, const Tracing* tracing,
-              const LightmapAtlas* atlas, Scene& scene, Report& report);
+    Materials(const BspWorld& world, const Entity& worldspawn, TextureColorCache& color_cache,
+              const TracedLighting* tracing, const LightmapAtlas* atlas, Scene& scene, Report& report);
 
     /// Nothing for a face that is not drawn.
-    [[nodiscard]] std::optional<std::uint32_t> surface(const Part& part, const BspFace& face);
+    [[nodiscard]] std::optional<std::uint32_t> surface(const ModelInstance& instance, const BspFace& face);
 
     /// For the face of a texture light, an unseen layer to put in front of it. The face itself keeps the
     /// colours that it has in the game, however strong its light.
@@ -36,16 +36,16 @@ private:
     enum class Layer : std::uint8_t { whole, diffuse, glow };
 
     [[nodiscard]] std::string texture_name(const BspFace& face) const;
-    [[nodiscard]] Material make_surface(const Part& part, const BspFace& face);
-    void set_colors(Material& material, const Part& part, const BspFace& face);
+    [[nodiscard]] Material make_surface(const ModelInstance& instance, const BspFace& face);
+    void set_colors(Material& material, const ModelInstance& instance, const BspFace& face);
     [[nodiscard]] Textured<Rgb> color(std::uint32_t texture, Layer layer);
-    [[nodiscard]] Tint tint(Layer layer) const;
+    [[nodiscard]] ColorMapping mapping(Layer layer) const;
     [[nodiscard]] float liquid_opacity(const std::string& name) const;
     [[nodiscard]] std::uint32_t add(Texture texture);
 
     const BspWorld& world_;
-    Skins& skins_;
-    const Tracing* tracing_;
+    TextureColorCache& color_cache_;
+    const TracedLighting* tracing_;
     Scene& scene_;
     Report& report_;
     /// Of water, slime, lava and teleporters.

@@ -9,7 +9,7 @@ namespace raykiln::io::quake {
 namespace {
 
 /// The compilers take a corner this near to an edge to be on it.
-constexpr double compiler_slack = 0.02;
+constexpr double compiler_tolerance = 0.02;
 
 /// How far in front of its face an emitting layer lies: less than any detail of a map, more than rounding.
 constexpr float layer_height = 0.125F;
@@ -32,12 +32,12 @@ V2f texture_uv(const BspWorld& world, const BspFace& face, const V3f& point, con
 
 }  // namespace
 
-Mesh make_mesh(const BspWorld& world, const Part& part, Materials& materials, const LightmapAtlas* atlas,
-               Report& report) {
+Mesh make_mesh(const BspWorld& world, const ModelInstance& instance, Materials& materials,
+               const LightmapAtlas* atlas, Report& report) {
     std::vector<std::uint32_t> faces;
     std::vector<V3f> corners;
     std::vector<Outline> outlines;
-    for_each_face(world, {&part, 1}, [&](const Part& /*part*/, std::uint32_t face) {
+    for_each_face(world, {&instance, 1}, [&](const ModelInstance& /*instance*/, std::uint32_t face) {
         const std::span<const V3f> own = corners_of(world, world.faces[face]);
         Outline& outline = outlines.emplace_back(own.size());
         std::iota(outline.begin(), outline.end(), static_cast<std::uint32_t>(corners.size()));
@@ -45,11 +45,11 @@ Mesh make_mesh(const BspWorld& world, const Part& part, Materials& materials, co
         faces.push_back(face);
     });
     report.warn("skipped a face with fewer than three corners",
-                world.models[part.model].faces.count - faces.size());
-    close_t_junctions(corners, outlines, compiler_slack, report);
+                world.models[instance.model].faces.count - faces.size());
+    close_t_junctions(corners, outlines, compiler_tolerance, report);
 
     Mesh mesh;
-    mesh.name = part.name;
+    mesh.name = instance.name;
     Outline vertices;
     const auto add_face = [&](std::size_t i, std::uint32_t material, float height) {
         const BspFace& face = world.faces[faces[i]];
@@ -58,7 +58,7 @@ Mesh make_mesh(const BspWorld& world, const Part& part, Materials& materials, co
         for (const std::uint32_t corner : outlines[i]) {
             const V3f& point = corners[corner];
             vertices.push_back(static_cast<std::uint32_t>(mesh.positions.size()));
-            mesh.positions.push_back((point + lift) * part.world_from_model);
+            mesh.positions.push_back((point + lift) * instance.world_from_model);
             mesh.uvs.push_back(texture_uv(world, face, point, corners[outlines[i][0]]));
             if (atlas != nullptr) {
                 mesh.second_uvs.push_back(atlas->uv(faces[i], point));
@@ -70,7 +70,8 @@ Mesh make_mesh(const BspWorld& world, const Part& part, Materials& materials, co
         if (outlines[i].size() < 3) {
             continue;  // A sliver that its neighbours have closed over.
         }
-        if (const std::optional<std::uint32_t> material = materials.surface(part, world.faces[faces[i]])) {
+        if (const std::optional<std::uint32_t> material =
+                materials.surface(instance, world.faces[faces[i]])) {
             add_face(i, *material, 0);
         }
         if (const std::optional<std::uint32_t> material = materials.emitting_layer(world.faces[faces[i]])) {

@@ -46,8 +46,9 @@ SkyColor sky_texel(const Image& image, int x, int y) {
 
 /// The left half of the texture is clouds, with holes at index 0, in front of the right half. Both lie on a
 /// flattened sphere.
-std::shared_ptr<const Image> paint_layers(const BspTexture& texture, const Skin& skin) {
-    const std::shared_ptr<const Image> colors = skin.image([](const Ink& ink) { return ink.color; });
+std::shared_ptr<const Image> paint_layers(const BspTexture& texture, const TextureColors& texture_colors) {
+    const std::shared_ptr<const Image> colors =
+        texture_colors.image([](const PaletteEntry& palette_entry) { return palette_entry.color; });
     const int half = colors->width / 2;
     const auto wrapped = [](float turns, int size) {
         const float ahead = turns + 3;  // Positive, so that the conversion rounds down.
@@ -152,7 +153,7 @@ EnvironmentLight make_backdrop(const BspWorld& world, std::uint32_t texture, con
     }
     const BspTexture& layers = world.textures[texture];
     if (!backdrop.image && world.game == BspGame::quake && !layers.mips.empty() && layers.width >= 2) {
-        backdrop.image = paint_layers(layers, Skin(world, texture));
+        backdrop.image = paint_layers(layers, TextureColors(world, texture));
     }
     if (!backdrop.image) {
         backdrop.image = paint_backdrop(2, [](const V3f& /*direction*/) { return SkyColor{92, 108, 132}; });
@@ -165,7 +166,7 @@ Rgb color_above_horizon(const EnvironmentLight& backdrop) {
     const Image& image = *backdrop.image;
     Rgb sum(0);
     for (std::size_t i = 0; i < points; ++i) {
-        const V2f at = even_point(i) * V2f(V2i(image.width - 1, image.height / 2));
+        const V2f at = r2_point(i) * V2f(V2i(image.width - 1, image.height / 2));
         const SkyColor color = sky_texel(image, static_cast<int>(at.x), static_cast<int>(at.y));
         sum += decode_srgb(Rgb(color[0], color[1], color[2]) / 255);
     }

@@ -2,7 +2,7 @@
 
 #include "quake/files/game_files.h"
 #include "quake/map/entities.h"
-#include "quake/map/skins.h"
+#include "quake/map/texture_colors.h"
 #include "raykiln/scene/light.h"
 
 namespace raykiln::io::quake {

@@ -16,12 +16,13 @@ constexpr double greatest_mean_albedo = 0.3;
 
 }  // namespace
 
-Albedo::Albedo(const BspWorld& world, std::span<const Part> parts, Skins& skins) {
+Albedo::Albedo(const BspWorld& world, std::span<const ModelInstance> instances,
+               TextureColorCache& color_cache) {
     std::map<std::uint32_t, double> area_of_texture;
-    for_each_face(world, parts, [&](const Part& part, std::uint32_t index) {
+    for_each_face(world, instances, [&](const ModelInstance& instance, std::uint32_t index) {
         const BspFace& face = world.faces[index];
         const BspTextureKind kind = kind_of(world, face);
-        if (part.mode == RenderMode::normal &&
+        if (instance.mode == RenderMode::normal &&
             (kind == BspTextureKind::solid || kind == BspTextureKind::masked)) {
             area_of_texture[face.texture] += area_of(world, face);
         }
@@ -30,11 +31,11 @@ Albedo::Albedo(const BspWorld& world, std::span<const Part> parts, Skins& skins)
     double total = 0;
     double reflected = 0;
     for (const auto& [texture, area] : area_of_texture) {
-        for (const Ink& ink : skins[texture].inks()) {
-            const double inked = ink.glows ? 0 : area * ink.share;
-            area_of_peak[byte_of(peak_of(ink.color))] += inked;
+        for (const PaletteEntry& palette_entry : color_cache[texture].entries()) {
+            const double inked = palette_entry.glows ? 0 : area * palette_entry.share;
+            area_of_peak[byte_of(peak_of(palette_entry.color))] += inked;
             total += inked;
-            reflected += inked * brightness_of(ink.color);
+            reflected += inked * brightness_of(palette_entry.color);
         }
     }
     if (reflected <= 0) {
@@ -49,9 +50,11 @@ Albedo::Albedo(const BspWorld& world, std::span<const Part> parts, Skins& skins)
     gain_ = static_cast<float>(std::clamp<double>(gain, 1, greatest_albedo_gain));
 }
 
-Rgb Albedo::operator()(const Ink& ink) const {
-    return ink.glows ? Rgb(0)
-                     : ink.color * std::min(gain_, greatest_albedo / std::max(peak_of(ink.color), 1e-6F));
+Rgb Albedo::operator()(const PaletteEntry& palette_entry) const {
+    return palette_entry.glows
+               ? Rgb(0)
+               : palette_entry.color *
+                     std::min(gain_, greatest_albedo / std::max(peak_of(palette_entry.color), 1e-6F));
 }
 
 }  // namespace raykiln::io::quake

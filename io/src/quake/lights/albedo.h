@@ -1,7 +1,7 @@
 #pragma once
 
-#include "quake/map/parts.h"
-#include "quake/map/skins.h"
+#include "quake/map/model_instances.h"
+#include "quake/map/texture_colors.h"
 
 namespace raykiln::io::quake {
 
@@ -11,10 +11,10 @@ namespace raykiln::io::quake {
 class Albedo {
 public:
     /// Chooses the greatest gain at which few of the map's texels have to be held back.
-    Albedo(const BspWorld& world, std::span<const Part> parts, Skins& skins);
+    Albedo(const BspWorld& world, std::span<const ModelInstance> instances, TextureColorCache& color_cache);
 
     [[nodiscard]] float gain() const { return gain_; }
-    [[nodiscard]] Rgb operator()(const Ink& ink) const;
+    [[nodiscard]] Rgb operator()(const PaletteEntry& palette_entry) const;
 
 private:
     float gain_ = 1;

@@ -15,7 +15,7 @@ constexpr double greatest_gain = 1e6;
 /// The median counts as much as one point that a light brings to this level.
 constexpr double prior_level = 0.1;
 /// How much the sources may be raised for the places that none of them reaches.
-constexpr double greatest_make_up = 1.5;
+constexpr double max_compensation = 1.5;
 
 Rgb& strength_of(Light& light) {
     if (auto* sun = std::get_if<SunLight>(&light)) {
@@ -44,22 +44,25 @@ void apply_gains(Rig& rig, const Gain& gain_of) {
 /// scaled to deliver its shares. Gains stay positive, and the sum of the light is kept.
 class GainFit {
 public:
-    GainFit(const Survey& survey, double least_level)
-        : survey_(survey), least_level_(least_level), gains_(survey.sources, 1), delivered_(survey.sources) {
-        for (const Survey::Point& point : survey.points) {
-            mean_area_ += point.area / static_cast<double>(survey.points.size());
-            for (const Survey::Contribution& part : point.direct) {
-                delivered_[part.source] += double{point.area} * part.level;
+    GainFit(const LightTransfer& transfer, double minimum_light)
+        : transfer_(transfer),
+          least_level_(minimum_light),
+          gains_(transfer.sources, 1),
+          delivered_(transfer.sources) {
+        for (const LightTransfer::Point& point : transfer.points) {
+            mean_area_ += point.area / static_cast<double>(transfer.points.size());
+            for (const LightTransfer::Contribution& instance : point.direct) {
+                delivered_[instance.source] += double{point.area} * instance.level;
             }
         }
     }
 
     [[nodiscard]] double gain(std::size_t source) const { return gains_[source]; }
 
-    [[nodiscard]] double direct_level(const Survey::Point& point) const {
+    [[nodiscard]] double direct_level(const LightTransfer::Point& point) const {
         double level = 0;
-        for (const Survey::Contribution& part : point.direct) {
-            level += gains_[part.source] * part.level;
+        for (const LightTransfer::Contribution& instance : point.direct) {
+            level += gains_[instance.source] * instance.level;
         }
         return level;
     }
@@ -78,11 +81,12 @@ public:
 private:
     void improve(std::size_t similar, double median) {
         std::vector<double> shares(gains_.size());
-        for (const Survey::Point& point : survey_.points) {
+        for (const LightTransfer::Point& point : transfer_.points) {
             const double level = direct_level(point) + point.bounced + least_level_;
-            for (const Survey::Contribution& part : point.direct) {
-                shares[part.source] +=
-                    level > 0 ? gains_[part.source] * part.level / level * point.baked * point.area : 0;
+            for (const LightTransfer::Contribution& instance : point.direct) {
+                shares[instance.source] +=
+                    level > 0 ? gains_[instance.source] * instance.level / level * point.baked * point.area
+                              : 0;
             }
         }
         const double prior = prior_level * mean_area_;
@@ -107,7 +111,7 @@ private:
         return seen.empty() ? 1 : seen[seen.size() / 2];
     }
 
-    const Survey& survey_;
+    const LightTransfer& transfer_;
     double least_level_;
     double mean_area_ = 0;
     std::vector<double> gains_;
@@ -117,26 +121,26 @@ private:
 
 }  // namespace
 
-void calibrate(Rig& rig, const Survey& survey, Report& report) {
+void calibrate(Rig& rig, const LightTransfer& transfer, Report& report) {
     double baked = 0;
     double area = 0;
-    for (const Survey::Point& point : survey.points) {
+    for (const LightTransfer::Point& point : transfer.points) {
         baked += double{point.area} * point.baked;
         area += point.area;
     }
     if (baked <= 0) {
         return;
     }
-    const double least_level = brightness_of(rig.least_level);
-    GainFit fit(survey, least_level);
+    const double minimum_light = brightness_of(rig.minimum_light);
+    GainFit fit(transfer, minimum_light);
     fit.run(rig.lights.size());
     double direct = 0;
-    double indirect = least_level * area;
+    double indirect = minimum_light * area;
     double unreached = 0;
-    for (const Survey::Point& point : survey.points) {
+    for (const LightTransfer::Point& point : transfer.points) {
         direct += point.area * fit.direct_level(point);
         indirect += double{point.area} * point.bounced;
-        unreached += point.direct.empty() ? point.area * std::max(point.baked - least_level, 0.0) : 0;
+        unreached += point.direct.empty() ? point.area * std::max(point.baked - minimum_light, 0.0) : 0;
     }
     if (unreached > baked / 2) {
         report.warn(
@@ -144,8 +148,9 @@ void calibrate(Rig& rig, const Survey& survey, Report& report) {
                         "leaves those places dark; {} baked shows them",
                         100 * unreached / baked, report.option("lighting")));
     }
-    const double make_up = direct > 0 ? std::clamp((baked - indirect) / direct, 1.0, greatest_make_up) : 1;
-    apply_gains(rig, [&](std::size_t source) { return fit.gain(source) * make_up; });
+    const double compensation =
+        direct > 0 ? std::clamp((baked - indirect) / direct, 1.0, max_compensation) : 1;
+    apply_gains(rig, [&](std::size_t source) { return fit.gain(source) * compensation; });
 }
 
 void scale_sources(Rig& rig, float factor) {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "quake/map/skins.h"
+#include "quake/map/texture_colors.h"
 
 namespace raykiln::io::quake {
 namespace {

@@ -6,7 +6,7 @@
 #include "quake/lights/texture_lights.h"
 #include "quake/limits.h"
 #include "quake/map/faces.h"
-#include "quake/map/probe.h"
+#include "quake/map/line_tracer.h"
 #include "text.h"
 
 namespace raykiln::io::quake {
@@ -28,7 +28,7 @@ auto* position_of(AnyLight& light) {
 
 /// Editors snap lights onto walls, which they would only graze from there. Like the compilers, this moves
 /// them off a little.
-V3f clear_of_walls(Probe& probe, const V3f& position) {
+V3f clear_of_walls(LineTracer& tracer, const V3f& position) {
     constexpr float step = 2;
     V3f result = position;
     for (int axis = 0; axis < 3; ++axis) {
@@ -36,14 +36,14 @@ V3f clear_of_walls(Probe& probe, const V3f& position) {
         for (const float lean : {0.01F, -0.01F}) {
             V3f offset(0);
             offset[axis] = step / 2;
-            const bool above = probe.is_solid(position + offset + V3f(lean));
-            if (above != probe.is_solid(position - offset + V3f(lean))) {
+            const bool above = tracer.is_solid(position + offset + V3f(lean));
+            if (above != tracer.is_solid(position - offset + V3f(lean))) {
                 result[axis] += above ? -step : step;
                 break;
             }
         }
     }
-    return probe.is_solid(result) ? position : result;
+    return tracer.is_solid(result) ? position : result;
 }
 
 struct SurfaceLight {
@@ -60,12 +60,12 @@ std::size_t copies_on(const BspWorld& world, const BspFace& face) {
     return static_cast<std::size_t>(std::clamp(count, 1.0, 1024.0));
 }
 
-void copy_over_face(const BspWorld& world, const Part& part, const BspFace& face, const SurfaceLight& pattern,
-                    std::vector<Light>& lights) {
-    const V3f normal = part.normal_of(world, face);
+void copy_over_face(const BspWorld& world, const ModelInstance& instance, const BspFace& face,
+                    const SurfaceLight& pattern, std::vector<Light>& lights) {
+    const V3f normal = instance.normal_of(world, face);
     const std::size_t copies = copies_on(world, face);
     for (std::size_t i = 0; i < copies; ++i) {
-        const V3f point = copies == 1 ? middle_of(world, face) : point_on_face(world, face, even_point(i));
+        const V3f point = copies == 1 ? centroid_of(world, face) : point_on_face(world, face, r2_point(i));
         Light light = pattern.light;
         if (const auto* bulb = std::get_if<PointLight>(&pattern.light);
             bulb != nullptr && pattern.follows_normal) {
@@ -74,32 +74,33 @@ void copy_over_face(const BspWorld& world, const Part& part, const BspFace& face
         if (auto* spot = std::get_if<SpotLight>(&light); spot != nullptr && pattern.follows_normal) {
             spot->direction = normal;
         }
-        *position_of(light) = point * part.world_from_model + normal * pattern.offset;
+        *position_of(light) = point * instance.world_from_model + normal * pattern.offset;
         lights.push_back(light);
     }
 }
 
-void add_surface_lights(const BspWorld& world, std::span<const Part> parts, const SurfaceLights& patterns,
-                        std::vector<Light>& lights, const Report& report) {
+void add_surface_lights(const BspWorld& world, std::span<const ModelInstance> instances,
+                        const SurfaceLights& patterns, std::vector<Light>& lights, const Report& report) {
     const auto for_each_use = [&](const auto& visit) {
-        for_each_face(world, parts, [&](const Part& part, std::uint32_t index) {
+        for_each_face(world, instances, [&](const ModelInstance& instance, std::uint32_t index) {
             const BspFace& face = world.faces[index];
             if (patterns.empty() || face.texture == bsp_none || normal_of(world, face) == V3f(0)) {
                 return;
             }
             auto [pattern, end] = patterns.equal_range(lower_case(world.textures[face.texture].name));
             for (; pattern != end; ++pattern) {
-                visit(part, face, pattern->second);
+                visit(instance, face, pattern->second);
             }
         });
     };
     std::size_t count = lights.size();
-    for_each_use([&](const Part& /*part*/, const BspFace& face, const SurfaceLight& /*pattern*/) {
-        count += copies_on(world, face);
-        light_limit.check(count, "lump entities", report);
-    });
-    for_each_use([&](const Part& part, const BspFace& face, const SurfaceLight& pattern) {
-        copy_over_face(world, part, face, pattern, lights);
+    for_each_use(
+        [&](const ModelInstance& /*instance*/, const BspFace& face, const SurfaceLight& /*pattern*/) {
+            count += copies_on(world, face);
+            light_limit.check(count, "lump entities", report);
+        });
+    for_each_use([&](const ModelInstance& instance, const BspFace& face, const SurfaceLight& pattern) {
+        copy_over_face(world, instance, face, pattern, lights);
     });
 }
 
@@ -115,7 +116,7 @@ void add_daylight(const BspWorld& world, const Daylight& daylight, Rig& rig) {
 
 }  // namespace
 
-Rig make_rig(const BspWorld& world, const Entities& entities, std::span<const Part> parts,
+Rig make_rig(const BspWorld& world, const Entities& entities, std::span<const ModelInstance> instances,
              const BakedLight& baked, const GameFiles& files, Report& report) {
     const bool is_quake = world.game == BspGame::quake;
     Rig rig;
@@ -123,7 +124,7 @@ Rig make_rig(const BspWorld& world, const Entities& entities, std::span<const Pa
     const QuakeScales scales{.world_size = bounds_of_corners(world).size().length(),
                              .distance = entities.worldspawn().number("_dist")};
     SurfaceLights patterns;
-    Probe probe(world, most_placing_steps);
+    LineTracer tracer(world, most_placing_steps);
     for (const Entity& entity : entities.all()) {
         if (!entity.is_light() || entity.classname() == "light_surface" || entity.starts_off() ||
             entity.number("_nostaticlight") != 0) {
@@ -136,17 +137,17 @@ Rig make_rig(const BspWorld& world, const Entities& entities, std::span<const Pa
                              SurfaceLight{*light, entity.number("_surface_offset", 2),
                                           entity.number("_surface_spotlight") != 0});
         } else if (light) {
-            if (!probe.is_exhausted()) {
-                *position_of(*light) = clear_of_walls(probe, entity.origin());
+            if (!tracer.is_exhausted()) {
+                *position_of(*light) = clear_of_walls(tracer, entity.origin());
             } else {
                 report.warn("lump nodes: the tree is too deep to move every light clear of the walls");
             }
             rig.lights.push_back(*light);
         }
     }
-    add_surface_lights(world, parts, patterns, rig.lights, report);
+    add_surface_lights(world, instances, patterns, rig.lights, report);
     if (is_quake) {
-        rig.least_level = worldspawn_least_level(entities.worldspawn());
+        rig.minimum_light = worldspawn_least_level(entities.worldspawn());
     } else {
         rig.texture_lights = find_texture_lights(world, entities, baked, files, report);
     }
@@ -155,7 +156,8 @@ Rig make_rig(const BspWorld& world, const Entities& entities, std::span<const Pa
     return rig;
 }
 
-void unshadow_light_fittings(const BspWorld& world, const Rig& rig, std::span<Part> parts, Report& report) {
+void unshadow_light_fixtures(const BspWorld& world, const Rig& rig, std::span<ModelInstance> instances,
+                             Report& report) {
     std::vector<V3f> positions;
     for (const Light& light : rig.lights) {
         if (const V3f* position = position_of(light)) {
@@ -164,19 +166,19 @@ void unshadow_light_fittings(const BspWorld& world, const Rig& rig, std::span<Pa
     }
     const auto by_x = [](const V3f& a, const V3f& b) { return a.x < b.x; };
     std::sort(positions.begin(), positions.end(), by_x);
-    Probe probe(world, most_placing_steps);
+    LineTracer tracer(world, most_placing_steps);
     std::uint64_t pairs = 0;
-    for (Part& part : parts.subspan(1)) {
-        const M44f model_from_world = part.world_from_model.inverse();
-        const Box3f reach = Imath::transform(world.models[part.model].bounds, part.world_from_model);
+    for (ModelInstance& instance : instances.subspan(1)) {
+        const M44f model_from_world = instance.world_from_model.inverse();
+        const Box3f reach = Imath::transform(world.models[instance.model].bounds, instance.world_from_model);
         for (auto light = std::lower_bound(positions.begin(), positions.end(), reach.min, by_x);
-             part.casts_shadow && light != positions.end() && light->x <= reach.max.x; ++light) {
-            if (++pairs > most_placing_steps || probe.is_exhausted()) {
+             instance.casts_shadow && light != positions.end() && light->x <= reach.max.x; ++light) {
+            if (++pairs > most_placing_steps || tracer.is_exhausted()) {
                 report.warn("there are too many lights near brush models to find all that lie inside one");
                 return;
             }
-            part.casts_shadow =
-                !(reach.intersects(*light) && probe.is_solid(*light * model_from_world, part.model));
+            instance.casts_shadow =
+                !(reach.intersects(*light) && tracer.is_solid(*light * model_from_world, instance.model));
         }
     }
 }

@@ -5,7 +5,7 @@
 
 #include "quake/files/game_files.h"
 #include "quake/map/baked_light.h"
-#include "quake/map/parts.h"
+#include "quake/map/model_instances.h"
 #include "raykiln/scene/light.h"
 
 namespace raykiln::io::quake {
@@ -17,14 +17,16 @@ struct Rig {
     /// The radiance of the faces with a texture.
     std::map<std::uint32_t, Rgb> texture_lights{};
     /// The level that every face has without any light.
-    Rgb least_level{0};
+    Rgb minimum_light{0};
 };
 
 /// The lights that a map's compiler saw, about as strong as its formulas make them.
-[[nodiscard]] Rig make_rig(const BspWorld& world, const Entities& entities, std::span<const Part> parts,
-                           const BakedLight& baked, const GameFiles& files, Report& report);
+[[nodiscard]] Rig make_rig(const BspWorld& world, const Entities& entities,
+                           std::span<const ModelInstance> instances, const BakedLight& baked,
+                           const GameFiles& files, Report& report);
 
 /// Lets the light out of the brush models that have one inside, as the compilers do for all.
-void unshadow_light_fittings(const BspWorld& world, const Rig& rig, std::span<Part> parts, Report& report);
+void unshadow_light_fixtures(const BspWorld& world, const Rig& rig, std::span<ModelInstance> instances,
+                             Report& report);
 
 }  // namespace raykiln::io::quake

@@ -10,7 +10,7 @@ constexpr float neutral_sample = 128;
 
 }  // namespace
 
-BakedLight::BakedLight(const BspWorld& world, const Entities& entities, Skins& skins)
+BakedLight::BakedLight(const BspWorld& world, const Entities& entities, TextureColorCache& color_cache)
     : world_(world), references_(world.textures.size() + 1) {
     styles_off_.set(style_always_off);
     for (const Entity& entity : entities.all()) {
@@ -21,7 +21,7 @@ BakedLight::BakedLight(const BspWorld& world, const Entities& entities, Skins& s
     }
     for (const BspFace& face : world.faces) {
         // The least amount keeps the ratio in `level` defined for a colour without some primary.
-        const Rgb linear = skins[face.texture].mean() + Rgb(1e-6F);
+        const Rgb linear = color_cache[face.texture].mean() + Rgb(1e-6F);
         references_[std::min<std::size_t>(face.texture, world.textures.size())] = {encode_srgb(linear),
                                                                                    linear};
     }

@@ -3,7 +3,7 @@
 #include <bitset>
 
 #include "quake/map/entities.h"
-#include "quake/map/skins.h"
+#include "quake/map/texture_colors.h"
 
 namespace raykiln::io::quake {
 
@@ -11,7 +11,7 @@ namespace raykiln::io::quake {
 class BakedLight {
 public:
     /// The world must outlive this.
-    BakedLight(const BspWorld& world, const Entities& entities, Skins& skins);
+    BakedLight(const BspWorld& world, const Entities& entities, TextureColorCache& color_cache);
 
     /// For a face that has a lightmap.
     [[nodiscard]] Rgb level(const BspFace& face, std::uint32_t x, std::uint32_t y) const;

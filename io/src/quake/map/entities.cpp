@@ -15,12 +15,12 @@ std::vector<float> numbers_in(std::string_view text) {
     while (numbers.size() < 4) {
         at = std::find_if(at, end, [](char c) { return !is_gap(c) && c != '+'; });
         float number = 0;
-        const auto [stop, error] = std::from_chars(at, end, number);
+        const auto [hit, error] = std::from_chars(at, end, number);
         if (error != std::errc{} || !(std::abs(number) <= largest_entity_number)) {
             break;
         }
         numbers.push_back(number);
-        at = std::find_if(stop, end, is_gap);
+        at = std::find_if(hit, end, is_gap);
     }
     return numbers;
 }

@@ -10,7 +10,7 @@ namespace raykiln::io::quake {
 
 /// Point `index` of an even, endless sequence in the unit square (Roberts 2018, "The unreasonable
 /// effectiveness of quasirandom sequences").
-[[nodiscard]] inline V2f even_point(std::size_t index) {
+[[nodiscard]] inline V2f r2_point(std::size_t index) {
     const auto fraction = [&](double step) {
         const double x = 0.5 + static_cast<double>(index) * step;
         return static_cast<float>(x - std::floor(x));
@@ -34,7 +34,7 @@ namespace raykiln::io::quake {
     return corners[0];
 }
 
-[[nodiscard]] inline V3f middle_of(const BspWorld& world, const BspFace& face) {
+[[nodiscard]] inline V3f centroid_of(const BspWorld& world, const BspFace& face) {
     V3f sum(0);
     for (const V3f& corner : corners_of(world, face)) {
         sum += corner;

@@ -1,4 +1,4 @@
-#include "quake/map/skins.h"
+#include "quake/map/texture_colors.h"
 
 #include <utility>
 
@@ -13,10 +13,10 @@ constexpr float placeholder_grey = 0.18F;
 
 }  // namespace
 
-Skin::Skin(const BspWorld& world, std::uint32_t texture) {
+TextureColors::TextureColors(const BspWorld& world, std::uint32_t texture) {
     if (texture == bsp_none || world.textures[texture].mips.empty()) {
-        inks_[0] = {.color = Rgb(placeholder_grey), .share = 1};
-        mean_ = inks_[0].color;
+        entries_[0] = {.color = Rgb(placeholder_grey), .share = 1};
+        mean_ = entries_[0].color;
         return;
     }
     texture_ = &world.textures[texture];
@@ -32,35 +32,35 @@ Skin::Skin(const BspWorld& world, std::uint32_t texture) {
     const std::vector<std::uint8_t> palette = !is_shared              ? texture_->palette
                                               : world.palette.empty() ? grey_palette()
                                                                       : world.palette;
-    for (std::size_t i = 0; i < inks_.size(); ++i) {
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
         if (counts[i] == 0) {
             continue;
         }
         const Rgb encoded(palette[3 * i], palette[3 * i + 1], palette[3 * i + 2]);
-        inks_[i] = {.color = decode_srgb(encoded / 255),
-                    .share = static_cast<float>(counts[i]) / total,
-                    .glows = is_shared && world.game == BspGame::quake && i >= first_fullbright};
-        mean_ += inks_[i].color * inks_[i].share;
-        glows_ = glows_ || inks_[i].glows;
+        entries_[i] = {.color = decode_srgb(encoded / 255),
+                       .share = static_cast<float>(counts[i]) / total,
+                       .glows = is_shared && world.game == BspGame::quake && i >= first_fullbright};
+        mean_ += entries_[i].color * entries_[i].share;
+        glows_ = glows_ || entries_[i].glows;
     }
 }
 
-Rgb Skin::mean(const Tint& tint) const {
+Rgb TextureColors::mean(const ColorMapping& mapping) const {
     Rgb sum(0);
-    for (const Ink& ink : inks_) {
-        sum += ink.share > 0 ? tint(ink) * ink.share : Rgb(0);
+    for (const PaletteEntry& palette_entry : entries_) {
+        sum += palette_entry.share > 0 ? mapping(palette_entry) * palette_entry.share : Rgb(0);
     }
     return sum;
 }
 
-std::shared_ptr<const Image> Skin::image(const Tint& tint) const {
+std::shared_ptr<const Image> TextureColors::image(const ColorMapping& mapping) const {
     std::array<std::array<std::uint8_t, 4>, 256> bytes_of_index{};
-    for (std::size_t i = 0; i < inks_.size(); ++i) {
+    for (std::size_t i = 0; i < entries_.size(); ++i) {
         const bool is_hole = has_holes_ && i == hole_index;
-        if (inks_[i].share == 0 && !is_hole) {
+        if (entries_[i].share == 0 && !is_hole) {
             continue;
         }
-        const Rgb encoded = encode_srgb(is_hole ? mean(tint) : tint(inks_[i]));
+        const Rgb encoded = encode_srgb(is_hole ? mean(mapping) : mapping(entries_[i]));
         bytes_of_index[i] = {byte_of(encoded.x), byte_of(encoded.y), byte_of(encoded.z),
                              byte_of(is_hole ? 0 : 1)};
     }
@@ -74,12 +74,13 @@ std::shared_ptr<const Image> Skin::image(const Tint& tint) const {
         static_cast<int>(texture_->width), static_cast<int>(texture_->height), channels, std::move(texels)});
 }
 
-const Skin& Skins::operator[](std::uint32_t texture) {
-    std::unique_ptr<const Skin>& skin = texture == bsp_none ? skins_.back() : skins_[texture];
-    if (!skin) {
-        skin = std::make_unique<const Skin>(world_, texture);
+const TextureColors& TextureColorCache::operator[](std::uint32_t texture) {
+    std::unique_ptr<const TextureColors>& texture_colors =
+        texture == bsp_none ? color_cache_.back() : color_cache_[texture];
+    if (!texture_colors) {
+        texture_colors = std::make_unique<const TextureColors>(world_, texture);
     }
-    return *skin;
+    return *texture_colors;
 }
 
 }  // namespace raykiln::io::quake

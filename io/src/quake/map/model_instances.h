@@ -11,7 +11,7 @@ namespace raykiln::io::quake {
 enum class RenderMode : std::uint8_t { normal, flat_color, glass, additive, invisible };
 
 /// A model where an entity puts it, and how that wants it drawn.
-struct Part {
+struct ModelInstance {
     std::uint32_t model = 0;
     /// The entity's `targetname`, or else its class and model, as in `func_door*3`.
     std::string name = "worldspawn";
@@ -27,16 +27,17 @@ struct Part {
 };
 
 /// The world, and the brush models of a single-player game on normal skill, without triggers and the like.
-[[nodiscard]] std::vector<Part> choose_parts(const BspWorld& world, const Entities& entities, Report& report);
+[[nodiscard]] std::vector<ModelInstance> choose_instances(const BspWorld& world, const Entities& entities,
+                                                          Report& report);
 
-/// Calls `visit(part, index of the face)` for each face that has three corners or more.
+/// Calls `visit(instance, index of the face)` for each face that has three corners or more.
 template <class Visit>
-void for_each_face(const BspWorld& world, std::span<const Part> parts, const Visit& visit) {
-    for (const Part& part : parts) {
-        const BspRange faces = world.models[part.model].faces;
+void for_each_face(const BspWorld& world, std::span<const ModelInstance> instances, const Visit& visit) {
+    for (const ModelInstance& instance : instances) {
+        const BspRange faces = world.models[instance.model].faces;
         for (std::uint32_t face = faces.first; face < faces.first + faces.count; ++face) {
             if (world.faces[face].corners.count >= 3) {
-                visit(part, face);
+                visit(instance, face);
             }
         }
     }

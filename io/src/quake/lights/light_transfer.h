@@ -7,7 +7,7 @@ namespace raykiln::io::quake {
 
 /// How the sources of a rig light some thousands of points all over a map, beside what was baked there. All
 /// amounts are the brightness of levels. Sources are numbered: the rig's lights, then its texture lights.
-struct Survey {
+struct LightTransfer {
     struct Contribution {
         std::uint32_t source;
         float level;
@@ -27,8 +27,9 @@ struct Survey {
 };
 
 /// Takes a bounded time, whatever the size of the map.
-[[nodiscard]] Survey survey_light(const BspWorld& world, std::span<const Part> parts, const Rig& rig,
-                                  const BakedLight& baked, Skins& skins, const Albedo& albedo,
-                                  Report& report);
+[[nodiscard]] LightTransfer measure_light_transfer(const BspWorld& world,
+                                                   std::span<const ModelInstance> instances, const Rig& rig,
+                                                   const BakedLight& baked, TextureColorCache& color_cache,
+                                                   const Albedo& albedo, Report& report);
 
 }  // namespace raykiln::io::quake

@@ -1,9 +1,9 @@
-#include "quake/lights/survey.h"
+#include "quake/lights/light_transfer.h"
 
 #include <cmath>
 
 #include "quake/map/faces.h"
-#include "quake/map/probe.h"
+#include "quake/map/line_tracer.h"
 
 namespace raykiln::io::quake {
 namespace {
@@ -61,38 +61,39 @@ struct Response {
     float glow;
 };
 
-class Surveyor {
+class TransferMeter {
 public:
-    Surveyor(const BspWorld& world, std::span<const Part> parts, const Rig& rig, const BakedLight& baked,
-             Skins& skins, const Albedo& albedo)
+    TransferMeter(const BspWorld& world, std::span<const ModelInstance> instances, const Rig& rig,
+                  const BakedLight& baked, TextureColorCache& color_cache, const Albedo& albedo)
         : world_(world),
           rig_(rig),
           baked_(baked),
-          skins_(skins),
+          color_cache_(color_cache),
           albedo_(albedo),
-          probe_(world, most_survey_steps) {
+          tracer_(world, most_survey_steps) {
         for (std::uint32_t i = 0; i < rig.lights.size(); ++i) {
             add_light(i, rig.lights[i]);
         }
         for (const auto& entry : rig.texture_lights) {
             source_of_texture_.emplace(entry.first, rig.lights.size() + source_of_texture_.size());
         }
-        for_each_face(world, parts,
-                      [&](const Part& part, std::uint32_t face) { add_face(part, world.faces[face]); });
+        for_each_face(world, instances, [&](const ModelInstance& instance, std::uint32_t face) {
+            add_face(instance, world.faces[face]);
+        });
     }
 
     [[nodiscard]] std::size_t tests_per_point() const { return locals_.size() + suns_.size(); }
-    [[nodiscard]] bool is_exhausted() const { return probe_.is_exhausted(); }
+    [[nodiscard]] bool is_exhausted() const { return tracer_.is_exhausted(); }
 
     /// Nothing for a point that is buried, or once exhausted.
-    std::optional<Survey::Point> measure(const Part& part, const BspFace& face, const V3f& point,
-                                         float area) {
-        const V3f normal = part.normal_of(world_, face);
-        const V3f start = point * part.world_from_model + normal * probe_clearance;
-        if (normal == V3f(0) || probe_.trace(start, start, true)) {
+    std::optional<LightTransfer::Point> measure(const ModelInstance& instance, const BspFace& face,
+                                                const V3f& point, float area) {
+        const V3f normal = instance.normal_of(world_, face);
+        const V3f start = point * instance.world_from_model + normal * probe_clearance;
+        if (normal == V3f(0) || tracer_.trace(start, start, true)) {
             return std::nullopt;
         }
-        Survey::Point result{area, brightness_of(baked_.level_near(face, point)), 0, {}};
+        LightTransfer::Point result{area, brightness_of(baked_.level_near(face, point)), 0, {}};
         gather_locals(start, normal, result);
         gather_suns(start, normal, result);
         gather_surroundings(start, normal, result);
@@ -119,23 +120,23 @@ private:
     }
 
     /// As a disc of the same area.
-    void add_face(const Part& part, const BspFace& face) {
+    void add_face(const ModelInstance& instance, const BspFace& face) {
         const auto found = source_of_texture_.find(face.texture);
         if (found == source_of_texture_.end()) {
             return;
         }
-        const V3f normal = part.normal_of(world_, face);
+        const V3f normal = instance.normal_of(world_, face);
         const auto radius2 = static_cast<float>(area_of(world_, face) * std::numbers::inv_pi);
         locals_.push_back(
             {.source = found->second,
-             .position = middle_of(world_, face) * part.world_from_model + normal * probe_clearance,
+             .position = centroid_of(world_, face) * instance.world_from_model + normal * probe_clearance,
              .intensity = brightness_of(rig_.texture_lights.at(face.texture)) * radius2,
              .falloff = {.softening = std::sqrt(radius2)},
              .direction = normal,
              .is_face = true});
     }
 
-    void gather_locals(const V3f& start, const V3f& normal, Survey::Point& point) {
+    void gather_locals(const V3f& start, const V3f& normal, LightTransfer::Point& point) {
         candidates_.clear();
         for (std::uint32_t i = 0; i < locals_.size(); ++i) {
             if (const float level = locals_[i].level_at(start, normal); level > faintest_level) {
@@ -148,58 +149,62 @@ private:
             candidates_.resize(most_shadow_tests);
         }
         for (const auto& [level, i] : candidates_) {
-            if (!probe_.trace(start, locals_[i].position)) {
+            if (!tracer_.trace(start, locals_[i].position)) {
                 point.direct.push_back({locals_[i].source, level});
             }
         }
     }
 
-    void gather_suns(const V3f& start, const V3f& normal, Survey::Point& point) {
+    void gather_suns(const V3f& start, const V3f& normal, LightTransfer::Point& point) {
         for (const LocalSource& sun : suns_) {
             const float cosine = -sun.direction.dot(normal);
             if (cosine <= 0) {
                 continue;
             }
-            const std::optional<Probe::Stop> stop = probe_.trace(start, start - sun.direction * Probe::reach);
-            const BspFace* face = stop ? probe_.face_at(*stop, -sun.direction) : nullptr;
-            if (leaves_map(stop, face)) {
+            const std::optional<LineTracer::Hit> hit =
+                tracer_.trace(start, start - sun.direction * LineTracer::reach);
+            const BspFace* face = hit ? tracer_.face_at(*hit, -sun.direction) : nullptr;
+            if (leaves_map(hit, face)) {
                 point.direct.push_back({sun.source, sun.intensity * cosine});
             }
         }
     }
 
     /// With lines spread by the cosine, a level is the mean of what they see.
-    void gather_surroundings(const V3f& start, const V3f& normal, Survey::Point& point) {
+    void gather_surroundings(const V3f& start, const V3f& normal, LightTransfer::Point& point) {
         for (std::size_t i = 0; i < bounce_lines; ++i) {
-            const V2f square = even_point(lines_++);
+            const V2f square = r2_point(lines_++);
             const V3f on_sphere =
                 direction_of(360 * square.x, std::asin(2 * square.y - 1) / radians_per_degree);
             const V3f direction = (normal + on_sphere).normalized();
-            const std::optional<Probe::Stop> stop =
-                probe_.trace(start, start + direction * Probe::reach, true);
-            const BspFace* face = stop ? probe_.face_at(*stop, direction) : nullptr;
-            if (!leaves_map(stop, face)) {
-                point.bounced += face == nullptr ? 0 : level_leaving(*face, stop->point) / bounce_lines;
+            const std::optional<LineTracer::Hit> hit =
+                tracer_.trace(start, start + direction * LineTracer::reach, true);
+            const BspFace* face = hit ? tracer_.face_at(*hit, direction) : nullptr;
+            if (!leaves_map(hit, face)) {
+                point.bounced += face == nullptr ? 0 : level_leaving(*face, hit->point) / bounce_lines;
             } else if (dome_) {
                 point.direct.push_back({dome_->source, dome_->level / bounce_lines});
             }
         }
     }
 
-    [[nodiscard]] bool leaves_map(const std::optional<Probe::Stop>& stop, const BspFace* face) const {
-        return !stop || stop->contents == BspContents::sky ||
+    [[nodiscard]] bool leaves_map(const std::optional<LineTracer::Hit>& hit, const BspFace* face) const {
+        return !hit || hit->contents == BspContents::sky ||
                (face != nullptr && kind_of(world_, *face) == BspTextureKind::sky);
     }
 
     float level_leaving(const BspFace& face, const V3f& point) {
-        const Skin& skin = skins_[face.texture];
+        const TextureColors& texture_colors = color_cache_[face.texture];
         if (face.unlit) {
-            return albedo_.gain() * brightness_of(skin.mean());
+            return albedo_.gain() * brightness_of(texture_colors.mean());
         }
         const auto [entry, is_new] = responses_.try_emplace(face.texture);
         if (is_new) {
-            const Rgb glow = skin.mean([](const Ink& ink) { return ink.glows ? ink.color : Rgb(0); });
-            entry->second = {brightness_of(skin.mean(albedo_)), albedo_.gain() * brightness_of(glow)};
+            const Rgb glow = texture_colors.mean([](const PaletteEntry& palette_entry) {
+                return palette_entry.glows ? palette_entry.color : Rgb(0);
+            });
+            entry->second = {brightness_of(texture_colors.mean(albedo_)),
+                             albedo_.gain() * brightness_of(glow)};
         }
         return entry->second.albedo * brightness_of(baked_.level_near(face, point)) + entry->second.glow;
     }
@@ -207,12 +212,12 @@ private:
     const BspWorld& world_;
     const Rig& rig_;
     const BakedLight& baked_;
-    Skins& skins_;
+    TextureColorCache& color_cache_;
     const Albedo& albedo_;
-    Probe probe_;
+    LineTracer tracer_;
     std::vector<LocalSource> locals_;
     std::vector<LocalSource> suns_;
-    std::optional<Survey::Contribution> dome_;
+    std::optional<LightTransfer::Contribution> dome_;
     std::map<std::uint32_t, std::uint32_t> source_of_texture_;
     std::map<std::uint32_t, Response> responses_;
     std::vector<std::pair<float, std::uint32_t>> candidates_;
@@ -221,45 +226,47 @@ private:
 
 }  // namespace
 
-Survey survey_light(const BspWorld& world, std::span<const Part> parts, const Rig& rig,
-                    const BakedLight& baked, Skins& skins, const Albedo& albedo, Report& report) {
+LightTransfer measure_light_transfer(const BspWorld& world, std::span<const ModelInstance> instances,
+                                     const Rig& rig, const BakedLight& baked, TextureColorCache& color_cache,
+                                     const Albedo& albedo, Report& report) {
     // A face's share of the points goes with its width, not its area, since small lights shine on small
     // faces.
-    const auto width_of = [&](const Part& part, const BspFace& face) {
+    const auto width_of = [&](const ModelInstance& instance, const BspFace& face) {
         const BspTextureKind kind = kind_of(world, face);
-        const bool is_lit = part.mode == RenderMode::normal && !face.unlit && kind != BspTextureKind::sky &&
-                            kind != BspTextureKind::hidden && !rig.texture_lights.contains(face.texture);
+        const bool is_lit = instance.mode == RenderMode::normal && !face.unlit &&
+                            kind != BspTextureKind::sky && kind != BspTextureKind::hidden &&
+                            !rig.texture_lights.contains(face.texture);
         return is_lit ? std::sqrt(area_of(world, face)) : 0;
     };
     double total_width = 0;
-    for_each_face(world, parts, [&](const Part& part, std::uint32_t face) {
-        total_width += width_of(part, world.faces[face]);
+    for_each_face(world, instances, [&](const ModelInstance& instance, std::uint32_t face) {
+        total_width += width_of(instance, world.faces[face]);
     });
-    Survey survey{.sources = rig.lights.size() + rig.texture_lights.size()};
+    LightTransfer transfer{.sources = rig.lights.size() + rig.texture_lights.size()};
     if (total_width <= 0) {
-        return survey;
+        return transfer;
     }
-    Surveyor surveyor(world, parts, rig, baked, skins, albedo);
+    TransferMeter surveyor(world, instances, rig, baked, color_cache, albedo);
     const double count =
         std::min({most_survey_points, 512 + survey_points_per_face * static_cast<double>(world.faces.size()),
                   most_survey_pairs / static_cast<double>(surveyor.tests_per_point() + 1)});
     const double step = total_width / count;
     double ahead = step / 2;
     std::size_t taken = 0;
-    for_each_face(world, parts, [&](const Part& part, std::uint32_t index) {
+    for_each_face(world, instances, [&](const ModelInstance& instance, std::uint32_t index) {
         const BspFace& face = world.faces[index];
-        const double width = width_of(part, face);
+        const double width = width_of(instance, face);
         for (ahead -= width; ahead < 0 && !surveyor.is_exhausted(); ahead += step) {
-            const V3f point = point_on_face(world, face, even_point(taken++));
-            if (auto measured = surveyor.measure(part, face, point, static_cast<float>(width * step))) {
-                survey.points.push_back(std::move(*measured));
+            const V3f point = point_on_face(world, face, r2_point(taken++));
+            if (auto measured = surveyor.measure(instance, face, point, static_cast<float>(width * step))) {
+                transfer.points.push_back(std::move(*measured));
             }
         }
     });
     if (surveyor.is_exhausted()) {
         report.warn("lump nodes: the tree is too deep to fit all lights to the lightmaps");
     }
-    return survey;
+    return transfer;
 }
 
 }  // namespace raykiln::io::quake

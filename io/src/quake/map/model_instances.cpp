@@ -1,4 +1,4 @@
-#include "quake/map/parts.h"
+#include "quake/map/model_instances.h"
 
 #include <Imath/ImathBoxAlgo.h>
 
@@ -30,7 +30,7 @@ bool keeps_angles(std::string_view classname) {
            classname == "func_pendulum";
 }
 
-void set_half_life_mode(const Entity& entity, Part& part) {
+void set_half_life_mode(const Entity& entity, ModelInstance& instance) {
     constexpr std::array modes{RenderMode::normal,   RenderMode::flat_color, RenderMode::glass,
                                RenderMode::additive, RenderMode::normal,     RenderMode::additive};
     const auto number = static_cast<int>(entity.number("rendermode"));
@@ -38,36 +38,36 @@ void set_half_life_mode(const Entity& entity, Part& part) {
         return;
     }
     const float amount = std::clamp(entity.number("renderamt") / 255, 0.0F, 1.0F);
-    part.mode = amount == 0 ? RenderMode::invisible : modes[number];
-    part.opacity = part.mode == RenderMode::normal ? 1 : amount;
-    if (part.mode == RenderMode::flat_color) {
-        part.color = Imath::clip(entity.vector("rendercolor") / 255, Box3f(V3f(0), V3f(1)));
+    instance.mode = amount == 0 ? RenderMode::invisible : modes[number];
+    instance.opacity = instance.mode == RenderMode::normal ? 1 : amount;
+    if (instance.mode == RenderMode::flat_color) {
+        instance.color = Imath::clip(entity.vector("rendercolor") / 255, Box3f(V3f(0), V3f(1)));
     }
 }
 
-Part make_part(std::uint32_t model, const Entity& entity, BspGame game) {
-    Part part{.model = model, .name = std::string(entity.text("targetname"))};
-    if (part.name.empty()) {
-        part.name = fmt::format("{}*{}", entity.classname(), model);
+ModelInstance make_instance(std::uint32_t model, const Entity& entity, BspGame game) {
+    ModelInstance instance{.model = model, .name = std::string(entity.text("targetname"))};
+    if (instance.name.empty()) {
+        instance.name = fmt::format("{}*{}", entity.classname(), model);
     }
     if (keeps_angles(entity.classname())) {
-        part.world_from_model = rotation_of(entity.vector("angles"));
+        instance.world_from_model = rotation_of(entity.vector("angles"));
     }
-    part.world_from_model *= M44f().setTranslation(entity.origin());
+    instance.world_from_model *= M44f().setTranslation(entity.origin());
     if (const float alpha = entity.number("alpha"); alpha > 0 && alpha < 1) {
-        part.opacity = alpha;
+        instance.opacity = alpha;
     }
     if (game == BspGame::half_life) {
-        set_half_life_mode(entity, part);
+        set_half_life_mode(entity, instance);
     }
-    return part;
+    return instance;
 }
 
 /// A face counts as a corner more, since it takes time even without any.
-void check_repeats(const BspWorld& world, std::span<const Part> parts, const Report& report) {
+void check_repeats(const BspWorld& world, std::span<const ModelInstance> instances, const Report& report) {
     SharedData shared(world.corners.size() + world.faces.size(), shared_model_limit, "lump entities", report);
-    for (const Part& part : parts) {
-        const BspRange faces = world.models[part.model].faces;
+    for (const ModelInstance& instance : instances) {
+        const BspRange faces = world.models[instance.model].faces;
         for (std::uint32_t i = 0; i < faces.count; ++i) {
             shared.use(1 + world.faces[faces.first + i].corners.count);
         }
@@ -76,14 +76,14 @@ void check_repeats(const BspWorld& world, std::span<const Part> parts, const Rep
 
 }  // namespace
 
-V3f Part::normal_of(const BspWorld& world, const BspFace& face) const {
+V3f ModelInstance::normal_of(const BspWorld& world, const BspFace& face) const {
     V3f normal;
     world_from_model.multDirMatrix(raykiln::normal_of(world, face), normal);
     return normal;
 }
 
-std::vector<Part> choose_parts(const BspWorld& world, const Entities& entities, Report& report) {
-    std::vector<Part> parts{Part{}};
+std::vector<ModelInstance> choose_instances(const BspWorld& world, const Entities& entities, Report& report) {
+    std::vector<ModelInstance> instances{ModelInstance{}};
     for (const Entity& entity : entities.all()) {
         const std::string_view name = entity.text("model");
         if (!name.empty() && !name.starts_with('*')) {
@@ -96,13 +96,13 @@ std::vector<Part> choose_parts(const BspWorld& world, const Entities& entities, 
         std::uint32_t model = bsp_none;
         std::from_chars(name.data() + 1, name.data() + name.size(), model);
         if (model < world.models.size()) {
-            parts.push_back(make_part(model, entity, world.game));
+            instances.push_back(make_instance(model, entity, world.game));
         } else {
             report.warn("lump entities: dropped an entity whose brush model does not exist");
         }
     }
-    check_repeats(world, parts, report);
-    return parts;
+    check_repeats(world, instances, report);
+    return instances;
 }
 
 }  // namespace raykiln::io::quake
