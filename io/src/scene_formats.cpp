@@ -49,7 +49,7 @@ constexpr std::array scene_formats{
     SceneFormat{"aod", viewbsp::recognises_aod, without_options<viewbsp::read>},
     SceneFormat{"viewbsp", viewbsp::recognises_bsp, without_options<viewbsp::read>, ""},
     SceneFormat{"mindrender", mindrender::recognises, without_options<mindrender::read>, ""},
-    SceneFormat{"3mf", [](std::string_view /*bytes*/) { return false; }, without_options<threemf::read>},
+    SceneFormat{"3mf", threemf::recognises, without_options<threemf::read>},
     SceneFormat{"off", off::recognises, without_options<off::read>},
     SceneFormat{"dxf", dxf::recognises, without_options<dxf::read>},
     SceneFormat{"", x3d::recognises, without_options<x3d::read>, "wrl x3d vrml x3dv"},

@@ -199,6 +199,17 @@ TEST_CASE("Instances of a Collada geometry may bind some of its materials alike"
     CHECK(placed_area(read_cleanly(text, "a.dae")) == Approx(8));
 }
 
+TEST_CASE("A Collada polygon may have holes, wound either way", "[assimp]") {
+    std::string text =
+        with_all(plain_collada(), R"(count="9">0 0 0 2 0 0 0 3 0)",
+                 R"(count="30">0 0 0 9 0 0 9 4 0 0 4 0  1 1 0 3 1 0 1 3 0  4 1 0 4 3 0 6 1 0)");
+    text = with_all(with_all(text, R"(count="3" stride)", R"(count="10" stride)"), "triangles", "polygons");
+    const Scene scene = read_cleanly(
+        with_all(text, "<p>0 1 2</p>", "<ph><p>0 1 2 3</p><h>4 5 6</h><h>7 8 9</h></ph>"), "a.dae");
+    CHECK(placed_area(scene) == Approx(2 * (36 - 2 - 2)));
+    CHECK((!surface_at(scene, {11.5, 1.5, 0}) && !surface_at(scene, {14.5, 1.5, 0})));
+}
+
 TEST_CASE("A skin takes the pose of its own skeleton", "[assimp]") {
     const auto source = [](const std::string& id, const std::string& array, int count, int stride,
                            const std::string& values) {
@@ -317,6 +328,11 @@ TEST_CASE("Assimp gets the files that a scene names from the library", "[assimp]
                      folder / "a.irr");
     check_placed_bounds(scene, {0, 0, -5}, {2, 3, -5});
     CHECK(scene.files.back().filename() == "Card.LWO");
+    std::filesystem::create_directory(folder / "download");
+    const Outcome confined = try_reading(R"(<irr_scene><node type="cube"/><node type="mesh"><attributes>
+        <string name="Mesh" value="../Card.LWO"/></attributes></node></irr_scene>)",
+                                         folder / "download/a.irr");
+    CHECK((placed_triangle_count(confined.scene) == 12 && mentions(confined.warnings, "allow")));
     check_color_at(read_cleanly(file_contents(folder / "Card.LWO"), "no extension"), {0.5, 0.5, 0},
                    {1, 0, 0});
 }

@@ -48,7 +48,7 @@ TEST_CASE("3MF components in other parts are placed as instances, in the root's 
                          <Relationship Target="/main.model" Type="a/3dmodel"/></Relationships>)"},
                     {"main.model", root},
                     {"3D/Objects/a b.model", part}}),
-        "a.3MF");
+        "no extension");
     CHECK((scene.format == "3mf" && scene.up_axis == UpAxis::z && scene.meshes.size() == 1));
     CHECK((scene.meshes[0].name == "card" && scene.root.placements.at(0).name == "pair"));
     check_placed_bounds(scene, {5399960.25, 0, 0}, {5400040.25, 40, 7});

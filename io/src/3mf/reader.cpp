@@ -247,6 +247,10 @@ private:
 
 }  // namespace
 
+bool recognises(std::string_view bytes) {
+    return is_zip(bytes) && bytes.rfind(".model") != std::string_view::npos;
+}
+
 Scene read(std::string_view bytes, Report& report) { return PackageReader(bytes, report).read(); }
 
 }  // namespace raykiln::io::threemf

@@ -91,8 +91,13 @@ void send_file(MessageSocket socket, std::string_view bytes, const Report& repor
 }
 
 void answer_request(const Message& request, MessageSocket socket, NamedFiles& files, Report& report) {
-    const std::optional<std::filesystem::path> path = files.find(request.text);
+    const std::optional<std::filesystem::path> path = files.find_data(request.text);
     if (!path) {
+        // Assimp also asks for files on a guess, so one that is simply missing is for it to complain of.
+        if (files.exists(request.text)) {
+            report.warn(
+                fmt::format("the file {} is {}", quote(request.text), files.why_absent(request.text)));
+        }
         socket.send(MessageKind::no_file);
     } else if (request.kind == MessageKind::find_file) {
         socket.send(MessageKind::file, path->native());

@@ -8,13 +8,13 @@
 
 #include "assimp/helper_process.h"
 #include "assimp/zipped_scene.h"
+#include "files/file_names.h"
 #include "files/zip_archive.h"
 #include "image/udim/tile_names.h"
 #include "mesh/repair.h"
 #include "mesh/smooth_by_position.h"
 #include "mesh/triangulate.h"
 #include "placements.h"
-#include "text.h"
 #include "text_lines.h"
 
 namespace raykiln::io::assimp {
@@ -65,7 +65,7 @@ std::string_view format_by_content(std::string_view bytes) {
 }
 
 std::string format_of(std::string_view bytes, const std::filesystem::path& path) {
-    const std::string extension = lower_case(path.extension().string()).erase(0, 1);
+    const std::string extension = extension_of(path.native());
     const std::string_view found = format_by_content(bytes);
     const bool is_other_name = is_one_of(extension, {"ac3d", "acc", "ask", "prj"});
     return found.empty() || is_other_name ? extension : std::string(found);

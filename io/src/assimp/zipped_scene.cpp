@@ -3,17 +3,13 @@
 #include <pugixml.hpp>
 
 #include "assimp/helper_process.h"
+#include "files/file_names.h"
 #include "files/zip_archive.h"
-#include "text.h"
 #include "text_lines.h"
 #include "uri.h"
 
 namespace raykiln::io::assimp {
 namespace {
-
-std::string extension_of_entry(const ZipArchive::Entry& entry) {
-    return lower_case(std::filesystem::path(entry.name).extension().string());
-}
 
 const ZipArchive::Entry& scene_entry(const ZipArchive& archive, const Report& report) {
     if (const ZipArchive::Entry* const manifest = archive.find("manifest.xml")) {
@@ -25,7 +21,7 @@ const ZipArchive::Entry& scene_entry(const ZipArchive& archive, const Report& re
         }
     }
     for (const ZipArchive::Entry& entry : archive.entries()) {
-        if (is_one_of(extension_of_entry(entry), {".dae", ".ifc", ".amf", ".xml"}) &&
+        if (is_one_of(extension_of(entry.name), {"dae", "ifc", "amf", "xml"}) &&
             entry.name != "manifest.xml" && !entry.name.starts_with("__MACOSX/")) {
             return entry;
         }
@@ -38,7 +34,7 @@ const ZipArchive::Entry& scene_entry(const ZipArchive& archive, const Report& re
 Imported import_zipped_scene(std::string_view bytes, Report& report) {
     const ZipArchive archive(bytes, report);
     const ZipArchive::Entry& scene = scene_entry(archive, report);
-    Imported imported = import_in_helper(archive.read(scene), "scene" + extension_of_entry(scene), report);
+    Imported imported = import_in_helper(archive.read(scene), "scene." + extension_of(scene.name), report);
     for (ImportedImage& image : imported.images) {
         for (const std::filesystem::path& folder : {std::filesystem::path(scene.name).parent_path(), {}}) {
             const ZipArchive::Entry* const entry = archive.find((folder / image.name).native());

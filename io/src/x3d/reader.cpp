@@ -183,7 +183,7 @@ private:
 
     Built build_inline(const Node& node, const M44d& world_from_parent, int depth) {
         const std::string name = choose_url(node, files_);
-        const std::optional<std::filesystem::path> path = files_.find(name);
+        const std::optional<std::filesystem::path> path = files_.find_data(name);
         if (!path) {
             report_.warn(
                 fmt::format("left out the scene {}, which is {}", quote(name), files_.why_absent(name)));

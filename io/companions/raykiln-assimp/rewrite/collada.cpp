@@ -6,10 +6,12 @@
 #include <new>
 #include <numbers>
 #include <pugixml.hpp>
+#include <span>
 #include <sstream>
 
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/internal/origin.h"
+#include "rewrite/holes.h"
 #include "source.h"
 #include "text_lines.h"
 #include "uri.h"
@@ -114,28 +116,70 @@ std::optional<M44d> matrix_of_node(Element node) {
     return parent_from_node;
 }
 
-/// Subtracts an origin from the positions of a <source> that lie far away, and returns it.
-V3d move_to_local_origin(Element source) {
-    const Element array = source.child("float_array");
-    const Element accessor = source.child("technique_common").child("accessor");
-    const std::size_t first = accessor.attribute("offset").as_uint();
-    const std::size_t stride = accessor.attribute("stride").as_uint();
-    std::optional<std::vector<double>> numbers = numbers_in(array);
-    if (!numbers || stride < 3) {
-        return V3d(0);
-    }
-    std::vector<V3d> points;
-    for (std::size_t i = first; i + 3 <= numbers->size(); i += stride) {
-        points.emplace_back((*numbers)[i], (*numbers)[i + 1], (*numbers)[i + 2]);
-    }
-    const V3d origin = local_origin(points);
-    if (origin != V3d(0)) {
-        for (std::size_t i = 0; i < 3 * points.size(); ++i) {
-            (*numbers)[first + i / 3 * stride + i % 3] -= origin[static_cast<int>(i % 3)];
+/// The positions of a <source>, as they lie among the numbers of its array.
+struct PositionArray {
+    explicit PositionArray(Element source)
+        : element(source.child("float_array")),
+          numbers(numbers_in(element).value_or(std::vector<double>())),
+          first(source.first_element_by_path("technique_common/accessor").attribute("offset").as_uint()),
+          stride(source.first_element_by_path("technique_common/accessor").attribute("stride").as_uint()) {
+        for (std::size_t i = first; stride >= 3 && i + 3 <= numbers.size(); i += stride) {
+            points.emplace_back(numbers[i], numbers[i + 1], numbers[i + 2]);
         }
-        array.text() = fmt::format("{:.9e}", fmt::join(*numbers, " ")).c_str();
     }
-    return origin;
+
+    /// Subtracts an origin from the array if its points lie far away, and returns that.
+    V3d move_to_local_origin() {
+        const V3d origin = local_origin(points);
+        if (origin != V3d(0)) {
+            for (std::size_t i = 0; i < 3 * points.size(); ++i) {
+                numbers[first + i / 3 * stride + i % 3] -= origin[static_cast<int>(i % 3)];
+            }
+            element.text() = fmt::format("{:.9e}", fmt::join(numbers, " ")).c_str();
+        }
+        return origin;
+    }
+
+    Element element;
+    std::vector<double> numbers;
+    std::size_t first;
+    std::size_t stride;
+    std::vector<V3d> points{};
+};
+
+/// Replaces a <ph>, which is a polygon with holes, by a <p>.
+void bridge_holes(Element polygon, const std::vector<V3d>& points) {
+    Element list = polygon.parent();
+    const std::size_t position_offset =
+        list.find_child_by_attribute("semantic", "VERTEX").attribute("offset").as_uint();
+    std::size_t indices_per_corner = 1;
+    for (const Element input : list.children("input")) {
+        indices_per_corner =
+            std::max(indices_per_corner, std::size_t{input.attribute("offset").as_uint()} + 1);
+    }
+    std::vector<std::string> corner_texts;
+    std::vector<Ring> rings;
+    for (const Element outline : select_all(polygon, "p | h")) {
+        const std::vector<double> indices = numbers_in(outline).value_or(std::vector<double>());
+        Ring& ring = rings.emplace_back();
+        for (std::span rest(indices); rest.size() >= indices_per_corner;
+             rest = rest.subspan(indices_per_corner)) {
+            if (!(rest[position_offset] >= 0 && rest[position_offset] < static_cast<double>(points.size()))) {
+                throw Error("a polygon with holes names a vertex that does not exist");
+            }
+            ring.push_back({points[static_cast<std::size_t>(rest[position_offset])], corner_texts.size()});
+            corner_texts.push_back(fmt::format("{:.0f}", fmt::join(rest.first(indices_per_corner), " ")));
+        }
+    }
+    if (rings.empty() || std::ranges::any_of(rings, &Ring::empty)) {
+        throw Error("a polygon with holes has an outline without corners");
+    }
+    std::string text;
+    for (const RingCorner& corner : joined_with_holes(rings.front(), {rings.begin() + 1, rings.end()})) {
+        text += corner_texts[corner.number] + ' ';
+    }
+    list.insert_child_before("p", polygon).text() = text.c_str();
+    list.remove_child(polygon);
 }
 
 class ColladaRewriter {
@@ -169,15 +213,23 @@ public:
         }
     }
 
+    /// Assimp fails on holes.
+    void fill_around_holes() {
+        for (const Element mesh : select_all(root_, "library_geometries/geometry/mesh[polygons/ph]")) {
+            const PositionArray positions(position_source(mesh));
+            for (const Element polygon : select_all(mesh, "polygons/ph")) {
+                bridge_holes(polygon, positions.points);
+            }
+        }
+    }
+
     void note_meshes() {
         std::map<Element, V3d> origin_of_source;
         for (const Element geometry : select_all(root_, "library_geometries/geometry")) {
-            const Element input =
-                geometry.child("mesh").child("vertices").find_child_by_attribute("semantic", "POSITION");
             const auto [entry, is_new] =
-                origin_of_source.try_emplace(find("source", input.attribute("source").value()));
+                origin_of_source.try_emplace(position_source(geometry.child("mesh")));
             if (is_new) {
-                entry->second = move_to_local_origin(entry->first);
+                entry->second = PositionArray(entry->first).move_to_local_origin();
             }
             source_.meshes.try_emplace(geometry.attribute("id").value(),
                                        MeshFacts{own_name(geometry), entry->second});
@@ -266,6 +318,11 @@ private:
         return found != element_of_id_.end() ? found->second : Element();
     }
 
+    [[nodiscard]] Element position_source(Element mesh) const {
+        const Element input = mesh.child("vertices").find_child_by_attribute("semantic", "POSITION");
+        return find("source", input.attribute("source").value());
+    }
+
     /// Collada gives half the width or half the height.
     [[nodiscard]] double ortho_width_of(Element instance) const {
         const Element view = find("camera", instance.attribute("url").value())
@@ -302,6 +359,7 @@ void rewrite_collada(Source& source) {
     ColladaRewriter rewriter(root, source);
     rewriter.note_nodes();
     rewriter.simplify_cameras();
+    rewriter.fill_around_holes();
     rewriter.note_meshes();
     rewriter.separate_bindings();
     rewriter.simplify_controllers();
