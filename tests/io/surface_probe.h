@@ -21,12 +21,12 @@ struct SurfacePoint {
 
 /// None unless a triangle passes within a thousandth of a unit of `point`.
 inline std::optional<SurfacePoint> surface_at(const Scene& scene, const V3d& point) {
-    for (const auto& [index, world_from_mesh] : place_meshes(scene)) {
-        const Mesh& mesh = scene.meshes[index];
+    for (const MeshInstance& instance : place_meshes(scene)) {
+        const Mesh& mesh = scene.meshes[instance.mesh];
         for (std::size_t i = 0; i < mesh.triangles.size(); ++i) {
             std::array<V3d, 3> p;
             for (std::size_t k = 0; k < 3; ++k) {
-                p[k] = V3d(mesh.positions[mesh.triangles[i][k]]) * world_from_mesh - point;
+                p[k] = V3d(mesh.positions[mesh.triangles[i][k]]) * instance.world_from_mesh - point;
             }
             const V3d normal = (p[1] - p[0]).cross(p[2] - p[0]);
             SurfacePoint found{.material = &scene.materials.at(mesh.materials[i])};

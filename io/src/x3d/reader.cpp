@@ -105,7 +105,7 @@ public:
         }
         appearances_.add_to(scene_);
         if (!cameras_.empty() || !lights_.empty()) {
-            add_stage(cameras_, lights_, placed_bounds(scene_), scene_, report_);
+            add_stage(cameras_, lights_, bounds(), scene_, report_);
         }
         return std::move(scene_);
     }
@@ -116,6 +116,14 @@ private:
         std::optional<std::uint32_t> group{};
         M44d parent_from_group{};
     };
+
+    [[nodiscard]] Box3d bounds() const {
+        try {
+            return placed_bounds(scene_);
+        } catch (const Error& past_limit) {
+            report_.fail(past_limit.what());
+        }
+    }
 
     /// Returns the root.
     const Node& parse(std::string_view bytes, const Report& report, const std::filesystem::path& folder) {
