@@ -74,6 +74,7 @@ SlurmdPidFile=$work/slurmd.pid
 SelectType=select/cons_tres
 SelectTypeParameters=CR_CPU
 SchedulerParameters=sched_interval=1,batch_sched_delay=0
+MaxArraySize=4
 SlurmdParameters=config_overrides
 NodeName=$host NodeAddr=$address CPUs=3
 PartitionName=test Nodes=ALL Default=YES
@@ -135,5 +136,26 @@ cp out.exr before.exr
 await "the jobs" queue_is_empty
 grep 'seed (0 against 1)' out.exr.shards/0.log || fail "shard 0 did not say what differs"
 cmp out.exr before.exr
+
+echo "== A new render replaces the parts, but only once Slurm has accepted it"
+cp out.exr.shards/0-of-3.exr part.exr
+again=(submit "$scene" -o out.exr "${options[@]}" --seed 1 --spp 8 --shards 3 --threads 1)
+if "$render" "${again[@]}" --sbatch=--partition=none; then fail "Slurm accepted a partition that it lacks"; fi
+cmp out.exr.shards/0-of-3.exr part.exr
+"$render" "${again[@]}" >/dev/null
+await "the jobs" queue_is_empty
+check_same out.exr "${options[@]}" --seed 1 --spp 8
+
+echo "== More shards than the largest array, after a job of the user's"
+first=$(sbatch --parsable --output=/dev/null --wrap=true)
+"$render" submit "$scene" -o many.exr "${options[@]}" --spp 8 --shards 6 --threads 1 \
+    --sbatch=--dependency="afterany:$first" >/dev/null
+await "the jobs" queue_is_empty
+check_same many.exr "${options[@]}" --spp 8
+
+echo "== Shards that --time stops do not release the merge"
+"$render" submit "$scene" -o late.exr "${options[@]}" --spp 10000000 --time 0.1 --shards 2 --threads 1 >/dev/null
+await "the jobs" queue_is_empty
+[[ -f late.exr.shards/0-of-2.exr && ! -e late.exr.shards/merge.log ]] || fail "the merge did not wait"
 
 echo "slurm.sh: passed"

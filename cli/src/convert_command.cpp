@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <array>
+
 #include "commands.h"
 #include "raykiln/io/internal/input_guard.h"
 #include "raykiln/io/internal/scene_output.h"
@@ -10,6 +12,7 @@
 namespace raykiln::cli {
 
 ExitCode run(const ConvertCommand& command, const Console& console) {
+    refuse_to_replace(std::array{command.scene, command.reading.palette}, {&command.output, 1});
     {
         const DeferredSignals deferred;
         check_bmt_output(command.output);
@@ -17,7 +20,6 @@ ExitCode run(const ConvertCommand& command, const Console& console) {
     Warnings warnings;
     const Scene scene = read_scene(command.scene, warnings, command.reading);
     refuse_to_replace(scene.files, {&command.output, 1});
-    refuse_to_replace({&command.reading.palette, 1}, {&command.output, 1});
     console.warn(warnings, command.scene, command.strict);
 
     const DeferredSignals deferred;

@@ -26,6 +26,7 @@ bool denoises(const RenderCommand& command) { return command.denoise && command.
 
 RenderFiles check_outputs(const RenderCommand& command) {
     RenderFiles files = open_outputs(command.outputs, command.exposure_stops);
+    files.refuse_to_replace({&command.scene, 1});  // The files that it names follow once it is read.
     if (command.shard != Shard{} && !files.has_exr_output()) {
         throw UsageError("--shard needs an .exr output, which is what render merge reads");
     }
