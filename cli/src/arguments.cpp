@@ -4,8 +4,7 @@
 #include <algorithm>
 
 #include "option_values.h"
-#include "raykiln/accel/isa.h"
-#include "raykiln/scene/internal/aov_names.h"
+#include "setting_values.h"
 #include "slurm.h"
 
 namespace raykiln::cli {
@@ -59,6 +58,21 @@ CLI::Option* add_files(CLI::App& app, const std::string& name, std::vector<std::
     return app.add_option_function<std::vector<std::string>>(name, store, help)->type_name("")->required();
 }
 
+/// Adds the options of the table of settings that belong to a topic.
+void add_settings(CLI::App& app, SettingTopic topic, RenderSettings& settings) {
+    for_each_setting(settings, [&]<class T>(T& value, const Setting& setting) {
+        if (setting.topic != topic) {
+            return;
+        }
+        const std::string name = "--" + std::string(setting.option);
+        if constexpr (std::is_same_v<T, bool>) {
+            app.add_flag(name, value, std::string(setting.help));
+        } else {
+            add_value(app, name, value, setting_value(value, setting), std::string(setting.help));
+        }
+    });
+}
+
 void add_outputs(CLI::App& app, std::vector<std::filesystem::path>& outputs) {
     add_files(app, "-o,--output", outputs, "An .exr, .png or .jpg; may be repeated")
         ->type_name("OUT")
@@ -95,13 +109,8 @@ void add_image_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Image");
     add_value(app, "--size", command.view.size, size_value(), "Default: 1280 wide, in the camera's shape");
     add_value(app, "--crop", command.crop, window_value(), "Pixels from the top left, ends excluded");
-    add_value(
-        app, "--filter", command.settings.filter,
-        choice_value<PixelFilter>(
-            {{"box", PixelFilter::box}, {"tent", PixelFilter::tent}, {"gaussian", PixelFilter::gaussian}}),
-        "The pixel filter (default: gaussian)");
+    add_settings(app, SettingTopic::image, command.settings);
     add_exposure(app, command.exposure_stops);
-    app.add_flag("--transparent", command.settings.transparent, "Coverage in alpha, and no sky behind");
 }
 
 void add_light_options(CLI::App& app, RenderCommand& command) {
@@ -109,28 +118,18 @@ void add_light_options(CLI::App& app, RenderCommand& command) {
     add_value(app, "--spp", command.samples, whole_value<std::uint32_t>(1, max_samples),
               fmt::format("Samples a pixel (default: {}; {} with --noise)", default_samples,
                           default_adaptive_samples));
-    add_value(app, "--depth", command.settings.max_depth, whole_value<std::uint32_t>(0),
-              "Most scatterings; 1 is direct light only");
-    add_value(app, "--seed", command.settings.seed, whole_value<std::uint32_t>(0),
-              "Another seed gives other noise (default: 0)");
+    add_settings(app, SettingTopic::light, command.settings);
     add_value(app, "--studio", command.studio, choice_value<bool>({{"on", true}, {"off", false}}),
               "Add studio lights (default: if unlit)");
     const auto store_environment = [&command](const std::string& text) { command.environment = text; };
     app.add_option_function<std::string>("--env", store_environment, "A latitude-longitude image as the sky")
         ->type_name("FILE");
-    add_value(app, "--clamp", command.settings.clamp, positive_value("X"),
-              "Limit indirect light, against fireflies");
 }
 
 void add_clean_picture_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Clean pictures and layers");
-    add_value(app, "--noise", command.settings.noise, positive_value("X"),
-              "Stop each pixel at this noise, such as 0.04");
+    add_settings(app, SettingTopic::clean_pictures, command.settings);
     add_denoise(app, command.denoise);
-    const std::string names = to_string(parse_aovs("all").value_or(AovSet()));
-    add_value(app, "--aov", command.settings.aovs,
-              ValueKind<AovSet>{"LIST", "all, or some of " + names, parse_aovs},
-              "EXR layers: all, or some of albedo,normal,\ndepth,position,object_id,material_id,face_id");
 }
 
 void add_camera_options(CLI::App& app, ViewOptions& view) {
@@ -194,15 +193,7 @@ void add_long_render_options(CLI::App& app, RenderCommand& command) {
 void add_running_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Running");
     add_threads(app, command.threads);
-
-    std::vector<std::pair<std::string, std::string>> isas;
-    for (const accel::Isa isa : accel::supported_isas()) {
-        isas.emplace_back(accel::name(isa), accel::name(isa));
-    }
-    ValueKind<std::string> isa_value = choice_value(isas);
-    isa_value.requirement += " on this processor";
-    add_value(app, "--isa", command.settings.isa, isa_value, "Instruction set (default: the first)");
-
+    add_settings(app, SettingTopic::running, command.settings);
     app.add_flag("--stats", command.stats, "Print timings, rays, memory and the tree");
     add_quiet(app, command.quiet);
     add_strict(app, command.strict);
@@ -277,7 +268,8 @@ void define(CLI::App& app, DevelopCommand& command) {
     add_finishing_options(app, command);
 }
 
-/// Sorts the options that were given into those of the shards and those of the merge.
+/// Sorts the options that were given into those of the merge and those of the shards, which get every
+/// setting.
 void pass_options_on(const CLI::App& app, SubmitCommand& command) {
     for (const CLI::Option* option : app.get_options()) {
         const std::string name = option->get_name();

@@ -35,6 +35,32 @@ TEST_CASE("Shards merge in any order into the straight render", "[merge]") {
     }
 }
 
+TEST_CASE("A merge reads only the own tiles of each of many shards, and checks those", "[merge]") {
+    const TempFolder folder;
+    const std::string options = "--spp 2 --crop 3,2,33,15";
+    Arguments merge{"merge", "-o", folder / "out.exr"};
+    for (int index = 0; index < 5; ++index) {
+        merge.push_back(render_shard(folder / (std::to_string(index) + ".exr"), index, 5, options));
+    }
+    const Film straight = rendered(sample_scene("materials"), small_layered_image + options).film;
+    REQUIRE(run(merge).code == 0);
+    CHECK((read_rendering(folder / "out.exr").film == straight));
+
+    const std::string part = merge.back();
+    const std::string sound = file_contents(part);
+    const auto merge_with_wrong_hash = [&](const std::string& name) {
+        std::string bytes = sound;
+        char& digit = bytes.at(bytes.find(name) + name.size() + sizeof "\0string" + 4);
+        digit = digit == '0' ? '1' : '0';
+        write_file(part, bytes);
+        return run(merge);
+    };
+    CHECK(merge_with_wrong_hash("pixelHash").code == 0);
+    CHECK(mentions(merge_with_wrong_hash("shardHash").err, part + ": its pixels are not those"));
+    write_file(part, sound.substr(0, sound.size() - 1));
+    CHECK(mentions(run(merge).err, part + ": damaged"));
+}
+
 TEST_CASE("A merged render can be resumed", "[merge]") {
     const TempFolder folder;
     const std::string out = folder / "out.exr";

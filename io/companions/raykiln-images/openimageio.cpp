@@ -129,6 +129,8 @@ OIIO::ImageSpec spec_of(const ImageHeader& header) {
     spec.full_y = header.display_window.y;
     spec.full_width = header.display_window.width;
     spec.full_height = header.display_window.height;
+    spec.tile_width = header.tile_size.x;
+    spec.tile_height = header.tile_size.y;
     spec.alpha_channel = header.alpha_channel;
     std::ranges::transform(header.channels, spec.channelnames.begin(), &ImageChannel::name);
     for (const auto& named : header.attributes) {
@@ -261,8 +263,13 @@ public:
     }
 
     void write(int rows, const void* samples) override {
-        attempt(*output_, failure,
-                [&] { return output_->write_scanlines(next_row_, next_row_ + rows, 0, type_, samples); });
+        const OIIO::ImageSpec& spec = output_->spec();
+        attempt(*output_, failure, [&] {
+            return spec.tile_height > 0
+                       ? output_->write_tiles(spec.x, spec.x + spec.width, next_row_, next_row_ + rows, 0, 1,
+                                              type_, samples)
+                       : output_->write_scanlines(next_row_, next_row_ + rows, 0, type_, samples);
+        });
         next_row_ += rows;
         proxy_.throw_if_failed();
     }

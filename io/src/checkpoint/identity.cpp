@@ -5,8 +5,8 @@
 
 #include <span>
 
-#include "checkpoint/stored_settings.h"
 #include "raykiln/scene/internal/aov_names.h"
+#include "raykiln/scene/internal/settings_table.h"
 #include "report.h"
 
 namespace raykiln::io {
@@ -22,8 +22,9 @@ std::string setting_text(const Imath::Vec3<T>& value) {
     return fmt::format("{},{},{}", value.x, value.y, value.z);
 }
 std::string setting_text(const AovSet& value) { return value.empty() ? "none" : to_string(value); }
-std::string setting_text(PixelFilter value) {
-    return std::string(stored_filter_names.at(static_cast<std::size_t>(value)));
+template <Choice T>
+std::string setting_text(T value) {
+    return std::string(choice_name(value));
 }
 template <class T>
 std::string setting_text(const std::optional<T>& value) {
@@ -34,14 +35,14 @@ std::string setting_text(const std::optional<T>& value) {
 using SettingTexts = std::vector<std::pair<std::string_view, std::string>>;
 
 auto appender_to(SettingTexts& texts) {
-    return [&texts](std::string_view /*attribute*/, std::string_view name, const auto& value) {
-        texts.emplace_back(name, setting_text(value));
+    return [&texts](const auto& value, const Setting& setting) {
+        texts.emplace_back(setting.name, setting_text(value));
     };
 }
 
 SettingTexts option_texts(const RenderHeader& header) {
     SettingTexts texts;
-    for_each_option(header.rendering.settings, appender_to(texts));
+    for_each_setting(header.rendering.settings, appender_to(texts));
     return texts;
 }
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "checkpoint/identity.h"
+#include "image/exr.h"
 #include "raykiln/io/internal/checkpoint.h"
 #include "raykiln/io/internal/messages.h"
 
@@ -69,6 +70,13 @@ void find_faults_of_set(const std::vector<ShardFile>& files, std::vector<std::st
     }
 }
 
+/// An origin grows with the scene's textures, and is the same for all shards of a sound set.
+void share_origin(const Rendering& first, Rendering& other) {
+    if (first.origin && other.origin && *first.origin == *other.origin) {
+        other.origin = first.origin;
+    }
+}
+
 /// Headers alone show all faults at once, before any pixel is read.
 std::vector<ShardFile> read_whole_set(const std::vector<std::filesystem::path>& paths) {
     std::vector<ShardFile> files;
@@ -76,6 +84,7 @@ std::vector<ShardFile> read_whole_set(const std::vector<std::filesystem::path>& 
     for (const std::filesystem::path& path : paths) {
         try {
             files.push_back({path, read_render_header(path)});
+            share_origin(files.front().header.rendering, files.back().header.rendering);
         } catch (const Error& error) {
             faults.emplace_back(error.what());
         }
@@ -100,17 +109,6 @@ void warn_of_mixed_releases(const std::vector<ShardFile>& files, Warnings& warni
     }
 }
 
-void copy_shard(const Rendering& part, Film& whole) {
-    const PixelWindow& window = whole.window();
-    for (int y = window.y0; y < window.y1; ++y) {
-        for (int x = window.x0; x < window.x1; ++x) {
-            if (part.shard.has(x, y)) {
-                whole.copy_pixel(part.film, x, y);
-            }
-        }
-    }
-}
-
 }  // namespace
 
 Rendering merge_shards(const std::vector<std::filesystem::path>& paths, Warnings& warnings) {
@@ -123,13 +121,8 @@ Rendering merge_shards(const std::vector<std::filesystem::path>& paths, Warnings
     whole.shard = {};
     whole.render_seconds = 0;
     for (const ShardFile& file : files) {
-        const Rendering part = read_rendering(file.path);
-        if (part.film.window() != whole.film.window() || part.film.aovs() != whole.film.aovs() ||
-            part.render_seconds != file.header.rendering.render_seconds) {
-            throw Error(file.path.string() + ": changed while the shards were being merged");
-        }
-        copy_shard(part, whole.film);
-        whole.render_seconds += part.render_seconds;
+        io::read_shard(file.path, file.header, whole);
+        whole.render_seconds += file.header.rendering.render_seconds;
     }
     return whole;
 }

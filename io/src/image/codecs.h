@@ -93,7 +93,7 @@ class ImageWriter {
 public:
     virtual ~ImageWriter() = default;
 
-    /// Takes the next scanlines, interleaved and of the type of the first channel.
+    /// Takes the next scanlines, or rows of tiles, interleaved and of the type of the first channel.
     virtual void write(int rows, const void* samples) = 0;
 
     virtual void finish() = 0;

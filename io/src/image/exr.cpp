@@ -45,18 +45,41 @@ auto channels_of(MaybeConstRendering& rendering) {
     return channels;
 }
 
+/// The shard's tiles inside the window, row by row.
+std::vector<PixelWindow> tiles_of(const Shard& shard, const PixelWindow& window) {
+    constexpr int side = Shard::tile_side;
+    std::vector<PixelWindow> tiles;
+    for (int y = window.y0 - window.y0 % side; y < window.y1; y += side) {
+        int x = window.x0 - window.x0 % side;
+        while (x < window.x1 && !shard.has(x, y)) {
+            x += side;
+        }
+        for (; x < window.x1; x += side * static_cast<int>(shard.count)) {
+            tiles.push_back({std::max(x, window.x0), std::max(y, window.y0), std::min(x + side, window.x1),
+                             std::min(y + side, window.y1)});
+        }
+    }
+    return tiles;
+}
+
 /// Tools that edit a file, or compress it again, keep its attributes.
-void check_pixels_are_intact(const Rendering& rendering, const ImageHeader& header) {
-    const std::optional<std::uint64_t> stored = load_pixel_hash(header);
-    if (stored && *stored != hash_exr_channels(channels_of(rendering), rendering.film.window())) {
+void check_pixels_are_intact(const Rendering& rendering, std::span<const PixelWindow> parts,
+                             std::optional<std::uint64_t> stored_hash) {
+    if (stored_hash &&
+        *stored_hash != hash_exr_channels(channels_of(rendering), rendering.film.window(), parts)) {
         throw Error(
             "its pixels are not those that were rendered: it is damaged, edited, or compressed with loss");
     }
     const auto has_count = [](const FilmPixel& pixel) {
         return pixel.count >= 0 && pixel.count <= max_samples && pixel.count == std::floor(pixel.count);
     };
-    if (!std::ranges::all_of(rendering.film.pixels(), has_count)) {
-        throw Error("the channel samples.count holds values that are no counts");
+    for (const PixelWindow& part : parts) {
+        for (int y = part.y0; y < part.y1; ++y) {
+            const FilmPixel* const row = &rendering.film.at(part.x0, y);
+            if (!std::all_of(row, row + part.width(), has_count)) {
+                throw Error("the channel samples.count holds values that are no counts");
+            }
+        }
     }
 }
 
@@ -68,6 +91,31 @@ Rendering read_film(ExrInput& input) {
     }
     input.read(channels_of(rendering));
     return rendering;
+}
+
+Rendering read_intact_film(ExrInput& input) {
+    Rendering rendering = read_film(input);
+    check_pixels_are_intact(rendering, {&rendering.film.window(), 1},
+                            load_pixel_hash(Hashed::all_pixels, input.header()));
+    return rendering;
+}
+
+/// A tiled file lets a merge pass over the tiles of other shards, but each tile costs time and bytes, which
+/// does not pay for a few shards. A checkpoint is never merged.
+bool is_stored_in_tiles(const Rendering& rendering) {
+    constexpr std::uint32_t most_shards_in_scanlines = 4;
+    return rendering.shard.count > most_shards_in_scanlines && !rendering.unfinished_at &&
+           rendering.denoised.empty();
+}
+
+void copy_tiles(const Film& from, std::span<const PixelWindow> tiles, Film& to) {
+    for (const PixelWindow& tile : tiles) {
+        for (int y = tile.y0; y < tile.y1; ++y) {
+            for (int x = tile.x0; x < tile.x1; ++x) {
+                to.copy_pixel(from, x, y);
+            }
+        }
+    }
 }
 
 /// Tools that pick channels or narrow them keep the attributes, so those alone prove nothing.
@@ -115,8 +163,36 @@ void write_exr(const Rendering& rendering, const std::filesystem::path& path) {
     // Noise hardly packs, so higher levels only cost time. A checkpoint is soon replaced, so it packs least.
     header.attributes["compression"] = rendering.unfinished_at ? "rle" : "zip:1";
     store_metadata(rendering, header);
-    store_pixel_hash(hash_exr_channels(channels_of(rendering), window), header);
+    store_pixel_hash(Hashed::all_pixels, hash_exr_channels(channels_of(rendering), window, {&window, 1}),
+                     header);
+    if (is_stored_in_tiles(rendering)) {
+        header.tile_size = V2i(Shard::tile_side);
+        header.attributes["compression"] =
+            "rle";  // Starting zlib for each tile would take longer than using it.
+        store_pixel_hash(Hashed::pixels_of_shard,
+                         hash_exr_channels(channels_of(rendering), window, tiles_of(rendering.shard, window)),
+                         header);
+    }
     write_exr_channels(channels_of(rendering), window, std::move(header), path);
+}
+
+void read_shard(const std::filesystem::path& path, const RenderHeader& expected, Rendering& whole) {
+    read_exr(path, [&](ExrInput& input) {
+        const Rendering part = load_metadata(input.header());
+        if (input.checked_window() != whole.film.window() || part.settings.aovs != whole.film.aovs() ||
+            part.shard != expected.rendering.shard ||
+            part.render_seconds != expected.rendering.render_seconds) {
+            throw Error("changed while the shards were being merged");
+        }
+        const std::vector<PixelWindow> tiles = tiles_of(part.shard, whole.film.window());
+        const std::optional<std::uint64_t> hash = load_pixel_hash(Hashed::pixels_of_shard, input.header());
+        if (hash && input.header().tile_size == V2i(Shard::tile_side)) {
+            input.read(channels_of(whole), tiles);
+            check_pixels_are_intact(whole, tiles, hash);
+        } else {
+            copy_tiles(read_intact_film(input).film, tiles, whole.film);
+        }
+    });
 }
 
 AnyImage read_any_exr(const std::filesystem::path& path) {
@@ -131,11 +207,7 @@ AnyImage read_any_exr(const std::filesystem::path& path) {
 namespace raykiln {
 
 Rendering read_rendering(const std::filesystem::path& path) {
-    return io::read_exr(path, [](io::ExrInput& input) {
-        Rendering rendering = io::read_film(input);
-        io::check_pixels_are_intact(rendering, input.header());
-        return rendering;
-    });
+    return io::read_exr(path, io::read_intact_film);
 }
 
 RenderHeader read_render_header(const std::filesystem::path& path) {

@@ -9,7 +9,6 @@
 #include <limits>
 #include <sstream>
 
-#include "checkpoint/stored_settings.h"
 #include "raykiln/io/internal/messages.h"
 #include "raykiln/scene/internal/aov_names.h"
 
@@ -75,10 +74,6 @@ void AttributeWriter::operator()(const char* name, const std::string& value) con
     if (!value.empty()) {
         attributes_[name] = printable(value);
     }
-}
-
-void AttributeWriter::operator()(const char* name, PixelFilter value) const {
-    (*this)(name, std::string(stored_filter_names.at(static_cast<std::size_t>(value))));
 }
 
 void AttributeWriter::operator()(const char* name, const AovSet& value) const {
@@ -156,14 +151,6 @@ bool AttributeReader::read(const ImageAttribute& attribute, std::string& value) 
         value = *text;
     }
     return text != nullptr;
-}
-
-bool AttributeReader::read(const ImageAttribute& attribute, PixelFilter& value) {
-    std::string text;
-    read(attribute, text);
-    const auto* const found = std::ranges::find(stored_filter_names, text);
-    value = static_cast<PixelFilter>(found - stored_filter_names.begin());
-    return found != stored_filter_names.end();
 }
 
 bool AttributeReader::read(const ImageAttribute& attribute, AovSet& value) {

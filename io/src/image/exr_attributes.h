@@ -2,13 +2,14 @@
 
 // How each type of value is stored as an EXR attribute.
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <optional>
 #include <string>
 
 #include "image/codecs.h"
-#include "raykiln/scene/settings.h"
+#include "raykiln/scene/internal/settings_table.h"
 #include "raykiln/scene/shard.h"
 
 namespace raykiln::io {
@@ -31,11 +32,15 @@ public:
     /// As floats, and in doubles under `name` + "Exact" if those say more.
     void operator()(const char* name, const V3d& value) const;
     void operator()(const char* name, const std::string& value) const;
-    void operator()(const char* name, PixelFilter value) const;
     void operator()(const char* name, const AovSet& value) const;
     void operator()(const char* name, const Shard& value) const;
     /// A line for each: the hash, a space and the name.
     void operator()(const char* name, const NamedHashes& value) const;
+
+    template <Choice T>
+    void operator()(const char* name, T value) const {
+        (*this)(name, std::string(choice_name(value)));
+    }
 
     template <class T>
     void operator()(const char* name, const std::optional<T>& value) const {
@@ -73,10 +78,19 @@ private:
     static bool read(const ImageAttribute& attribute, std::uint64_t& value);
     static bool read(const ImageAttribute& attribute, V3f& value);
     static bool read(const ImageAttribute& attribute, std::string& value);
-    static bool read(const ImageAttribute& attribute, PixelFilter& value);
     static bool read(const ImageAttribute& attribute, AovSet& value);
     static bool read(const ImageAttribute& attribute, Shard& value);
     static bool read(const ImageAttribute& attribute, NamedHashes& value);
+
+    template <Choice T>
+    static bool read(const ImageAttribute& attribute, T& value) {
+        std::string text;
+        read(attribute, text);
+        const auto names = choice_names(value);
+        const auto found = std::ranges::find(names, text);
+        value = static_cast<T>(found - names.begin());
+        return found != names.end();
+    }
 
     template <class T>
     static bool read(const ImageAttribute& attribute, std::optional<T>& value) {

@@ -15,15 +15,19 @@ namespace {
 /// Rows that pass between a file and memory at once: several of OpenEXR's blocks, for its threads.
 constexpr int exr_band_height = 64;
 
-/// Calls `step(rows, the number of their first pixel)` from the top down.
-template <class Step>
-void for_each_band(const PixelWindow& window, int height, const Step& step) {
-    std::size_t first_pixel = 0;
+/// From the top down.
+std::vector<PixelWindow> bands_of(const PixelWindow& window, int height) {
+    std::vector<PixelWindow> bands;
     for (PixelWindow rows = window; rows.y0 < window.y1; rows.y0 = rows.y1) {
         rows.y1 = rows.y0 + std::min(height, window.y1 - rows.y0);
-        step(rows, first_pixel);
-        first_pixel += rows.area();
+        bands.push_back(rows);
     }
+    return bands;
+}
+
+std::size_t pixel_number(const PixelWindow& window, int x, int y) {
+    return static_cast<std::size_t>(y - window.y0) * static_cast<std::size_t>(window.width()) +
+           static_cast<std::size_t>(x - window.x0);
 }
 
 void interleave(const std::vector<ExrChannel<const float>>& channels, std::size_t first_pixel,
@@ -42,14 +46,18 @@ ImageRegion region_of(const PixelWindow& window) {
 
 }  // namespace
 
-std::uint64_t hash_exr_channels(std::vector<ExrChannel<const float>> channels, const PixelWindow& window) {
+std::uint64_t hash_exr_channels(std::vector<ExrChannel<const float>> channels, const PixelWindow& window,
+                                std::span<const PixelWindow> parts) {
     std::ranges::sort(channels, {}, &ExrChannel<const float>::name);
     std::uint64_t hash = 0;
     std::vector<float> row;
-    for_each_band(window, 1, [&](const PixelWindow& rows, std::size_t first_pixel) {
-        interleave(channels, first_pixel, rows.area(), row);
-        hash = hash_values(std::span(row), hash);
-    });
+    for (const PixelWindow& part : parts) {
+        for (int y = part.y0; y < part.y1; ++y) {
+            interleave(channels, pixel_number(window, part.x0, y), static_cast<std::size_t>(part.width()),
+                       row);
+            hash = hash_values(std::span(row), hash);
+        }
+    }
     return hash;
 }
 
@@ -61,10 +69,10 @@ void write_exr_channels(const std::vector<ExrChannel<const float>>& channels, co
     }
     const auto write = [&](ImageWriter& writer) {
         std::vector<float> band;
-        for_each_band(window, exr_band_height, [&](const PixelWindow& rows, std::size_t first_pixel) {
-            interleave(channels, first_pixel, rows.area(), band);
+        for (const PixelWindow& rows : bands_of(window, exr_band_height)) {
+            interleave(channels, pixel_number(window, rows.x0, rows.y0), rows.area(), band);
             writer.write(rows.height(), band.data());
-        });
+        }
     };
     write_image_file("openexr", header, write, path);
 }
@@ -106,6 +114,10 @@ PixelWindow ExrInput::checked_window() {
 }
 
 void ExrInput::read(const std::vector<ExrChannel<float>>& channels) {
+    read(channels, bands_of(window(), band_height()));
+}
+
+void ExrInput::read(const std::vector<ExrChannel<float>>& channels, std::span<const PixelWindow> parts) {
     std::vector<std::size_t> places;
     for (const ExrChannel<float>& channel : channels) {
         const std::optional<std::size_t> place = find_channel(channel.name);
@@ -116,15 +128,31 @@ void ExrInput::read(const std::vector<ExrChannel<float>>& channels) {
     }
     const std::size_t band_channels = std::ranges::max(places) + 1;
     std::vector<float> band;
-    for_each_band(window(), band_height(), [&](const PixelWindow& rows, std::size_t first_pixel) {
-        read_band(rows, static_cast<int>(band_channels), band);
-        for (std::size_t i = 0; i < rows.area(); ++i) {
-            for (std::size_t c = 0; c < channels.size(); ++c) {
-                channels[c].first[(first_pixel + i) * channels[c].stride] =
-                    band[i * band_channels + places[c]];
+    const PixelWindow whole = window();
+    for (const PixelWindow& part : parts) {
+        const PixelWindow around = readable_around(part);
+        read_band(around, static_cast<int>(band_channels), band);
+        for (int y = part.y0; y < part.y1; ++y) {
+            const std::size_t from = pixel_number(around, part.x0, y);
+            const std::size_t to = pixel_number(whole, part.x0, y);
+            for (std::size_t i = 0; i < static_cast<std::size_t>(part.width()); ++i) {
+                for (std::size_t c = 0; c < channels.size(); ++c) {
+                    channels[c].first[(to + i) * channels[c].stride] =
+                        band[(from + i) * band_channels + places[c]];
+                }
             }
         }
-    });
+    }
+}
+
+/// Whole scanlines, or whole tiles. Those begin at the corner of the data window.
+PixelWindow ExrInput::readable_around(const PixelWindow& part) const {
+    const PixelWindow whole = window();
+    const V2i step = header().tile_size.y > 0 ? header().tile_size : V2i(whole.width(), 1);
+    const auto start = [](int pixel, int first, int side) { return pixel - (pixel - first) % side; };
+    return {start(part.x0, whole.x0, step.x), start(part.y0, whole.y0, step.y),
+            std::min(start(part.x1 - 1, whole.x0, step.x) + step.x, whole.x1),
+            std::min(start(part.y1 - 1, whole.y0, step.y) + step.y, whole.y1)};
 }
 
 PixelWindow ExrInput::window() const {

@@ -6,6 +6,7 @@
 #include <filesystem>
 #include <memory>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -23,9 +24,10 @@ struct ExrChannel {
     std::size_t stride;
 };
 
-/// Files store it, so its value can never change. docs/exr.md defines it.
+/// Of the rows of some parts of the window. Files store it, so its value can never change. docs/exr.md
+/// defines it.
 [[nodiscard]] std::uint64_t hash_exr_channels(std::vector<ExrChannel<const float>> channels,
-                                              const PixelWindow& window);
+                                              const PixelWindow& window, std::span<const PixelWindow> parts);
 
 /// Replaces `path` with a file of 32-bit floats that has the attributes and the display window of `header`.
 void write_exr_channels(const std::vector<ExrChannel<const float>>& channels, const PixelWindow& window,
@@ -48,9 +50,13 @@ public:
     /// Fills arrays that are as large as the window.
     void read(const std::vector<ExrChannel<float>>& channels);
 
+    /// The same for some parts of the window alone. Of a tiled file, it reads only the tiles that they touch.
+    void read(const std::vector<ExrChannel<float>>& channels, std::span<const PixelWindow> parts);
+
 private:
     [[nodiscard]] PixelWindow window() const;
     [[nodiscard]] int band_height() const;
+    [[nodiscard]] PixelWindow readable_around(const PixelWindow& part) const;
     void read_band(const PixelWindow& rows, int channels, std::vector<float>& values);
 
     std::unique_ptr<ImageReader> reader_;

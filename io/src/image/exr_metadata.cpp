@@ -4,10 +4,10 @@
 
 #include <cmath>
 
-#include "checkpoint/stored_settings.h"
 #include "image/exr_attributes.h"
 #include "image/exr_camera.h"
 #include "raykiln/io/internal/origin.h"
+#include "raykiln/scene/internal/settings_table.h"
 #include "report.h"
 
 namespace raykiln::io {
@@ -22,16 +22,17 @@ constexpr const char* samples_attribute = "raykiln/samples";
 constexpr const char* unfinished_attribute = "raykiln/unfinishedAt";
 constexpr const char* exposure_attribute = "raykiln/camera/exposureStops";
 constexpr const char* content_attribute = "raykiln/contentHash";
-constexpr const char* pixel_hash_attribute = "raykiln/pixelHash";
+
+const char* hash_attribute(Hashed pixels) {
+    return pixels == Hashed::all_pixels ? "raykiln/pixelHash" : "raykiln/shardHash";
+}
 
 /// Calls `visit(attribute, member)`, so that writing and reading cannot disagree.
 template <class MaybeConstRendering, class Visit>
 void for_each_attribute(MaybeConstRendering& rendering, const Visit& visit) {
-    const auto setting = [&](const char* attribute, std::string_view /*name*/, auto& value) {
-        visit(attribute, value);
-    };
+    const auto setting = [&](auto& value, const Setting& row) { visit(row.attribute, value); };
     auto& camera = rendering.settings.camera;
-    for_each_option(rendering.settings, setting);
+    for_each_setting(rendering.settings, setting);
     for_each_camera_setting(camera, setting);
     visit("raykiln/camera/name", camera.name);
     visit("raykiln/camera/aspect", camera.aspect);
@@ -70,9 +71,8 @@ void check_format_version(const ImageHeader& header) {
     }
     if (const int version = int_attribute(header.attributes, format_version_attribute);
         version > exr_format_version) {
-        // OpenImageIO capitalises the attribute as it reads.
         throw Error(fmt::format("written by {} in format {}, but raykiln {} reads only up to format {}",
-                                quote(string_attribute(header.attributes, "Software")), version,
+                                quote(string_attribute(header.attributes, "software")), version,
                                 RAYKILN_VERSION, exr_format_version));
     }
 }
@@ -111,15 +111,15 @@ Rendering load_metadata(const ImageHeader& header) {
     return rendering;
 }
 
-void store_pixel_hash(std::uint64_t hash, ImageHeader& header) {
+void store_pixel_hash(Hashed pixels, std::uint64_t hash, ImageHeader& header) {
     const AttributeWriter write(header.attributes);
-    write(pixel_hash_attribute, hash);
+    write(hash_attribute(pixels), hash);
 }
 
-std::optional<std::uint64_t> load_pixel_hash(const ImageHeader& header) {
+std::optional<std::uint64_t> load_pixel_hash(Hashed pixels, const ImageHeader& header) {
     const AttributeReader read(header.attributes);
     std::optional<std::uint64_t> hash;
-    read(pixel_hash_attribute, hash);
+    read(hash_attribute(pixels), hash);
     return hash;
 }
 

@@ -15,8 +15,11 @@ void store_metadata(const Rendering& rendering, ImageHeader& header);
 /// Everything but the pixels: the film is empty. Throws `Error`, without the file's name.
 [[nodiscard]] Rendering load_metadata(const ImageHeader& header);
 
-void store_pixel_hash(std::uint64_t hash, ImageHeader& header);
-[[nodiscard]] std::optional<std::uint64_t> load_pixel_hash(const ImageHeader& header);
+/// Which pixels a hash covers.
+enum class Hashed { all_pixels, pixels_of_shard };
+
+void store_pixel_hash(Hashed pixels, std::uint64_t hash, ImageHeader& header);
+[[nodiscard]] std::optional<std::uint64_t> load_pixel_hash(Hashed pixels, const ImageHeader& header);
 
 // These two hold for any version of the format.
 [[nodiscard]] bool has_metadata(const ImageHeader& header);

@@ -18,6 +18,8 @@ struct ContentHashes {
     std::uint64_t whole = 0;
     /// Only tell where they differ, under names for messages, such as "the geometry".
     std::map<std::string, std::uint64_t> parts{};
+
+    friend bool operator==(const ContentHashes&, const ContentHashes&) = default;
 };
 
 /// It is fixed when a render begins, and stays through every resume, merge and development.
@@ -31,6 +33,8 @@ struct RenderOrigin {
     bool studio_lights = false;
     /// From `hash_places`, of the scene's files. A resume does not compare them.
     std::string places{};
+
+    friend bool operator==(const RenderOrigin&, const RenderOrigin&) = default;
 };
 
 /// Hashes all of a scene that can change a pixel, in the caller's TBB arena. Cameras are left out, because
