@@ -9,4 +9,8 @@ add_executable(clean_pictures clean_pictures.cpp)
 raykiln_configure(clean_pictures)
 target_link_libraries(clean_pictures PRIVATE raykiln::io raykiln::renderer fmt::fmt)
 
+add_executable(views views.cpp)
+raykiln_configure(views)
+target_link_libraries(views PRIVATE raykiln::engine fmt::fmt)
+
 add_subdirectory(embree)

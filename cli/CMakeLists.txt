@@ -10,7 +10,7 @@ add_library(raykiln_cli STATIC ${sources})
 raykiln_configure(raykiln_cli)
 target_compile_definitions(raykiln_cli PRIVATE RAYKILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(raykiln_cli
-  PUBLIC raykiln::io raykiln::renderer
+  PUBLIC raykiln::engine
   PRIVATE CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json TBB::tbb
 )
 

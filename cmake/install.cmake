@@ -6,7 +6,7 @@ set(package_folder ${CMAKE_INSTALL_LIBDIR}/cmake/raykiln)
 set(installed_layers accel)
 
 if(NOT RAYKILN_ACCEL_ONLY)
-  list(APPEND installed_layers scene io renderer)
+  list(APPEND installed_layers scene io renderer engine)
 
   # The program also finds libraries that were built from outside the system's folders.
   set_target_properties(render PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON RAYKILN_SHIPS_COMPANIONS ON)

@@ -5,7 +5,7 @@ target_link_libraries(lidar PRIVATE raykiln::accel)
 if(NOT RAYKILN_ACCEL_ONLY)
   add_executable(thumbnail thumbnail.cpp)
   raykiln_configure(thumbnail)
-  target_link_libraries(thumbnail PRIVATE raykiln::io raykiln::renderer)
+  target_link_libraries(thumbnail PRIVATE raykiln::engine)
 endif()
 
 if(RAYKILN_TESTS)

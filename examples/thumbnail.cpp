@@ -1,49 +1,19 @@
-// Makes a small picture of any scene file, as `render SCENE -o OUT --size 256x256 --spp 16` does.
+// Makes the same picture of any scene file as `render SCENE -o OUT --size 256x256 --spp 16`.
 
 #include <exception>
 #include <iostream>
 
-#include "raykiln/io/image_file.h"
-#include "raykiln/io/scene_file.h"
-#include "raykiln/renderer/renderer.h"
-#include "raykiln/renderer/studio.h"
-#include "raykiln/renderer/view.h"
+#include "raykiln/engine/engine.h"
 
-using namespace raykiln;
-
-namespace {
-
-constexpr int side = 256;
-constexpr std::uint32_t samples = 16;
-
-Rendering render_thumbnail(Scene scene, Warnings& warnings) {
-    const View view = choose_view(scene, {.size = V2i{side, side}});
-    if (!has_lighting(scene)) {
-        add_studio_lights(scene, view.camera);
-    }
-    const RenderSettings settings{.size = view.size, .camera = view.camera};
-    const Renderer renderer(scene, settings, warnings);
-
-    Rendering rendering{.film = Film({0, 0, side, side}), .settings = settings, .samples = samples};
-    renderer.add_samples(rendering.film, 0, samples);
-    return rendering;
-}
-
-}  // namespace
-
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
     if (argc != 3) {
         std::cerr << "usage: thumbnail SCENE OUT\n";
         return 2;
     }
-    try {
-        Warnings warnings;
-        write_image(render_thumbnail(read_scene(argv[1], warnings), warnings), argv[2]);
-        for (const std::string& warning : warnings.lines()) {
-            std::cerr << "warning: " << warning << '\n';
-        }
-    } catch (const std::exception& error) {
-        std::cerr << error.what() << '\n';
-        return 1;
-    }
+    raykiln::Engine(argv[1]).render(
+        {.output = {.files = {argv[2]}}, .view = {.size = raykiln::V2i(256)}, .samples = 16},
+        {.warning = [](const std::string& text) { std::cerr << "warning: " << text << '\n'; }});
+} catch (const std::exception& error) {
+    std::cerr << error.what() << '\n';
+    return 1;
 }

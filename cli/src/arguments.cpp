@@ -73,8 +73,9 @@ void add_settings(CLI::App& app, SettingTopic topic, RenderSettings& settings) {
     });
 }
 
-void add_outputs(CLI::App& app, std::vector<std::filesystem::path>& outputs) {
-    add_files(app, "-o,--output", outputs, "An .exr, .png or .jpg; may be repeated")
+void add_outputs(CLI::App& app, OutputOptions& output) {
+    output.option_prefix = "--";
+    add_files(app, "-o,--output", output.files, "An .exr, .png or .jpg; may be repeated")
         ->type_name("OUT")
         ->allow_extra_args(false);
 }
@@ -107,29 +108,32 @@ void add_strict(CLI::App& app, bool& strict) {
 
 void add_image_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Image");
-    add_value(app, "--size", command.view.size, size_value(), "Default: 1280 wide, in the camera's shape");
-    add_value(app, "--crop", command.crop, window_value(), "Pixels from the top left, ends excluded");
-    add_settings(app, SettingTopic::image, command.settings);
-    add_exposure(app, command.exposure_stops);
+    add_value(app, "--size", command.options.view.size, size_value(),
+              "Default: 1280 wide, in the camera's shape");
+    add_value(app, "--crop", command.options.crop, window_value(), "Pixels from the top left, ends excluded");
+    add_settings(app, SettingTopic::image, command.options.settings);
+    add_exposure(app, command.options.output.exposure_stops);
 }
 
 void add_light_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Light");
-    add_value(app, "--spp", command.samples, whole_value<std::uint32_t>(1, max_samples),
+    add_value(app, "--spp", command.options.samples, whole_value<std::uint32_t>(1, max_samples),
               fmt::format("Samples a pixel (default: {}; {} with --noise)", default_samples,
                           default_adaptive_samples));
-    add_settings(app, SettingTopic::light, command.settings);
-    add_value(app, "--studio", command.studio, choice_value<bool>({{"on", true}, {"off", false}}),
+    add_settings(app, SettingTopic::light, command.options.settings);
+    add_value(app, "--studio", command.options.studio, choice_value<bool>({{"on", true}, {"off", false}}),
               "Add studio lights (default: if unlit)");
-    const auto store_environment = [&command](const std::string& text) { command.environment = text; };
+    const auto store_environment = [&command](const std::string& text) {
+        command.loading.environment = text;
+    };
     app.add_option_function<std::string>("--env", store_environment, "A latitude-longitude image as the sky")
         ->type_name("FILE");
 }
 
 void add_clean_picture_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Clean pictures and layers");
-    add_settings(app, SettingTopic::clean_pictures, command.settings);
-    add_denoise(app, command.denoise);
+    add_settings(app, SettingTopic::clean_pictures, command.options.settings);
+    add_denoise(app, command.options.output.denoise);
 }
 
 void add_camera_options(CLI::App& app, ViewOptions& view) {
@@ -179,34 +183,34 @@ void add_reading_options(CLI::App& app, ReadOptions& reading) {
 
 void add_long_render_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Long renders");
-    add_value(app, "--time", command.time_seconds, seconds_value(),
+    add_value(app, "--time", command.options.time_seconds, seconds_value(),
               "Stop after this long, or at --spp if given");
     app.add_flag("--require-spp", command.require_samples, "Exit 1 if --time stops it short of --spp");
-    add_value(app, "--checkpoint", command.checkpoint_seconds, seconds_value(),
+    add_value(app, "--checkpoint", command.options.checkpoint_seconds, seconds_value(),
               "Save this often (default: about 60)");
     CLI::Option* const resume =
-        app.add_flag("--resume", command.resume, "Continue OUT up to --spp, if it is there");
-    add_force(app, command.force)->excludes(resume);
-    add_value(app, "--shard", command.shard, shard_value(), "Part I of N, from 0, for render merge");
+        app.add_flag("--resume", command.options.resume, "Continue OUT up to --spp, if it is there");
+    add_force(app, command.options.output.force)->excludes(resume);
+    add_value(app, "--shard", command.options.shard, shard_value(), "Part I of N, from 0, for render merge");
 }
 
 void add_running_options(CLI::App& app, RenderCommand& command) {
     app.option_defaults()->group("Running");
-    add_threads(app, command.threads);
-    add_settings(app, SettingTopic::running, command.settings);
+    add_threads(app, command.options.output.threads);
+    add_settings(app, SettingTopic::running, command.options.settings);
     app.add_flag("--stats", command.stats, "Print timings, rays, memory and the tree");
     add_quiet(app, command.quiet);
-    add_strict(app, command.strict);
+    add_strict(app, command.options.output.strict);
 }
 
-void add_finishing_options(CLI::App& app, FinishingOptions& command) {
-    add_outputs(app, command.outputs);
-    add_exposure(app, command.exposure_stops);
-    add_denoise(app, command.denoise);
-    add_threads(app, command.threads);
-    add_force(app, command.force);
+void add_finishing_options(CLI::App& app, FinishingCommand& command) {
+    add_outputs(app, command.output);
+    add_exposure(app, command.output.exposure_stops);
+    add_denoise(app, command.output.denoise);
+    add_threads(app, command.output.threads);
+    add_force(app, command.output.force);
     add_quiet(app, command.quiet);
-    add_strict(app, command.strict);
+    add_strict(app, command.output.strict);
 }
 
 /// Adds "--name=value" for each time that the option was given.
@@ -229,8 +233,8 @@ std::vector<std::string> source_options(const CLI::App& app) {
 
 /// An image of the default width is never over the limit.
 void check_pixel_count(const RenderCommand& command) {
-    const V2i size = command.view.size.value_or(V2i(0));
-    const PixelWindow window = command.crop.value_or(PixelWindow{0, 0, size.x, size.y});
+    const V2i size = command.options.view.size.value_or(V2i(0));
+    const PixelWindow window = command.options.crop.value_or(PixelWindow{0, 0, size.x, size.y});
     if (window.area() > max_film_pixels) {
         throw UsageError(fmt::format("{}x{} is over the limit of {} pixels at once; render parts with --crop",
                                      window.width(), window.height(), max_film_pixels));
@@ -241,17 +245,18 @@ void define(CLI::App& app, RenderCommand& command) {
     app.description("raykiln, an offline path tracer: render SCENE -o OUT")->footer(render_help_footer);
     app.set_version_flag("--version", "raykiln " RAYKILN_VERSION, "Print the version and exit");
     add_file(app, "SCENE", command.scene, "The scene to render");
-    add_outputs(app, command.outputs);
+    add_outputs(app, command.options.output);
     add_image_options(app, command);
     add_light_options(app, command);
     add_clean_picture_options(app, command);
-    add_camera_options(app, command.view);
-    add_reading_options(app, command.reading);
+    add_camera_options(app, command.options.view);
+    add_reading_options(app, command.loading.reading);
     add_long_render_options(app, command);
     add_running_options(app, command);
     app.callback([&] {
         check_pixel_count(command);
-        command.source_options = source_options(app);
+        command.loading.up_axis = command.options.view.up_axis;
+        command.options.typed_options = source_options(app);
     });
 }
 

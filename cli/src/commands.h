@@ -9,62 +9,31 @@
 #include <vector>
 
 #include "console.h"
-#include "raykiln/io/scene_file.h"
-#include "raykiln/renderer/view.h"
-#include "raykiln/scene/film.h"
-#include "raykiln/scene/settings.h"
-#include "raykiln/scene/shard.h"
+#include "raykiln/engine/options.h"
 
 namespace raykiln::cli {
 
-inline constexpr std::uint32_t default_samples = 64;
-/// With `--noise`, where it ends only the noisiest pixels.
-inline constexpr std::uint32_t default_adaptive_samples = 1024;
-
 struct RenderCommand {
     std::filesystem::path scene{};
-    ReadOptions reading{};
-    std::vector<std::filesystem::path> outputs{};
-    ViewOptions view{};
-    /// All but the size and the camera, which follow from `view`.
-    RenderSettings settings{};
-    std::optional<std::uint32_t> samples{};
-    std::optional<PixelWindow> crop{};
-    std::optional<int> threads{};
-    std::optional<bool> studio{};
-    std::optional<std::filesystem::path> environment{};
-    float exposure_stops = 0;
-    std::optional<double> time_seconds{};
-    std::optional<double> checkpoint_seconds{};
-    Shard shard{};
-    bool denoise = false;
-    bool resume = false;
-    bool force = false;
+    LoadOptions loading{};
+    RenderOptions options{};
     /// Whether to fail if the time runs out first.
     bool require_samples = false;
     bool stats = false;
     bool quiet = false;
-    bool strict = false;
-    /// Those that shape the scene and the view, as they were typed, for `hash_source`.
-    std::vector<std::string> source_options{};
 };
 
 /// Of the commands that write a film which they did not render.
-struct FinishingOptions {
-    std::vector<std::filesystem::path> outputs{};
-    float exposure_stops = 0;
-    std::optional<int> threads{};
-    bool denoise = false;
-    bool force = false;
+struct FinishingCommand {
+    OutputOptions output{};
     bool quiet = false;
-    bool strict = false;
 };
 
-struct MergeCommand : FinishingOptions {
+struct MergeCommand : FinishingCommand {
     std::vector<std::filesystem::path> parts{};
 };
 
-struct DevelopCommand : FinishingOptions {
+struct DevelopCommand : FinishingCommand {
     std::filesystem::path input{};
 };
 

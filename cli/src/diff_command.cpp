@@ -3,9 +3,10 @@
 #include <algorithm>
 #include <nlohmann/json.hpp>
 
+#include "advice.h"
 #include "commands.h"
-#include "outputs.h"
 #include "raykiln/io/internal/any_image.h"
+#include "raykiln/io/internal/image_outputs.h"
 #include "raykiln/io/internal/input_guard.h"
 #include "raykiln/io/internal/messages.h"
 #include "raykiln/renderer/internal/compare.h"
@@ -20,7 +21,7 @@ constexpr double byte_rounding = 0.5 / 255;
 
 ImageOutputs open_diff_outputs(const DiffCommand& command) {
     refuse_to_replace(std::array{command.a, command.b}, command.outputs);
-    ImageOutputs outputs = open_images(command.outputs);
+    ImageOutputs outputs = without_signals([&] { return ImageOutputs(command.outputs); });
     constexpr std::string_view advice = "choose another name for the picture";
     advising({advice, advice}, [&] { outputs.refuse_to_lose_renders(); });
     return outputs;

@@ -2,12 +2,14 @@
 
 #include <fmt/format.h>
 #include <sys/resource.h>
+#include <tbb/info.h>
 
 #include <ostream>
 
 namespace raykiln::cli {
 
-void print_measurements(const Measurements& measured, int threads, std::ostream& out) {
+void print_measurements(const JobResult& result, std::optional<int> threads, std::ostream& out) {
+    const JobMeasurements& measured = result.measured;
     const auto row = [&](std::string_view label, const std::string& value) {
         out << fmt::format("{:<17}{}\n", label, value);
     };
@@ -16,8 +18,8 @@ void print_measurements(const Measurements& measured, int threads, std::ostream&
     rusage usage{};
     getrusage(RUSAGE_SELF, &usage);
 
-    row("threads", fmt::to_string(threads));
-    row("instruction set", measured.isa);
+    row("threads", fmt::to_string(threads.value_or(tbb::info::default_concurrency())));
+    row("instruction set", result.rendering.settings.isa);
     row("load", fmt::format("{:.3f} s", measured.load_seconds));
     row("prepare", fmt::format("{:.3f} s", measured.prepare_seconds));
     row("render", fmt::format("{:.3f} s", measured.render_seconds));

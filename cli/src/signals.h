@@ -16,6 +16,12 @@ public:
     ~DeferredSignals();
 };
 
+template <class Step>
+auto without_signals(const Step& step) {
+    const DeferredSignals deferred;
+    return step();
+}
+
 /// Whether one has been put off.
 [[nodiscard]] bool signal_is_pending();
 

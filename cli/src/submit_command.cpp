@@ -4,13 +4,15 @@
 
 #include <algorithm>
 
+#include "advice.h"
 #include "commands.h"
-#include "outputs.h"
 #include "raykiln/accel/isa.h"
+#include "raykiln/engine/engine.h"
+#include "raykiln/io/internal/checkpoint.h"
 #include "raykiln/io/internal/input_guard.h"
 #include "raykiln/renderer/denoise.h"
-#include "scene_loading.h"
 #include "shard_folder.h"
+#include "signals.h"
 #include "slurm.h"
 
 namespace raykiln::cli {
@@ -29,14 +31,15 @@ public:
 
     [[nodiscard]] std::string submit_shards() const {
         try {
-            if (!render_.resume) {
+            if (!render_.options.resume) {
                 folder_.propose_removal();
             }
-            std::string job = sbatch(
-                {"--job-name=raykiln", log_option(folder_.path(), "%a.log"),
-                 render_.threads ? fmt::format("--cpus-per-task={}", *render_.threads) : "--exclusive"},
-                fmt::format("--array=0-{}", tasks_ - 1), shard_script());
-            if (!render_.resume) {
+            std::string job = sbatch({"--job-name=raykiln", log_option(folder_.path(), "%a.log"),
+                                      render_.options.output.threads
+                                          ? fmt::format("--cpus-per-task={}", *render_.options.output.threads)
+                                          : "--exclusive"},
+                                     fmt::format("--array=0-{}", tasks_ - 1), shard_script());
+            if (!render_.options.resume) {
                 folder_.confirm_removal();
             }
             return job;
@@ -80,24 +83,24 @@ for shard in $(seq "$SLURM_ARRAY_TASK_ID" {tasks} {last}); do
 done)",
             fmt::arg("enter", enter_folder()), fmt::arg("tasks", tasks_),
             fmt::arg("last", command_.shards - 1), fmt::arg("part", folder_.part_word()),
-            fmt::arg("remove", ShardFolder::removal_command(!render_.resume)),
+            fmt::arg("remove", ShardFolder::removal_command(!render_.options.resume)),
             fmt::arg("render", shell_words(words)), fmt::arg("shards", command_.shards),
             fmt::arg("restarts", most_restarts));
     }
 
     /// One for all shards, whatever their machines: the user's, that of the shards so far, or this machine's.
     [[nodiscard]] std::string isa() const {
-        if (!render_.settings.isa.empty()) {
-            return render_.settings.isa;
+        if (!render_.options.settings.isa.empty()) {
+            return render_.options.settings.isa;
         }
-        return (render_.resume ? folder_.isa() : std::nullopt)
+        return (render_.options.resume ? folder_.isa() : std::nullopt)
             .value_or(std::string(accel::name(accel::best_isa())));
     }
 
     [[nodiscard]] std::string merge_script() const {
         Words words{program(), "merge"};
         words.insert(words.end(), command_.merge_options.begin(), command_.merge_options.end());
-        if (render_.denoise) {
+        if (render_.options.output.denoise) {
             words.emplace_back("--denoise");
         }
         return fmt::format(R"({}
@@ -127,7 +130,8 @@ exec {} "$@")",
 
 /// The jobs read these again, which rules out a pipe.
 void check_inputs_are_files(const RenderCommand& render) {
-    for (const fs::path& input : {render.scene, render.environment.value_or(""), render.reading.palette}) {
+    for (const fs::path& input :
+         {render.scene, render.loading.environment.value_or(""), render.loading.reading.palette}) {
         if (!input.empty() && !file_holding(input)) {
             throw Error(input.string() + ": there is no such file");
         }
@@ -137,21 +141,21 @@ void check_inputs_are_files(const RenderCommand& render) {
 /// Finds what faults it can before the jobs wait in a queue. It leaves the outputs for the merge to claim.
 void check_submission(const RenderCommand& render, const ShardFolder& folder, const Console& console) {
     check_inputs_are_files(render);
-    const RenderFiles files = open_outputs(render.outputs, render.exposure_stops);
-    if (render.denoise) {
+    const RenderFiles files = without_signals([&] { return RenderFiles(render.options.output.files); });
+    if (render.options.output.denoise) {
         check_denoiser();
     }
-    Warnings warnings;
-    const Scene scene = load_scene(render, warnings);
+    Engine engine(render.scene, render.loading);
+    const Scene& scene = engine.scene();
     files.refuse_to_replace(scene.files);
     refuse_to_replace(scene.files, folder.files());
     refuse_to_replace(folder.files(), files.paths());
-    static_cast<void>(choose_window(render, view_of(render, scene).view.size));
-    console.warn(warnings, render.scene, render.strict);
-    if (!render.force) {
+    advising(use_force, [&] { return engine.window(render.options); });
+    console.warn(engine.load_warnings(), render.scene, render.options.output.strict);
+    if (!render.options.output.force) {
         advising(use_force, [&] { files.refuse_to_lose_work(); });
     }
-    if (!render.force && !render.resume) {
+    if (!render.options.output.force && !render.options.resume) {
         advising(resume_or_force, [&] { folder.refuse_to_lose_work(); });
     }
 }
@@ -168,7 +172,7 @@ std::uint32_t choose_tasks(std::uint32_t shards) {
 }  // namespace
 
 ExitCode run(const SubmitCommand& command, const Console& console) {
-    const ShardFolder folder(command.render.outputs.front(), command.shards);
+    const ShardFolder folder(command.render.options.output.files.front(), command.shards);
     check_submission(command.render, folder, console);
     const std::uint32_t tasks = choose_tasks(command.shards);
     fs::create_directory(folder.path());

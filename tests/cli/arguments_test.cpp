@@ -19,41 +19,42 @@ TEST_CASE("Every option reaches its place", "[arguments]") {
         "0.25 "
         "--focus 6");
     CHECK(command.scene == "s.bmt");
-    CHECK(command.outputs == std::vector<std::filesystem::path>{"a.exr", "b,c.png"});
-    CHECK(command.view.size == V2i(33, 17));
-    CHECK(command.samples == 10U);
-    CHECK(command.settings.max_depth == 3U);
-    CHECK(command.settings.seed == 4294967295U);
-    CHECK(command.threads == 7);
-    CHECK(command.settings.filter == PixelFilter::tent);
-    CHECK(command.crop == PixelWindow{1, 2, 3, 4});
-    CHECK(command.exposure_stops == -0.5F);
-    CHECK((command.settings.transparent && command.stats && command.quiet && command.strict));
-    CHECK(command.studio == false);
-    CHECK(command.view.up_axis == UpAxis::z);
-    CHECK(command.settings.isa == "portable");
-    CHECK(command.view.camera == "left");
-    CHECK(command.view.eye == V3f(-1, 2, 3));
-    CHECK(command.view.look_at == V3f(-0.5F, 100, 0));
-    CHECK(command.view.up == V3f(0, 0, -1));
-    CHECK(command.view.fov_degrees == 50);
-    CHECK(command.view.lens_radius == 0.25F);
-    CHECK(command.view.focus_distance == 6);
-    CHECK(parsed("s.bmt -o a.exr --ortho 2.5").view.ortho_height == 2.5F);
+    CHECK(command.options.output.files == std::vector<std::filesystem::path>{"a.exr", "b,c.png"});
+    CHECK(command.options.view.size == V2i(33, 17));
+    CHECK(command.options.samples == 10U);
+    CHECK(command.options.settings.max_depth == 3U);
+    CHECK(command.options.settings.seed == 4294967295U);
+    CHECK(command.options.output.threads == 7);
+    CHECK(command.options.settings.filter == PixelFilter::tent);
+    CHECK(command.options.crop == PixelWindow{1, 2, 3, 4});
+    CHECK(command.options.output.exposure_stops == -0.5F);
+    CHECK((command.options.settings.transparent && command.stats && command.quiet &&
+           command.options.output.strict));
+    CHECK(command.options.studio == false);
+    CHECK(command.options.view.up_axis == UpAxis::z);
+    CHECK(command.options.settings.isa == "portable");
+    CHECK(command.options.view.camera == "left");
+    CHECK(command.options.view.eye == V3f(-1, 2, 3));
+    CHECK(command.options.view.look_at == V3f(-0.5F, 100, 0));
+    CHECK(command.options.view.up == V3f(0, 0, -1));
+    CHECK(command.options.view.fov_degrees == 50);
+    CHECK(command.options.view.lens_radius == 0.25F);
+    CHECK(command.options.view.focus_distance == 6);
+    CHECK(parsed("s.bmt -o a.exr --ortho 2.5").options.view.ortho_height == 2.5F);
 }
 
 TEST_CASE("Folders can be allowed one after another", "[arguments]") {
     const cli::RenderCommand command = parsed("--allow . --allow=.. s.bmt -o a.exr");
-    CHECK(command.reading.allow == std::vector<std::filesystem::path>{".", ".."});
-    CHECK(command.reading.option_prefix == "--");
+    CHECK(command.loading.reading.allow == std::vector<std::filesystem::path>{".", ".."});
+    CHECK(command.loading.reading.option_prefix == "--");
 }
 
 TEST_CASE("The defaults are as documented", "[arguments]") {
     const cli::RenderCommand command = parsed("s.bmt -o a.exr");
-    CHECK(command.settings.seed == 0);
-    CHECK(command.settings.filter == PixelFilter::gaussian);
-    CHECK_FALSE((command.samples || command.settings.max_depth || command.threads || command.studio ||
-                 command.view.size));
+    CHECK(command.options.settings.seed == 0);
+    CHECK(command.options.settings.filter == PixelFilter::gaussian);
+    CHECK_FALSE((command.options.samples || command.options.settings.max_depth ||
+                 command.options.output.threads || command.options.studio || command.options.view.size));
 }
 
 TEST_CASE("A wrong option is exit 2, and is named", "[arguments]") {

@@ -55,6 +55,8 @@ echo "== find_package(raykiln)"
 build_project installed -DCMAKE_PREFIX_PATH="$work/prefix"
 installed/thumbnail "prefix/$knot" thumbnail.png
 cmp installed.png thumbnail.png
+installed/thumbnail_from_parts "prefix/$knot" from_parts.png
+cmp installed.png from_parts.png
 installed/thumbnail_in_library "prefix/$knot" from_library.png
 cmp installed.png from_library.png
 

@@ -5,7 +5,7 @@
 
 #include "raykiln/io/image_file.h"
 
-namespace raykiln::cli {
+namespace raykiln {
 
 /// The samples that every pixel has had its turn at.
 [[nodiscard]] inline std::uint32_t samples_done(const Rendering& rendering) {
@@ -22,4 +22,4 @@ namespace raykiln::cli {
     return std::min(samples_done(rendering), most_samples(rendering.film));
 }
 
-}  // namespace raykiln::cli
+}  // namespace raykiln

@@ -1,0 +1,7 @@
+find_package(fmt REQUIRED)
+find_package(TBB REQUIRED)
+
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+raykiln_add_layer(engine ${sources})
+target_compile_definitions(raykiln_engine PRIVATE RAYKILN_VERSION="${PROJECT_VERSION}")
+target_link_libraries(raykiln_engine PUBLIC raykiln::io raykiln::renderer PRIVATE fmt::fmt TBB::tbb)

@@ -1,0 +1,91 @@
+#include "raykiln/engine/engine.h"
+
+#include <stdexcept>
+#include <string>
+#include <utility>
+
+#include "owned_scene.h"
+#include "raykiln/renderer/studio.h"
+#include "raykiln/scene/internal/check.h"
+#include "raykiln/scene/placement.h"
+#include "render_job.h"
+
+namespace raykiln {
+namespace {
+
+void check_number(std::size_t number, std::size_t count, const std::string& what) {
+    if (number >= count) {
+        throw std::invalid_argument("there is no " + what + " " + std::to_string(number) + ", only " +
+                                    std::to_string(count));
+    }
+}
+
+}  // namespace
+
+Engine::Engine(Scene scene) : scene_(std::make_unique<OwnedScene>(std::move(scene))) {}
+
+Engine::Engine(std::filesystem::path scene_file, LoadOptions options)
+    : scene_(std::make_unique<OwnedScene>(std::move(scene_file), std::move(options))) {}
+
+Engine::Engine(Engine&&) noexcept = default;
+Engine& Engine::operator=(Engine&&) noexcept = default;
+Engine::~Engine() = default;
+
+JobResult Engine::render(const RenderOptions& options, const JobCallbacks& callbacks) {
+    return run_render(*scene_, options, callbacks);
+}
+
+const Scene& Engine::scene() { return scene_->scene(); }
+
+const Warnings& Engine::load_warnings() { return scene_->load_warnings(); }
+
+PixelWindow Engine::window(const RenderOptions& options) {
+    return choose_window(*scene_, options, scene_->choose_view(options.view).view.size);
+}
+
+void Engine::set_material(std::uint32_t index, Material material) {
+    check_number(index, scene().materials.size(), "material");
+    check_part(material, scene());
+    scene_->edit({.materials = true}).materials[index] = std::move(material);
+}
+
+std::uint32_t Engine::add_texture(Texture texture) {
+    check_scene({.textures = {texture}});
+    std::vector<Texture>& textures = scene_->edit({.materials = true}).textures;
+    textures.push_back(std::move(texture));
+    return static_cast<std::uint32_t>(textures.size() - 1);
+}
+
+void Engine::set_lights(std::vector<Light> lights) {
+    check_scene({.root = {.lights = lights}});
+    scene_->edit({.lights = true}).root.lights = std::move(lights);
+}
+
+void Engine::set_environment(EnvironmentLight environment) {
+    check_scene({.root = {.lights = {environment}}});
+    Scene& edited = scene_->edit({.lights = true});
+    raykiln::set_environment(edited, std::move(environment), edited.up_axis);
+}
+
+void Engine::move(std::size_t placement, const M44d& parent_from_group, std::optional<std::uint32_t> group) {
+    if (group) {
+        check_number(*group, scene().groups.size(), "group");
+    }
+    check_number(placement, (group ? scene().groups[*group] : scene().root).placements.size(), "placement");
+    Scene& edited = scene_->edit({.placements = true});
+    Placement& target = (group ? edited.groups[*group] : edited.root).placements[placement];
+    Placement moved = make_placement(target.group, parent_from_group, target.name);
+    moved.movable = true;
+    check_part(Group{.placements = {moved}}, edited);
+    std::swap(target, moved);
+    try {
+        check_reach(edited);
+    } catch (const Error&) {
+        std::swap(target, moved);
+        throw;
+    }
+}
+
+void Engine::set_scene(Scene scene) { scene_ = std::make_unique<OwnedScene>(std::move(scene)); }
+
+}  // namespace raykiln

@@ -1,0 +1,96 @@
+#include "raykiln/engine/finishing.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+#include "job_steps.h"
+#include "raykiln/io/internal/checkpoint.h"
+#include "raykiln/io/internal/input_guard.h"
+#include "raykiln/renderer/denoise.h"
+
+namespace raykiln {
+namespace {
+
+void warn_of_missing_features(JobSteps& job, const std::filesystem::path& file, Warnings& warnings) {
+    const AovSet& aovs = job.result().rendering.film.aovs();
+    if (!std::ranges::all_of(denoising_guides, [&](Aov feature) { return aovs.has(feature); })) {
+        warnings.add(fmt::format("{}: rendered without {} albedo,normal, so denoising blurs more detail",
+                                 file.string(), job.option("aov")));
+    }
+}
+
+void run_develop(const std::filesystem::path& render, const OutputOptions& options, JobSteps& job) {
+    job.enter(JobPhase::checking_outputs);
+    ImageOutputs outputs(options.files, options.exposure_stops);
+    job.enter(JobPhase::loading);
+    if (options.denoise) {
+        check_denoiser();
+    }
+    const Rendering& rendering = job.result().rendering = read_rendering(render);
+    if (const Shard& shard = rendering.shard; shard != Shard{}) {
+        throw Error(fmt::format("{}: holds only shard {}/{}; merge the shards first", render.string(),
+                                shard.index, shard.count));
+    }
+    outputs.check_copies_of(rendering, render, options.force);
+    Warnings warnings;
+    if (rendering.unfinished_at) {
+        warnings.add(fmt::format("{}: the render is unfinished, at {} samples", render.string(),
+                                 *rendering.unfinished_at));
+    }
+    if (options.denoise) {
+        warn_of_missing_features(job, render, warnings);
+    }
+    job.warn(warnings, render);
+    if (options.denoise) {
+        job.denoise_result(render);
+    }
+    job.enter(JobPhase::writing);
+    job.record(outputs.save(rendering));
+}
+
+void run_merge(const std::vector<std::filesystem::path>& shards, const OutputOptions& options,
+               JobSteps& job) {
+    if (shards.empty() || options.files.empty()) {
+        throw std::invalid_argument("a merge needs shards and an output file");
+    }
+    job.enter(JobPhase::checking_outputs);
+    RenderFiles files(options.files, options.exposure_stops);
+    job.enter(JobPhase::loading);
+    files.refuse_to_replace(shards);
+    if (!options.force) {
+        files.refuse_to_lose_work();
+    }
+    if (options.denoise) {
+        check_denoiser();
+    }
+    Warnings warnings;
+    const Rendering& whole = job.result().rendering = merge_shards(shards, warnings);
+    refuse_to_replace_scene_of(whole, shards.front(), files.paths());
+    if (options.denoise) {
+        warn_of_missing_features(job, shards.front(), warnings);
+    }
+    job.warn(warnings, options.files.front());
+    if (options.denoise) {
+        job.denoise_result(options.files.front());
+    }
+    job.enter(JobPhase::writing);
+    job.record(files.save(whole));
+}
+
+}  // namespace
+
+JobResult develop(const std::filesystem::path& render, const OutputOptions& options,
+                  const JobCallbacks& callbacks) {
+    JobSteps job(options, callbacks);
+    return job.run([&] { run_develop(render, options, job); });
+}
+
+JobResult merge(const std::vector<std::filesystem::path>& shards, const OutputOptions& options,
+                const JobCallbacks& callbacks) {
+    JobSteps job(options, callbacks);
+    return job.run([&] { run_merge(shards, options, job); });
+}
+
+}  // namespace raykiln

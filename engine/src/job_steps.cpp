@@ -1,0 +1,48 @@
+#include "job_steps.h"
+
+#include <stdexcept>
+
+#include "raykiln/renderer/denoise.h"
+
+namespace raykiln {
+
+void JobSteps::check_threads(int threads) {
+    if (threads < 1) {
+        throw std::invalid_argument("a job needs at least one thread");
+    }
+}
+
+void JobSteps::enter(JobPhase phase) const {
+    if (callbacks_.phase) {
+        callbacks_.phase(phase);
+    }
+}
+
+void JobSteps::warn(const Warnings& warnings, const std::filesystem::path& subject) {
+    const std::vector<std::string> lines = warnings.lines();
+    for (const std::string& line : lines) {
+        result_.warnings.push_back(line);
+        if (callbacks_.warning) {
+            callbacks_.warning(line);
+        }
+    }
+    if (options_.strict && !lines.empty()) {
+        // A caller who is not told of warnings would otherwise never learn the cause.
+        const std::string cause = callbacks_.warning ? "" : ": " + lines.front();
+        naming(subject,
+               [&] { throw Error("stopped, because " + option("strict") + " allows no warnings" + cause); });
+    }
+}
+
+void JobSteps::denoise_result(const std::filesystem::path& subject) {
+    result_.rendering.denoised = naming(subject, [&] { return denoise(result_.rendering.film); });
+}
+
+void JobSteps::record(const SavedFiles& saved) {
+    result_.written = saved.written;
+    for (const SavedFiles::Kept& kept : saved.kept) {
+        result_.kept.push_back({kept.output, kept.new_name});
+    }
+}
+
+}  // namespace raykiln

@@ -1,0 +1,96 @@
+#include "owned_scene.h"
+
+#include <utility>
+
+#include "job_steps.h"
+#include "raykiln/io/internal/input_guard.h"
+#include "raykiln/renderer/studio.h"
+#include "raykiln/scene/internal/check.h"
+
+namespace raykiln {
+
+OwnedScene::OwnedScene(Scene scene) : scene_(std::move(scene)) { check_scene(*scene_); }
+
+OwnedScene::OwnedScene(std::filesystem::path file, LoadOptions options)
+    : file_(std::move(file)), load_options_(std::move(options)) {}
+
+void OwnedScene::load() {
+    Warnings warnings;
+    Scene scene = read_scene(file_, warnings, load_options_.reading);
+    if (!load_options_.reading.palette.empty()) {
+        scene.files.push_back(load_options_.reading.palette);
+    }
+    if (const std::optional<std::filesystem::path>& sky = load_options_.environment) {
+        set_environment(scene, read_environment(*sky, warnings),
+                        load_options_.up_axis.value_or(scene.up_axis));
+        scene.files.push_back(*sky);
+    }
+    load_warnings_ = std::move(warnings);
+    scene_ = std::move(scene);
+}
+
+const Scene& OwnedScene::scene() {
+    if (!scene_) {
+        load();
+    }
+    return *scene_;
+}
+
+const Warnings& OwnedScene::load_warnings() {
+    static_cast<void>(scene());
+    return load_warnings_;
+}
+
+Scene& OwnedScene::edit(const SceneChanges& changes) {
+    static_cast<void>(scene());
+    is_edited_ = true;
+    pending_ = {.placements = pending_.placements || changes.placements,
+                .materials = pending_.materials || changes.materials,
+                .lights = pending_.lights || changes.lights};
+    has_lighting_.reset();
+    hashes_.reset();
+    if (changes.placements) {
+        views_.reset();
+    }
+    return *scene_;
+}
+
+UnmeteredView OwnedScene::choose_view(const ViewOptions& options) {
+    if (!views_) {
+        views_.emplace(scene());
+    }
+    return naming(file_, [&] { return views_->choose(options); });
+}
+
+bool OwnedScene::has_lighting() {
+    if (!has_lighting_) {
+        has_lighting_ = raykiln::has_lighting(scene());
+    }
+    return *has_lighting_;
+}
+
+RenderOrigin OwnedScene::origin(const RenderOptions& options, bool studio_lights) {
+    if (!hashes_) {
+        hashes_ = hash_content(scene());
+    }
+    const bool is_as_in_file = !file_.empty() && !is_edited_;
+    return {.version = RAYKILN_VERSION,
+            .source = is_as_in_file && options.typed_options ? hash_source(file_, *options.typed_options)
+                                                             : std::nullopt,
+            .content = *hashes_,
+            .studio_lights = studio_lights,
+            .places = hash_places(scene().files)};
+}
+
+PreparedScene& OwnedScene::prepared(accel::Isa isa) {
+    if (prepared_) {
+        prepared_->update(pending_);
+        prepared_->set_isa(isa);
+    } else {
+        prepared_.emplace(scene(), isa);
+    }
+    pending_ = {};
+    return *prepared_;
+}
+
+}  // namespace raykiln

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+
+#include "raykiln/engine/options.h"
+#include "raykiln/io/internal/origin.h"
+#include "raykiln/renderer/internal/view_chooser.h"
+
+namespace raykiln {
+
+/// An engine's scene, with all that has been worked out from it. Each piece is made when it is first needed,
+/// and kept until an edit touches it. The pieces refer to the scene, so this never moves.
+class OwnedScene {
+public:
+    /// Throws `Error` if the scene is not sound.
+    explicit OwnedScene(Scene scene);
+    OwnedScene(std::filesystem::path file, LoadOptions options);
+    OwnedScene(const OwnedScene&) = delete;
+    OwnedScene& operator=(const OwnedScene&) = delete;
+    ~OwnedScene() = default;
+
+    /// Empty for a scene that was made in memory.
+    [[nodiscard]] const std::filesystem::path& file() const { return file_; }
+
+    [[nodiscard]] const Scene& scene();
+    [[nodiscard]] const Warnings& load_warnings();
+
+    /// For an edit of these parts, which must leave the scene sound.
+    [[nodiscard]] Scene& edit(const SceneChanges& changes);
+
+    [[nodiscard]] UnmeteredView choose_view(const ViewOptions& options);
+    [[nodiscard]] bool has_lighting();
+
+    /// What a checkpoint recognises the scene by.
+    [[nodiscard]] RenderOrigin origin(const RenderOptions& options, bool studio_lights);
+
+    /// With all edits so far.
+    [[nodiscard]] PreparedScene& prepared(accel::Isa isa);
+    [[nodiscard]] std::size_t trees_built() const { return prepared_ ? prepared_->trees_built() : 0; }
+
+private:
+    void load();
+
+    std::filesystem::path file_;
+    LoadOptions load_options_;
+    std::optional<Scene> scene_;
+    Warnings load_warnings_;
+    bool is_edited_ = false;
+
+    std::optional<ViewChooser> views_;
+    std::optional<bool> has_lighting_;
+    std::optional<ContentHashes> hashes_;
+    std::optional<PreparedScene> prepared_;
+    /// The edits that `prepared_` has yet to follow.
+    SceneChanges pending_;
+};
+
+}  // namespace raykiln
