@@ -17,9 +17,10 @@ std::string setting_text(std::uint32_t value) { return fmt::to_string(value); }
 std::string setting_text(float value) { return fmt::to_string(value); }
 std::string setting_text(bool value) { return value ? "on" : "off"; }
 std::string setting_text(const std::string& value) { return quote(value); }
-template <class T>
-std::string setting_text(const Imath::Vec3<T>& value) {
-    return fmt::format("{},{},{}", value.x, value.y, value.z);
+std::string setting_text(const V3f& value) { return fmt::format("{},{},{}", value.x, value.y, value.z); }
+std::string setting_text(const V3d& value) {
+    return V3d(V3f(value)) == value ? setting_text(V3f(value))
+                                    : fmt::format("{},{},{}", value.x, value.y, value.z);
 }
 std::string setting_text(const AovSet& value) { return value.empty() ? "none" : to_string(value); }
 template <Choice T>
