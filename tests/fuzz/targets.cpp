@@ -16,7 +16,7 @@
 #include "off/reader.h"
 #include "ply/reader.h"
 #include "stl/reader.h"
-#include "support/stored_zip.h"
+#include "support/archives.h"
 #include "support/temp_folder.h"
 #include "viewbsp/reader.h"
 #include "x3d/reader.h"
@@ -119,17 +119,17 @@ bool run_stl(std::string_view input) { return io::stl::recognises(input) && run_
 /// The input holds the package's parts, divided by lines of equals signs.
 bool run_3mf(std::string_view input) {
     constexpr std::string_view divider = "====\n";
-    NamedContents parts{{"a.ppm", "P6 2 1 255\nabcdef"}};
+    std::vector<ZippedFile> parts{{"a.ppm", "P6 2 1 255\nabcdef"}};
     for (const char* name :
          {"3D/3dmodel.model", "Metadata/model_settings.config", "Metadata/Slic3r_PE.config", "b.model",
           "_rels/.rels", "Metadata/project_settings.config"}) {
         if (!input.empty()) {
             const std::size_t end = std::min(input.find(divider), input.size());
-            parts.emplace_back(name, input.substr(0, end));
+            parts.push_back({name, std::string(input.substr(0, end)), false});
             input.remove_prefix(std::min(end + divider.size(), input.size()));
         }
     }
-    return run_model(stored_zip(parts), "input.3mf");
+    return run_model(zipped(parts), "input.3mf");
 }
 
 bool run_dxf(std::string_view input) { return io::dxf::recognises(input) && run_model(input, "input.dxf"); }

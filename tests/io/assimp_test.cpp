@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "io/surface_probe.h"
+#include "support/archives.h"
 #include "support/decimal_commas.h"
-#include "support/stored_zip.h"
 
 namespace raykiln::test {
 namespace {
@@ -148,9 +148,9 @@ TEST_CASE("Collada's values may have blanks and comments around them, in UTF-16 
          {with_all(with_all(text, ">", ">\n\t"), "<", " <"),
           with_all(with_all(text, "=\"", "=\" "), "\">", " \">"),
           with_all(text, "2 0 0 0 3", "2 0 0<!-- c -->0 3"), with_all(text, "1 0 0 1", "1 0 0"), utf16,
-          stored_zip({{"manifest.xml", "<dae_root> ./b%20c.dae#s </dae_root>"},
-                      {"a.dae", ""},
-                      {"b c.dae", text}})}) {
+          zipped({{"manifest.xml", "<dae_root> ./b%20c.dae#s </dae_root>"},
+                  {"a.dae", ""},
+                  {"b c.dae", text}})}) {
         CAPTURE(bytes);
         const Scene scene = read_cleanly(bytes, bytes.starts_with("PK") ? "a.zae" : "a.dae");
         CHECK(scene.up_axis == UpAxis::z);
@@ -291,8 +291,8 @@ TEST_CASE("An IFC building keeps its own coordinates, wherever on the map it is"
         CHECK((scene.format == "ifc" && scene.up_axis == UpAxis::z));
         check_placed_bounds(scene, middle - V3d(2, 1, 0), middle + V3d(2, 1, 3));
     }
-    const std::string zipped = stored_zip({{"house.ifc", ifc_building("10.,0.,0.", "0.,0.,0.")}});
-    check_placed_bounds(read_cleanly(zipped, "a.ifczip"), {8, -1, 0}, {12, 1, 3});
+    const std::string archive = zipped({{"house.ifc", ifc_building("10.,0.,0.", "0.,0.,0.")}});
+    check_placed_bounds(read_cleanly(archive, "a.ifczip"), {8, -1, 0}, {12, 1, 3});
 }
 
 TEST_CASE("AC3D surfaces are smooth up to their object's crease angle", "[assimp]") {

@@ -1,7 +1,7 @@
 #include <map>
 
 #include "io/surface_probe.h"
-#include "support/stored_zip.h"
+#include "support/archives.h"
 
 namespace raykiln::test {
 namespace {
@@ -19,18 +19,18 @@ std::string threemf_model(const std::string& resources,
            "</resources><build>" + build + "</build></model>";
 }
 
-Outcome read_threemf(const std::string& model, NamedContents parts = {}) {
-    parts.emplace_back("3D/3dmodel.model", model);
-    return try_reading(stored_zip(parts), "a.3mf");
+Outcome read_threemf(const std::string& model, std::vector<ZippedFile> parts = {}) {
+    parts.push_back({"3D/3dmodel.model", model});
+    return try_reading(zipped(parts), "a.3mf");
 }
 
-Scene clean_threemf(const std::string& model, const NamedContents& parts = {}) {
+Scene clean_threemf(const std::string& model, const std::vector<ZippedFile>& parts = {}) {
     const Outcome outcome = read_threemf(model, parts);
     require_clean(outcome);
     return outcome.scene;
 }
 
-NamedContents bambu_parts(const std::string& settings = "") {
+std::vector<ZippedFile> bambu_parts(const std::string& settings = "") {
     return {{"Metadata/project_settings.config",
              R"({"filament_colour": ["#FF0000", "#00FF00FF", "#0000FF", "#FFFFFF"]})"},
             {"Metadata/model_settings.config", "<config>" + settings + "</config>"}};
@@ -44,10 +44,10 @@ TEST_CASE("3MF components in other parts are placed as instances, in the root's 
     const std::string part = with_all(
         threemf_model(R"(<object id="1" name="card">)" + threemf_mesh() + "</object>", ""), "milli", "centi");
     const Scene scene = read_cleanly(
-        stored_zip({{"_rels/.rels", R"(<Relationships><Relationship Target="/x.png" Type="a/thumbnail"/>
+        zipped({{"_rels/.rels", R"(<Relationships><Relationship Target="/x.png" Type="a/thumbnail"/>
                          <Relationship Target="/main.model" Type="a/3dmodel"/></Relationships>)"},
-                    {"main.model", root},
-                    {"3D/Objects/a b.model", part}}),
+                {"main.model", root},
+                {"3D/Objects/a b.model", part}}),
         "no extension");
     CHECK((scene.format == "3mf" && scene.up_axis == UpAxis::z && scene.meshes.size() == 1));
     CHECK((scene.meshes[0].name == "card" && scene.root.placements.at(0).name == "pair"));

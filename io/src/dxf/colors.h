@@ -21,7 +21,7 @@ struct Color {
     bool is_rgb = false;
 
     [[nodiscard]] bool is(std::uint32_t index) const { return !is_rgb && value == index; }
-    auto operator<=>(const Color&) const = default;
+    auto operator<=>(const Color&) const = default;  // NOLINT(modernize-use-nullptr): Clang 14 errs.
 };
 
 [[nodiscard]] Color color_of_record(const Records& record, const Color& fallback);

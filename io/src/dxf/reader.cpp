@@ -26,7 +26,7 @@ struct Inheritance {
     /// An entity on layer 0 is on the layer of the insertion. None in the model space.
     std::optional<Color> of_layer_zero{};
 
-    auto operator<=>(const Inheritance&) const = default;
+    auto operator<=>(const Inheritance&) const = default;  // NOLINT(modernize-use-nullptr): Clang 14 errs.
 
     [[nodiscard]] bool applies_to(const Layer& layer) const { return of_layer_zero && layer.name == "0"; }
     [[nodiscard]] bool hides(const Style& style) const {

@@ -72,7 +72,7 @@ Ring joined_with_holes(Ring outline, std::vector<Ring> holes) {
             }
         }
         Ring detour = *hole;
-        std::ranges::rotate(detour, detour.begin() + to);
+        std::rotate(detour.begin(), detour.begin() + to, detour.end());
         detour.push_back(detour.front());
         if (area_vector_of(detour).dot(normal) > 0) {
             std::ranges::reverse(detour);
