@@ -333,6 +333,9 @@ TEST_CASE("Assimp gets the files that a scene names from the library", "[assimp]
         <string name="Mesh" value="../Card.LWO"/></attributes></node></irr_scene>)",
                                          folder / "download/a.irr");
     CHECK((placed_triangle_count(confined.scene) == 12 && mentions(confined.warnings, "allow")));
+    const std::string only_model = R"(<irr_scene><node type="mesh"><attributes>
+        <string name="Mesh" value="../Card.LWO"/></attributes></node></irr_scene>)";
+    CHECK(mentions(try_reading(only_model, folder / "download/a.irr").error, "allow"));
     check_color_at(read_cleanly(file_contents(folder / "Card.LWO"), "no extension"), {0.5, 0.5, 0},
                    {1, 0, 0});
 }

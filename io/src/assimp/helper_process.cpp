@@ -90,13 +90,15 @@ void send_file(MessageSocket socket, std::string_view bytes, const Report& repor
     socket.send(MessageKind::file, converted ? *converted : bytes);
 }
 
-void answer_request(const Message& request, MessageSocket socket, NamedFiles& files, Report& report) {
+/// Says in `refusal` why a file that exists is not given. Assimp also asks for files on a guess, so one that
+/// is simply missing is for it to complain of.
+void answer_request(const Message& request, MessageSocket socket, NamedFiles& files, std::string& refusal,
+                    Report& report) {
     const std::optional<std::filesystem::path> path = files.find_data(request.text);
     if (!path) {
-        // Assimp also asks for files on a guess, so one that is simply missing is for it to complain of.
         if (files.exists(request.text)) {
-            report.warn(
-                fmt::format("the file {} is {}", quote(request.text), files.why_absent(request.text)));
+            refusal = fmt::format("the file {} is {}", quote(request.text), files.why_absent(request.text));
+            report.warn(refusal);
         }
         socket.send(MessageKind::no_file);
     } else if (request.kind == MessageKind::find_file) {
@@ -145,13 +147,17 @@ Imported import_in_helper(std::string_view bytes, const std::string& name, Repor
     const MessageSocket socket = helper.socket();
     send_file(socket, bytes, report);
     NamedFiles files(report);
+    std::string refusal;
     std::optional<Message> message = socket.receive();
     while (message && (message->kind == MessageKind::find_file || message->kind == MessageKind::read_file)) {
-        answer_request(*message, socket, files, report);
+        answer_request(*message, socket, files, refusal, report);
         message = socket.receive();
     }
     if (message && message->kind == MessageKind::imported) {
         Imported imported = unpack(message->text);
+        if (imported.placements.empty() && !refusal.empty()) {
+            report.fail("it has no faces of its own, and " + refusal);
+        }
         for (const std::string& warning : imported.warnings) {
             report.warn(printable_remark(warning));
         }
@@ -161,7 +167,8 @@ Imported import_in_helper(std::string_view bytes, const std::string& name, Repor
         throw std::bad_alloc();
     }
     report.fail("Assimp cannot read it: " +
-                (message ? cause_of_ending(*message) : cause_of_silence(helper.wait_for_signal())));
+                (message ? cause_of_ending(*message) : cause_of_silence(helper.wait_for_signal())) +
+                (refusal.empty() ? "" : "; " + refusal));
 }
 
 }  // namespace raykiln::io::assimp

@@ -101,7 +101,7 @@ public:
         scene_.format = is_xml(bytes) ? "x3d" : "wrl";
         scene_.root = group_of(parse(bytes, report_, {}), {}, 0);
         if (scene_.meshes.empty()) {
-            report_.fail("the file has no faces to render");
+            report_.fail("the file has no faces to render" + (absence_.empty() ? "" : "; " + absence_));
         }
         appearances_.add_to(scene_);
         if (!cameras_.empty() || !lights_.empty()) {
@@ -193,8 +193,9 @@ private:
         const std::string name = choose_url(node, files_);
         const std::optional<std::filesystem::path> path = files_.find_data(name);
         if (!path) {
-            report_.warn(
-                fmt::format("left out the scene {}, which is {}", quote(name), files_.why_absent(name)));
+            absence_ =
+                fmt::format("left out the scene {}, which is {}", quote(name), files_.why_absent(name));
+            report_.warn(absence_);
             return {};
         }
         if (const auto [entry, is_new] = inlined_.try_emplace(*path); !is_new) {
@@ -261,6 +262,8 @@ private:
     GeometryReader geometries_{budget_, report_};
     Appearances appearances_{files_, report_};
     std::list<Document> documents_;
+    /// The warning about the last inlined scene that could not be read.
+    std::string absence_;
     std::map<const Node*, Built> built_;
     /// None while the file is being read.
     std::map<std::filesystem::path, std::optional<Built>> inlined_;
