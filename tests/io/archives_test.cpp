@@ -163,6 +163,21 @@ TEST_CASE("Of several models in an archive one is chosen, and a path names anoth
     }
 }
 
+TEST_CASE("A 3MF package stays a format, under any name and within an archive", "[archives]") {
+    const std::string package = zipped(
+        {{"_rels/.rels", R"(<Relationships><Relationship Target="/3D/3dmodel.model"
+            Type="http://schemas.microsoft.com/3dmanufacturing/2013/01/3dmodel"/></Relationships>)"},
+         {"3D/3dmodel.model", R"(<model><resources><object id="1"><mesh><vertices><vertex x="0" y="0" z="0"/>
+            <vertex x="2" y="0" z="0"/><vertex x="0" y="2" z="0"/></vertices><triangles>
+            <triangle v1="0" v2="1" v3="2"/></triangles></mesh></object></resources>
+            <build><item objectid="1"/></build></model>)"}});
+    for (const std::string& bytes : {package, gzipped(package), zipped({{"files/a.3mf", package, false}})}) {
+        const Outcome outcome = try_reading(bytes, "a.zip");
+        require_clean(outcome);
+        CHECK((outcome.scene.format == "3mf" && placed_area(outcome.scene) == 2));
+    }
+}
+
 TEST_CASE("Nothing in an archive reaches outside it", "[archives]") {
     const SceneFolder folder;
     folder.put("photo.ppm", image_with_red('p'));

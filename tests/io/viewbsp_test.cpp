@@ -74,6 +74,14 @@ std::pair<double, std::ptrdiff_t> volume_and_open_edges(const Scene& scene) {
             std::count_if(edges.begin(), edges.end(), [](const auto& edge) { return edge.second > 0; })};
 }
 
+TEST_CASE("A ViewBSP model far from the origin keeps its shape", "[viewbsp]") {
+    const Outcome outcome = try_reading(
+        "#AOD V1.1 ascii\n#vertices\n500000.1 5400000.1 0\n500000.1 5400000.7 0\n500000.4 5400000.1 0\n"
+        "#faces\n1 2 3\n#faceproperties\npersptex_shad \"a\"\n",
+        "far.aod");
+    CHECK(placed_area(outcome.scene) == Approx(0.3 * 0.6 / 2).epsilon(1e-5));
+}
+
 TEST_CASE("The ViewBSP samples have their counts, areas, volumes and textures", "[viewbsp]") {
     struct Sample {
         const char* name;

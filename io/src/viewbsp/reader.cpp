@@ -5,8 +5,10 @@
 #include <algorithm>
 #include <numeric>
 
+#include "mesh/local_origin.h"
 #include "mesh/smooth.h"
 #include "mesh/t_junctions.h"
+#include "raykiln/scene/internal/origin.h"
 #include "text.h"
 #include "text_lines.h"
 #include "viewbsp/mapping.h"
@@ -45,8 +47,10 @@ bool is_warped_quadrilateral(const Document& document, const std::vector<std::ui
 
 class MeshBuilder {
 public:
-    MeshBuilder(const Document& document, Scene& scene, Report& report)
+    /// The meshes are measured from `origin`.
+    MeshBuilder(const Document& document, const V3d& origin, Scene& scene, Report& report)
         : document_(document),
+          origin_(origin),
           scene_(scene),
           report_(report),
           materials_(document, scene, report),
@@ -60,12 +64,12 @@ public:
             list_polygons(face, correspondences[face]);
         }
 
-        std::vector<V3f> centred;
+        std::vector<V3d> centred;
         centred.reserve(document_.vertices.size());
         for (const V3d& vertex : document_.vertices) {
             centred.emplace_back(vertex - document_.origin);
         }
-        close_t_junctions(centred, outlines_, tolerance_, report_);
+        close_t_junctions(to_local_points(centred).points, outlines_, tolerance_, report_);
 
         for (std::size_t i = 0; i < outlines_.size(); ++i) {
             add_outline(outlines_[i], shadings_[i]);
@@ -153,7 +157,7 @@ private:
         std::iota(corners.begin(), corners.end(), static_cast<std::uint32_t>(mesh.positions.size()));
         for (std::size_t i = 0; i < outline.size(); ++i) {
             const V3d& point = document_.vertices[outline[i]];
-            mesh.positions.emplace_back(document_.placed(point));
+            mesh.positions.emplace_back(document_.placed(point) - origin_);
             if (shading.is_smooth) {
                 smooth_vertices_.push_back({outline[i], corners[i]});
             } else if (!scene_.textures.empty()) {
@@ -166,6 +170,7 @@ private:
     }
 
     const Document& document_;
+    V3d origin_;
     Scene& scene_;
     Report& report_;
     Materials materials_;
@@ -177,6 +182,26 @@ private:
     Mesh smooth_;
     std::vector<SmoothVertex> smooth_vertices_;
 };
+
+std::vector<PolygonCorners> polygons_of(const Document& document) {
+    std::vector<PolygonCorners> polygons;
+    for (const IndexList& polygon : document.polygons) {
+        PolygonCorners& corners = polygons.emplace_back();
+        for (const std::uint32_t vertex : polygon.indices) {
+            corners.emplace_back(document.placed(document.vertices[vertex]));
+        }
+        std::reverse(corners.begin(), corners.end());
+    }
+    return polygons;
+}
+
+Scene scene_of(const Document& document, const std::vector<PolygonCorners>& polygons, const V3d& origin,
+               Report& report) {
+    Scene scene{.emitters_are_decoration = true, .bsp = read_tree(document, polygons, report)};
+    MeshBuilder(document, origin, scene, report).build();
+    place_root_meshes(scene, origin);
+    return scene;
+}
 
 }  // namespace
 
@@ -190,21 +215,16 @@ bool recognises_bsp(std::string_view bytes) {
 
 Scene read_with_polygons(std::string_view bytes, Report& report, std::vector<PolygonCorners>& polygons) {
     const Document document = parse(bytes, report);
-    for (const IndexList& polygon : document.polygons) {
-        PolygonCorners& corners = polygons.emplace_back();
-        for (const std::uint32_t vertex : polygon.indices) {
-            corners.emplace_back(document.placed(document.vertices[vertex]));
-        }
-        std::reverse(corners.begin(), corners.end());
-    }
-    Scene scene{.emitters_are_decoration = true, .bsp = read_tree(document, polygons, report)};
-    MeshBuilder(document, scene, report).build();
-    return scene;
+    polygons = polygons_of(document);
+    return scene_of(document, polygons, V3d(0), report);
 }
 
 Scene read(std::string_view bytes, Report& report) {
-    std::vector<PolygonCorners> polygons;
-    return read_with_polygons(bytes, report, polygons);
+    const Document document = parse(bytes, report);
+    std::vector<V3d> placed(document.vertices.size());
+    std::ranges::transform(document.vertices, placed.begin(),
+                           [&](const V3d& vertex) { return document.placed(vertex); });
+    return scene_of(document, polygons_of(document), local_origin(placed), report);
 }
 
 }  // namespace raykiln::io::viewbsp
