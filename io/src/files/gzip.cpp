@@ -76,9 +76,11 @@ std::string gunzip(std::string_view bytes, const Report& report) {
     std::uint64_t size = 0;
     inflate_members(bytes, report, [&](std::string_view block) {
         size += block.size();
-        limit.check(size, report.path());
         if (size <= usual_size) {
             contents += block;
+        } else {
+            // Only now is the hint believed, since that of a file that broke off is garbage.
+            limit.check(std::max(size, gzip_size_hint(bytes)), report.path());
         }
     });
     limit.take(size, report.path());
