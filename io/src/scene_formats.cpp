@@ -10,6 +10,7 @@
 #include "bmt/reader.h"
 #include "byte_reader.h"
 #include "dxf/reader.h"
+#include "fbx/reader.h"
 #include "files/file_names.h"
 #include "gltf/reader.h"
 #include "mindrender/reader.h"
@@ -45,6 +46,7 @@ constexpr std::array scene_formats{
     SceneFormat{"stl", stl::recognises, without_options<stl::read>},
     SceneFormat{"gltf", gltf::recognises, without_options<gltf::read>, "gltf glb"},
     SceneFormat{"ply", ply::recognises, without_options<ply::read>},
+    SceneFormat{"fbx", fbx::recognises, without_options<fbx::read>},
     SceneFormat{"quake", quake::recognises, quake::read, "bsp pak"},
     SceneFormat{"aod", viewbsp::recognises_aod, without_options<viewbsp::read>},
     SceneFormat{"viewbsp", viewbsp::recognises_bsp, without_options<viewbsp::read>, ""},

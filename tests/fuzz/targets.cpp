@@ -5,6 +5,7 @@
 
 #include "bmt/reader.h"
 #include "dxf/reader.h"
+#include "fbx/reader.h"
 #include "fuzz/archive_targets.h"
 #include "fuzz/checkpoint_target.h"
 #include "fuzz/quake_targets.h"
@@ -112,6 +113,8 @@ bool run_gltf(std::string_view input) {
     return io::gltf::recognises(input) && run_model(input, "input.gltf");
 }
 
+bool run_fbx(std::string_view input) { return io::fbx::recognises(input) && run_model(input, "input.fbx"); }
+
 bool run_ply(std::string_view input) { return io::ply::recognises(input) && run_model(input, "input.ply"); }
 
 bool run_stl(std::string_view input) { return io::stl::recognises(input) && run_model(input, "input.stl"); }
@@ -155,6 +158,7 @@ constexpr std::array targets{
     Target{"dxf", run_dxf, [] { return text_seeds("dxf-"); }},
     Target{"off", run_off, [] { return text_seeds("off-"); }},
     Target{"x3d", run_x3d, [] { return text_seeds("x3d-"); }},
+    Target{"fbx", run_fbx, [] { return text_seeds("fbx-"); }},
     Target{"obj", run_obj, [] { return text_seeds("obj-"); }},
     Target{"gltf", run_gltf, [] { return text_seeds("gltf-"); }},
     Target{"ply", run_ply, [] { return text_seeds("ply-"); }},

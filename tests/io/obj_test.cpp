@@ -1,3 +1,4 @@
+#include <algorithm>
 #include <cmath>
 
 #include "io/text_files.h"
@@ -90,6 +91,7 @@ TEST_CASE("Damage in an OBJ file is an error or a warning, and never misread", "
          {"vn 0 0 1", "vn -1.#IND00 0 1", "repaired a normal"},
          {"v 2 1 0", "v 2 nan 0", "dropped a face"},
          {"vt 0.25 0.5", "", "ignored the faces' texture vertex numbers"},
+         {"usemtl blue", "v 1 2 3+e2", "line 12: skipped a vertex that no face uses: '3+e2' is not a number"},
          {"usemtl blue", "f", "line 12: dropped a face without corners"},
          {"5//1", "5", "only some corners"},
          {"usemtl blue", "usemtl green", "the material 'green' is in no library"},
@@ -124,6 +126,73 @@ TEST_CASE("Smoothing groups and vertex colours of an OBJ file", "[obj]") {
     CHECK(try_reading(with_all(roof, "1\nf 1/2", "2\nf 1/2"), "a.obj").scene.meshes.at(0).normals.at(0).x ==
           Approx(std::sqrt(0.5)));
     CHECK(try_reading(with_all(roof, "s 1", "s off"), "a.obj").scene.meshes.at(0).normals.empty());
+}
+
+TEST_CASE("Objects, or else groups, become named meshes that are still smoothed as one", "[obj]") {
+    const std::string groups =
+        "v 0 0 0\nv 0 1 0\nv 1 0 -1\nv -1 0 -1\ns 1\ng east side\nf 1 3 2\ng none\ng west\nf 1 2 4\ng east "
+        "side\ns 2\nf 1 4 3\n";
+    const auto summary = [](const std::string& text) {
+        std::string names;
+        for (const Mesh& mesh : try_reading(text, "a.obj").scene.meshes) {
+            names += mesh.name + ":" + std::to_string(mesh.triangles.size()) + " ";
+        }
+        return names;
+    };
+    CHECK(summary(groups) == "east side:2 west:1 ");
+    CHECK(summary(with_all(groups, "g ", "o ")) == "east side:1 west:1 east side:1 ");
+    CHECK(summary(with_all(groups, "g none", "o house")) == ":1 house:2 ");
+    const Mesh west = try_reading(groups, "a.obj").scene.meshes.at(1);
+    CHECK(west.positions == std::vector<V3f>{{0, 0, 0}, {0, 1, 0}, {-1, 0, -1}});
+    CHECK(west.normals.at(0) == V3f(0, 0, 1));
+}
+
+TEST_CASE("OBJ coordinates far from the origin keep their precision", "[obj]") {
+    const Scene scene =
+        try_reading(
+            "v 500000.01 5400000.2 120\nv 500000.11 5400000.2 120\nv 500000.01 5400000.3 120\nf 1 2 3",
+            "a.obj")
+            .scene;
+    CHECK(placed_area(scene) == Approx(0.005));
+    CHECK(placed_bounds(scene).min.equalWithAbsError({500000.01, 5400000.2, 120}, 1e-5));
+}
+
+TEST_CASE("An OBJ file and its library may be UTF-16", "[obj]") {
+    const TempFolder folder;
+    for (const bool is_big_endian : {false, true}) {
+        const auto encoded = [&](const std::string& latin_1) {
+            std::string bytes = is_big_endian ? "\xFE\xFF" : "\xFF\xFE";
+            for (const char c : with_all(latin_1, "red", "r\xF6t")) {
+                bytes += is_big_endian ? std::string{'\0', c} : std::string{c, '\0'};
+            }
+            return bytes;
+        };
+        write_file(folder / "a.mtl", encoded(two_colors_mtl()));
+        const Outcome outcome = try_reading(encoded(two_squares_obj()), folder / "a.obj");
+        require_clean(outcome);
+        const Material& red = outcome.scene.materials.at(0);
+        CHECK((red.name == "r\xC3\xB6t" && red.base_color.factor == Rgb(1, 0, 0)));
+        CHECK(mentions(try_reading(encoded(two_squares_obj()) + "x", folder / "a.obj").error, "UTF-16"));
+    }
+}
+
+TEST_CASE("Every file that a library names belongs to the scene, whether or not it is loaded", "[obj]") {
+    const TempFolder folder;
+    const std::vector<std::string> names{"ambient.tga", "first.tga", "used.tga",  "a disp.tga",
+                                         "sky.tga",     "curve.rfl", "spare.tga", "twin.tga"};
+    for (const std::string& name : names) {
+        write_file(folder / name, targa_file(1, {{1, 2, 3, 255}}));
+    }
+    const Scene scene =
+        with_material(folder,
+                      "map_Ka AMBIENT.TGA\nmap_Kd first.tga\nmap_Kd used.tga\ndisp -s 2 2 a disp.tga\n"
+                      "refl -type sphere C:\\art\\sky.tga\nKs spectral curve.rfl 1\nnewmtl unused\nmap_Kd "
+                      "spare.tga # note\nnewmtl m\nbump twin.tga")
+            .scene;
+    for (const std::string& name : names) {
+        CAPTURE(name);
+        CHECK(std::ranges::any_of(scene.files, [&](const auto& path) { return path.filename() == name; }));
+    }
 }
 
 TEST_CASE("MTL statements become materials", "[obj]") {
