@@ -84,14 +84,6 @@ Facts facts_of(const aiString& name, const std::map<std::string, Facts, std::les
 /// coordinates are the file's own, so this returns the root's matrix without that.
 M44d own_root_matrix(const aiScene& scene, std::string_view format, UpAxis& up_axis) {
     const M44d root = matrix_of(scene.mRootNode->mTransformation);
-    if (format == "fbx") {
-        std::int32_t axis = 1;
-        if (scene.mMetaData != nullptr) {
-            scene.mMetaData->Get("UpAxis", axis);
-        }
-        up_axis = axis == 2 ? UpAxis::z : UpAxis::y;
-        return {};
-    }
     const M44d upright_from_z_up(1, 0, 0, 0, 0, 0, -1, 0, 0, 1, 0, 0, 0, 0, 0, 1);
     const double unit = is_one_of(format, {"dae", "ifc"}) ? row_of(root, 0).length() : 1;
     const M44d unscaled = root * M44d().setScale(unit > 0 ? 1 / unit : 1);
