@@ -104,7 +104,6 @@ Imported import_with_assimp(const std::string& name, const Source& source, Scene
     Assimp::Importer& importer = importers.emplace_back();
     importer.SetIOHandler(new SceneFileSystem(files));
     importer.SetPropertyBool(AI_CONFIG_IMPORT_NO_SKELETON_MESHES, true);
-    importer.SetPropertyBool(AI_CONFIG_IMPORT_FBX_READ_ANIMATIONS, false);
     errno = 0;
     const aiScene* const scene = importer.ReadFile(name, aiProcess_GenUVCoords | aiProcess_TransformUVCoords);
     if (scene == nullptr) {

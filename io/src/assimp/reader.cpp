@@ -27,8 +27,6 @@ struct Signature {
 };
 
 constexpr auto signatures = std::to_array<Signature>({
-    {"fbx", "Kaydara FBX Binary"},
-    {"fbx", "; FBX "},
     {"3ds", {"\2\0\n\0\0\0\3\0\0\0", 10}, 6},
     {"ac", "AC3Db"},
     {"ase", "*3DSMAX_ASCIIEXPORT"},

@@ -9,7 +9,7 @@ namespace raykiln::io::assimp {
 
 /// The formats with surfaces that we leave to Assimp, the most common first.
 inline constexpr std::string_view extensions =
-    "fbx dae 3ds 3d ac ac3d acc amf ase ask b3d blend cob enff hmp ifc ifczip iqm irr irrmesh "
+    "dae 3ds 3d ac ac3d acc amf ase ask b3d blend cob enff hmp ifc ifczip iqm irr irrmesh "
     "lwo lws lxo md2 md3 md5mesh mdc mdl mesh ms3d ndo nff ogex pmx prj q3o q3s raw scn sib smd ter uc "
     "x xgl xml zae zgl";
 
