@@ -135,7 +135,7 @@ TEST_CASE("A file that is too small for the size that it declares is skipped", "
     const std::string frame =
         "," + u32(0) + little_u16(1) + little_u16(1) + u8(0) + u32(0x02024401) + u8(0) + ";";
     files.push_back(screen + frame);
-    files.push_back(screen + "!\xFE" + std::string(256 * 1000, '\xFF') + u8(0) + frame);
+    files.push_back(screen + "!\xFE" + std::string(256'000, '\xFF') + u8(0) + frame);
     // Stray bytes before the frame header.
     files.push_back(u16(0xFFD8) + "ab" + u16(0xFFFF) + u16(0xFFC2) + u16(17) + u8(8) + u16(23'000) +
                     u16(23'000));
@@ -178,7 +178,7 @@ TEST_CASE("An image of one colour loads, however well it is compressed", "[textu
     REQUIRE((output->open((folder / name).string(), spec) && output->write_image(spec.format, black.data()) &&
              output->close()));
     CAPTURE(name, compression);
-    CHECK(io::measure_image(file_contents(folder / name)) == side * side);
+    CHECK(io::measure_image(file_contents(folder / name)) == spec.image_pixels());
 }
 
 TEST_CASE("Textures that are too large together are refused before any is decoded", "[texture]") {

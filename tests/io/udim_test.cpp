@@ -194,7 +194,8 @@ TEST_CASE("Cutting at the borders of tiles keeps a mesh closed, across seams too
         mesh.triangles.push_back({first, first + 1, first + 2});
         for (const std::uint32_t corner : face) {
             mesh.positions.push_back(corners[corner]);
-            mesh.uvs.push_back({coordinate(random), coordinate(random)});
+            const float u = coordinate(random);
+            mesh.uvs.emplace_back(u, coordinate(random));
         }
     }
     const std::vector<std::vector<io::CutLines>> lines{

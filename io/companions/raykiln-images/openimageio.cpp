@@ -255,6 +255,11 @@ public:
     OiioWriter(const std::string& format, const ImageHeader& header, std::ostream& stream)
         : proxy_(stream), type_(type_desc_of(header.channels.front().type)), next_row_(header.data_window.y) {
         check_format_is_built(format, "output_format_list");
+        // Without memory for a few rows of blocks, libjpeg ends the process.
+        constexpr std::size_t jpeg_working_memory = std::size_t{16} << 20;
+        if (format == "jpeg" && !can_allocate(jpeg_working_memory)) {
+            throw std::bad_alloc();
+        }
         output_ = OIIO::ImageOutput::create(format, &proxy_);
         if (!output_) {
             throw Error(OIIO::geterror());

@@ -144,7 +144,7 @@ MaterialMap map_of_image(const ImportedImage& image, NamedFiles& files, const Re
 void add_materials(const Imported& imported, Scene& scene, Report& report) {
     NamedFiles files(report);
     for (const std::string& name : imported.named_files) {
-        files.note(name);
+        files.note(locate_texture(files, {}, name));
     }
     std::vector<MaterialMap> images;
     images.reserve(imported.images.size());

@@ -34,8 +34,8 @@ void check_texture_shape(const ImageHeader& header) {
     }
 }
 
-/// Some compressions store one colour at any size in a few bytes. Those may declare 8192 x 8192 texels as
-/// they like, and beyond that must spend less than their encoders spend on a blank image.
+/// Some compressions store one colour at any size in a few bytes, so no size can be proved false. Those may
+/// declare 8192 x 8192 texels, and more only as the file grows. An image with any detail is far inside that.
 void check_file_can_hold(const DeclaredSize& size) {
     constexpr double unbounded_texels_per_byte = 1 << 15;
     const auto bytes = static_cast<double>(size.data_bytes);

@@ -103,7 +103,7 @@ FileHeader gif_header(std::string_view file) {
     }
     const std::string_view own_palette = gif_palette(file, at + frame_header_size, byte_at(file, at + 9));
     const std::size_t data = std::min(at + frame_header_size + own_palette.size() + 1, file.size());
-    const double frame_texels =
+    const auto frame_texels =
         static_cast<double>(little_at<std::uint16_t>(file, at + 5) * little_at<std::uint16_t>(file, at + 7));
     header.size->data_bytes = std::min(end_of_gif_blocks(file, data) - data,
                                        static_cast<std::size_t>(frame_texels * lzw_least_bits / 8) + 1);

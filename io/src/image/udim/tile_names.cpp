@@ -144,8 +144,7 @@ std::string locate_texture(NamedFiles& files, const std::filesystem::path& folde
     }
     std::set<Tile> possible;
     // Beside an absolute path lie also the files of each folder where its last parts are looked for.
-    for (const std::string& place : {(folder / name).string(), name, name.substr(start_of_file_name(name)),
-                                     "/" + (folder / name).string()}) {
+    for (const std::string& place : {(folder / name).string(), name, "/" + (folder / name).string()}) {
         add_possible_tiles(files, place, possible);
     }
     std::optional<std::string> pattern;
