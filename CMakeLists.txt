@@ -4,6 +4,7 @@ project(raykiln VERSION 1.1.0 DESCRIPTION "An offline path tracer and its ray ca
 option(RAYKILN_ACCEL_ONLY "Build only the ray casting library, which needs just TBB and Highway" OFF)
 option(RAYKILN_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(RAYKILN_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
+option(RAYKILN_ASSERTIONS "Check our own invariants, whatever the build type" ${RAYKILN_TESTS})
 option(RAYKILN_WERROR "Treat compiler warnings as errors" OFF)
 
 if(PROJECT_IS_TOP_LEVEL AND NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
@@ -12,6 +13,9 @@ endif()
 set(CMAKE_CXX_EXTENSIONS OFF)
 if(PROJECT_IS_TOP_LEVEL)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+  # Most of the time for a small source goes into library headers, so sources are compiled in batches.
+  option(CMAKE_UNITY_BUILD "Compile sources in batches" ON)
+  set(CMAKE_UNITY_BUILD_BATCH_SIZE 64 CACHE STRING "The sources in a batch, or 0 for a whole target")
 endif()
 
 list(APPEND CMAKE_MODULE_PATH ${PROJECT_SOURCE_DIR}/cmake)

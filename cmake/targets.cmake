@@ -5,6 +5,7 @@ function(raykiln_configure target)
   # the same-pixels promise rely on that.
   target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno
     -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${RAYKILN_WERROR}>:-Werror>)
+  target_compile_options(${target} PRIVATE $<$<BOOL:${RAYKILN_ASSERTIONS}>:-UNDEBUG>)
   # Where GCC 12 pairs two conversions from double to float and back, it drops their rounding.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 endfunction()
@@ -29,10 +30,12 @@ endfunction()
 # SSE4, NEON or plain C++ on four lanes. Such a source includes itself, so it cannot join a unity build.
 # RAYKILN_SIMD_LEFT_OUT lists further targets to skip, which saves the linter time.
 function(raykiln_simd_sources)
-  set(unused HWY_AVX3_DL HWY_SSSE3 HWY_SVE HWY_SVE2 HWY_SVE_256 HWY_SVE2_128 ${RAYKILN_SIMD_LEFT_OUT})
-  list(JOIN unused "|" unused)
+  # Each release of Highway adds targets, so we name the ones that we use.
+  set(used HWY_AVX3 HWY_AVX2 HWY_SSE4 HWY_NEON HWY_EMU128 HWY_SCALAR)
+  list(REMOVE_ITEM used "" ${RAYKILN_SIMD_LEFT_OUT})
+  list(JOIN used "|" used)
   # The last definition makes NEON Arm's one target, with no run-time choice. With the choice, Highway compiles
   # for NEON plus AES, and GCC cannot inline a vector's constructor into that of a std::array.
   set_source_files_properties(${ARGN} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON
-    COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(${unused});HWY_BROKEN_EMU128=0;TOOLCHAIN_MISS_SYS_AUXV_H")
+    COMPILE_DEFINITIONS "HWY_DISABLED_TARGETS=(~(${used}));HWY_BROKEN_EMU128=0;TOOLCHAIN_MISS_SYS_AUXV_H")
 endfunction()

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <cassert>
 #include <chrono>
 #include <stdexcept>
 #include <utility>
@@ -211,6 +212,7 @@ private:
         }
         const RenderProgress progress = render_progressively(renderer, rendering_.film, plan);
 
+        assert(plan.samples_done <= progress.samples && progress.samples <= plan.samples);
         if (progress.samples < plan.samples) {
             result_.outcome = is_stopped() ? JobOutcome::stopped : JobOutcome::out_of_time;
         }

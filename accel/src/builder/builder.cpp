@@ -1,6 +1,7 @@
 #include "builder/builder.h"
 
 #include <algorithm>
+#include <cassert>
 
 #include "builder/binary_tree.h"
 #include "builder/collapse.h"
@@ -91,6 +92,7 @@ void write_tree(BinaryTree& binary, std::size_t leaf_blocks, Tree& tree, const W
     tree.blocks = HugeArray<Block>(leaf_blocks + tree.nodes);
     tree.root = make_ref(leaf_blocks, Kind::node);
     const Summary summary = write_subtree(top, {leaf_blocks, leaf_blocks + 1, 0}, binary, tree, write_leaf);
+    assert(summary.depth >= 1 && summary.depth <= tree.nodes && tree.leaves <= leaf_blocks);
     tree.depth = summary.depth;
     tree.stack_size = summary.stack_size;
     tree.sah_cost = 1 + (root_area > 0 ? summary.area / root_area : 0);

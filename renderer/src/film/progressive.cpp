@@ -1,6 +1,7 @@
 #include "raykiln/renderer/internal/progressive.h"
 
 #include <algorithm>
+#include <cassert>
 #include <chrono>
 #include <cmath>
 #include <limits>
@@ -69,6 +70,7 @@ private:
 
     /// A checkpoint may fall in the middle of a pass, because each pixel keeps its own count.
     void run_pass(std::uint32_t end) {
+        assert(state_.samples < end && end <= plan_.samples);
         Pass pass{.first = state_.samples, .end = end, .shard = plan_.shard, .should_stop = [this] {
                       return must_end() || checkpoint_is_due();
                   }};

@@ -5,6 +5,7 @@
 #include <tbb/task_group.h>
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 #include <memory>
 #include <mutex>
@@ -53,6 +54,7 @@ public:
             }
             finish_waves();
         }
+        assert(waves_finished_ == waves_started_ || tbb::is_current_task_group_canceling());
         return statistics_;
     }
 
@@ -74,6 +76,7 @@ private:
             return false;
         }
         std::fill_n(&values_[samples_.first_slot], samples_.size, SampleValue{0, 0, 0, 1});
+        assert(samples_.size <= wave_size && waves_started_ - waves_finished_ < max_open_waves);
         context_.kernels.start_paths(context_, samples_, queues_.paths);
         ++waves_started_;
         return true;
@@ -105,6 +108,8 @@ private:
     void bounce(std::size_t first, Rays kind) {
         PathQueue& paths = queues_.paths;
         const bool from_camera = kind == Rays::from_camera;
+        assert(first < paths.size && paths.size + max_lanes <= queue_capacity);
+        assert(queues_.emission.size == 0 && queues_.unlit_emission.size == 0);
         statistics_.path_rays += paths.size - first;
         caster_.find_hits(paths, first, from_camera, queues_.unlit_emission);
         add_light(queues_.unlit_emission);

@@ -1,6 +1,7 @@
 #include "lights/local_lights.h"
 
 #include <algorithm>
+#include <cassert>
 #include <cmath>
 
 #include "geometry/angles.h"
@@ -30,6 +31,7 @@ public:
         for (std::uint32_t i = 0; !table_.emitters.empty() && i < geometry_.instances().size(); ++i) {
             add_emitters(i);
         }
+        assert(outlines_.size() == table_.lights.size());
         table_.tree = build_light_tree(outlines_);
         table_.are_narrow =
             local_bounds_.size().length() <= narrow_angle * geometry_.bounds().size().length();

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <limits>
+#include <cassert>
 
 namespace raykiln {
 namespace {
@@ -30,6 +30,7 @@ MaterialTable::MaterialTable(const Scene& scene, const Kernels& kernels) : mater
     for (const Material& material : scene.materials) {
         add(material);
     }
+    assert(texture_numbers_.size() == records_.size() * all_parameters.textured);
     tabulate_albedo(kernels);
 }
 
