@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
+#include <iterator>
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -36,9 +38,8 @@ std::vector<const Placement*> nodes_of(const Scene& scene) {
     std::vector<const Placement*> nodes;
     std::vector<const Placement*> waiting;
     const auto enter = [&](const Group& group) {
-        for (auto node = group.placements.rbegin(); node != group.placements.rend(); ++node) {
-            waiting.push_back(&*node);
-        }
+        std::transform(group.placements.rbegin(), group.placements.rend(), std::back_inserter(waiting),
+                       [](const Placement& node) { return &node; });
     };
     std::vector<bool> is_entered(scene.groups.size());
     for (enter(scene.root); !waiting.empty();) {
