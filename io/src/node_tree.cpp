@@ -54,7 +54,8 @@ std::optional<M44d> invertible_placement(const M44d& matrix) {
             return thickened;
         }
     }
-    return is_singular(matrix) || area == 0 ? std::nullopt : std::optional(matrix);
+    // A matrix of extreme proportions may still have an inverse as it is.
+    return area > 0 && M44d(M44f(matrix)).determinant() != 0 ? std::optional(matrix) : std::nullopt;
 }
 
 V3d point_looked_at(const V3d& eye, const V3d& forward, const Box3d& subject) {

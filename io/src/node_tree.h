@@ -20,9 +20,6 @@ inline constexpr int max_node_depth = 4096;
            is_within_range(row_of(matrix, 2)) && is_within_range(row_of(matrix, 3));
 }
 
-/// Once it is rounded to floats, as a scene keeps it.
-[[nodiscard]] inline bool is_singular(const M44d& matrix) { return M44d(M44f(matrix)).determinant() == 0; }
-
 /// The matrix by which to place what a file places by `matrix`, which must be within range. That is `matrix`
 /// itself, unless it presses space flat, as a scale of (1, 1, 0) does. Faces then keep their area, but a
 /// placement needs an inverse, so it gets a thickness near the precision of floats. Normals turn to the two

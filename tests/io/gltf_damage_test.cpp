@@ -96,6 +96,7 @@ TEST_CASE("A damaged glTF file is an error that names the place and the cause", 
         CHECK((error.starts_with("a.glb: ") && mentions(error, message)));
     }
     CHECK(mentions(try_reading("{\n\"asset\" 2}").error, "line 2, column 9"));
+    CHECK(mentions(try_reading("{}\n\n{}").error, "line 3: its JSON is damaged: text follows its end"));
     CHECK(mentions(try_reading("<html>", "a.GLB").error, "byte 0: not a glTF file"));
 }
 

@@ -86,6 +86,29 @@ TEST_CASE("The files that a glTF, PLY or BMT file names are listed though they a
     CHECK(lists(whole_bytes(scene_with_every_field()), {"wood.png", "deep.png", "sky.hdr"}));
 }
 
+TEST_CASE("A glTF buffer and a BMT image are found beside the model by a path from Windows", "[gltf][bmt]") {
+    const TempFolder folder;
+    GltfFile file;
+    write_file(folder / "chair.bin", file.data());
+    write_file(folder / "wood.ppm", "P6 1 1 255\nabc");
+    require_clean(
+        try_reading(file.set("/buffers/0/uri", R"("C:\\Work\\chair.bin")").text(), folder / "a.gltf"));
+    const std::string material = material_record(0, u16(1) + "C" + u16(3) + sized(R"(C:\Work\wood.ppm)"));
+    require_clean(try_reading(bmt_file(material + triangle_record()), folder / "a.bmt"));
+}
+
+TEST_CASE("A glTF buffer is not taken from a private folder, nor swapped for one of its name", "[gltf]") {
+    const TempFolder folder;
+    GltfFile file;
+    std::filesystem::create_directory(folder / "model");
+    std::filesystem::create_directory(folder / "private");
+    write_file(folder / "private/a.bin", file.data());
+    write_file(folder / "model/a.bin", file.data());
+    const Outcome outcome =
+        try_reading(file.set("/buffers/0/uri", R"("../private/a.bin")").text(), folder / "model/a.gltf");
+    CHECK(mentions(outcome.error, "/buffers/0: the file '../private/a.bin' is missing from the folders"));
+}
+
 /// Two meshes on one node, which share an interleaved triangle, and a textured Phong material.
 nlohmann::json gltf_version_1() {
     return nlohmann::json::parse(R"({"asset": {"version": "1.0"}, "scene": "main",

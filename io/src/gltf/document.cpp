@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <nlohmann/json.hpp>
 #include <set>
 
@@ -61,19 +60,12 @@ struct Mentions {
     }
 };
 
-/// Frees the elements of an array, but keeps its length, by which indices are checked.
-void release_elements(nlohmann::json& file, const char* key) {
-    if (const auto array = file.find(key); array != file.end()) {
-        std::fill(array->begin(), array->end(), nullptr);
-    }
-}
-
 }  // namespace
 
 Document::Document(std::string_view bytes, Report& report)
     : report_(report), own_size_(bytes.size()), resources_(report) {
     const Chunks chunks = split_container(bytes);
-    json_ = std::make_unique<nlohmann::json>(parse_json(chunks.json, report));
+    json_ = parse_json(chunks.json, report);
     const int version = read_version(*json_, report);
 
     Mentions mentions;
@@ -87,15 +79,13 @@ Document::Document(std::string_view bytes, Report& report)
         upgrade_version_1(*json_, report);
     }
     approximate_techniques(*json_, report);
-    model_ = read_model(json(), version);
+    model_ = take_model(*json_, version, report);
     load_buffers(chunks.binary, version);
     locate_images();
-    for (const char* key : {"accessors", "buffers", "bufferViews", "images", "meshes", "nodes"}) {
-        release_elements(*json_, key);
-    }
+    // Their data URIs may be most of the file.
+    json_->erase("buffers");
+    (*json_)["images"] = nlohmann::json::array_t(images_.size());
 }
-
-Document::~Document() = default;
 
 void Document::fail(std::string_view array, std::size_t index, std::string_view cause) const {
     report_.fail(fmt::format("/{}/{}: {}", array, index, cause));
@@ -143,7 +133,7 @@ void Document::locate_images() {
         } else if (uri.empty() || Resources::holds_data(uri)) {
             images_.push_back({name, resources_.data_of(uri)});
         } else {
-            images_.push_back({resources_.file_name_of(uri)});
+            images_.push_back({resources_.locate_image(uri)});
         }
     }
 }

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <memory>
-#include <nlohmann/json_fwd.hpp>
 #include <optional>
 #include <string_view>
 #include <vector>
@@ -21,7 +19,7 @@ public:
     Document(std::string_view bytes, Report& report);
     Document(const Document&) = delete;
     Document& operator=(const Document&) = delete;
-    ~Document();
+    ~Document() = default;
 
     [[nodiscard]] const Model& model() const { return model_; }
     /// For the rest of the file. The arrays that the model and the images stand for keep only their lengths.
@@ -42,7 +40,7 @@ private:
     const Report& report_;
     std::size_t own_size_;
     Resources resources_;
-    std::unique_ptr<nlohmann::json> json_;
+    OwnedJson json_;
     Model model_;
     std::vector<std::string_view> buffers_;
     std::vector<TextureSource> images_;

@@ -5,12 +5,17 @@
 #include <algorithm>
 #include <cassert>
 #include <cmath>
+#include <istream>
 #include <limits>
 #include <nlohmann/json.hpp>
 #include <optional>
 
 namespace raykiln::io::gltf {
 namespace {
+
+std::size_t line_of(std::string_view text, std::size_t offset) {
+    return 1 + std::ranges::count(text.substr(0, offset), '\n');
+}
 
 /// The parser has no such limit, and takes about a hundred bytes for each open bracket.
 void check_json_depth(std::string_view text, const Report& report) {
@@ -25,7 +30,7 @@ void check_json_depth(std::string_view text, const Report& report) {
         } else if (c == ']' || c == '}') {
             --depth;
         } else if ((c == '[' || c == '{') && ++depth > max_json_depth) {
-            report.fail_on_line(1 + std::count(text.begin(), text.begin() + i, '\n'),
+            report.fail_on_line(line_of(text, i),
                                 fmt::format("its JSON nests deeper than the limit of {}", max_json_depth));
         }
     }
@@ -47,16 +52,53 @@ std::optional<std::string> pointer_to(const nlohmann::json& target, const nlohma
     return std::nullopt;
 }
 
+/// Lets a stream read a text without copying it.
+class TextBuffer : public std::streambuf {
+public:
+    explicit TextBuffer(std::string_view text) {
+        char* const start = const_cast<char*>(text.data());  // It is only read.
+        setg(start, start, start + text.size());
+    }
+
+    [[nodiscard]] std::string_view rest() const { return {gptr(), egptr()}; }
+};
+
 }  // namespace
 
-nlohmann::json parse_json(std::string_view text, const Report& report) {
+void release_json(nlohmann::json& value) {
+    if (value.is_structured()) {
+        for (nlohmann::json& inner : value) {
+            release_json(inner);
+        }
+        value.clear();
+    }
+    value = nullptr;
+}
+
+void JsonDeleter::operator()(nlohmann::json* value) const {
+    release_json(*value);
+    std::default_delete<nlohmann::json>()(value);
+}
+
+OwnedJson parse_json(std::string_view text, const Report& report) {
     check_json_depth(text, report);
+    // Only a stream is parsed into a value that is ours to release if the memory runs out on the way.
+    OwnedJson file(std::make_unique<nlohmann::json>().release());
+    TextBuffer buffer(text);
+    std::istream stream(&buffer);
     try {
-        return nlohmann::json::parse(text);
+        stream >> *file;
     } catch (const nlohmann::json::exception& error) {
         const std::string_view message = error.what();  // It starts with "[the library's name for it] ".
         report.fail("its JSON is damaged: " + quote(message.substr(message.find(' ') + 1)));
     }
+    const std::string_view rest = buffer.rest();
+    if (const std::size_t more = rest.find_first_not_of(" \t\r\n");
+        more != std::string_view::npos && rest[more] != '\0') {
+        report.fail_on_line(line_of(text, text.size() - rest.size() + more),
+                            "its JSON is damaged: text follows its end");
+    }
+    return file;
 }
 
 void fail_on_value(const nlohmann::json& value, const nlohmann::json& root, const Report& report,

@@ -3,6 +3,7 @@
 // glTF's JSON, whose values are checked as they are read.
 
 #include <cstddef>
+#include <memory>
 #include <nlohmann/json_fwd.hpp>
 #include <string>
 #include <string_view>
@@ -16,7 +17,16 @@ namespace raykiln::io::gltf {
 /// glTF's own objects and arrays nest about ten deep.
 inline constexpr int max_json_depth = 256;
 
-[[nodiscard]] nlohmann::json parse_json(std::string_view text, const Report& report);
+/// Makes a value null without taking any memory. The library's own destructor takes some, and so ends the
+/// program if that has run out.
+void release_json(nlohmann::json& value);
+
+struct JsonDeleter {
+    void operator()(nlohmann::json* value) const;
+};
+using OwnedJson = std::unique_ptr<nlohmann::json, JsonDeleter>;
+
+[[nodiscard]] OwnedJson parse_json(std::string_view text, const Report& report);
 
 /// Blames a value within `root` by its JSON pointer.
 [[noreturn]] void fail_on_value(const nlohmann::json& value, const nlohmann::json& root, const Report& report,

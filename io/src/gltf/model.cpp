@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <nlohmann/json.hpp>
 #include <utility>
 
 namespace raykiln::io::gltf {
@@ -140,15 +141,27 @@ Node read_node(const JsonValue& source) {
     return node;
 }
 
+/// Frees each element of the file's array once it is read, while it is in the cache.
+template <class Read>
+auto take_array(nlohmann::json& file, const char* key, const Report& report, Read read) {
+    std::size_t next = 0;
+    return JsonValue(file, report)[key].list([&](const JsonValue& element) {
+        auto value = read(element);
+        release_json(file[key][next++]);
+        return value;
+    });
+}
+
 }  // namespace
 
-Model read_model(const JsonValue& file, int saved_version) {
+Model take_model(nlohmann::json& file, int saved_version, const Report& report) {
     Model model;
-    model.views = file["bufferViews"].list(read_view);
-    model.accessors =
-        file["accessors"].list([&](const JsonValue& source) { return read_accessor(source, saved_version); });
-    model.meshes = file["meshes"].list(read_mesh);
-    model.nodes = file["nodes"].list(read_node);
+    model.views = take_array(file, "bufferViews", report, read_view);
+    model.accessors = take_array(file, "accessors", report, [&](const JsonValue& source) {
+        return read_accessor(source, saved_version);
+    });
+    model.meshes = take_array(file, "meshes", report, read_mesh);
+    model.nodes = take_array(file, "nodes", report, read_node);
     return model;
 }
 

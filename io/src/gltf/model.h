@@ -110,8 +110,9 @@ struct Model {
 
 inline constexpr std::string_view lights_path = "extensions/KHR_lights_punctual/lights";
 
-/// `file` has the layout of version 2, but keeps the strides of the version that it was saved in.
-[[nodiscard]] Model read_model(const JsonValue& file, int saved_version);
+/// `file` has the layout of version 2, but keeps the strides of the version that it was saved in. The arrays
+/// that the model is taken from keep only their lengths, by which indices are checked.
+[[nodiscard]] Model take_model(nlohmann::json& file, int saved_version, const Report& report);
 
 /// Scales, turns and then moves. The quaternion is normalised first, and a zero one does not turn.
 [[nodiscard]] M44d composed(const V3d& translation, const Imath::V4d& rotation, const V3d& scale);

@@ -22,19 +22,13 @@ std::string_view Resources::data_of(std::string_view uri) {
     return data_.emplace_back(has_escapes ? base64_decoded(percent_decoded(data)) : base64_decoded(data));
 }
 
-const std::string& Resources::file_name_of(std::string_view uri) {
-    const auto [entry, is_new] = file_name_of_uri_.try_emplace(std::string(uri));
-    auto& [literal, name] = *entry;
-    if (is_new) {
-        const std::string decoded = percent_decoded(uri);
-        name = files_.locate({}, decoded);
-        if (decoded != literal && !files_.find(decoded)) {
-            const std::string other = files_.locate({}, literal);
-            name = files_.find(literal) || (!files_.find(name) && files_.find(other)) ? other : name;
-        }
-    }
-    return name;
+std::string Resources::file_name_of(std::string_view uri) {
+    const std::string literal(uri);
+    const std::string decoded = percent_decoded(uri);
+    return decoded != literal && !files_.exists(decoded) && files_.exists(literal) ? literal : decoded;
 }
+
+std::string Resources::locate_image(std::string_view uri) { return files_.locate({}, file_name_of(uri)); }
 
 void Resources::note(std::string_view uri) {
     if (!holds_data(uri)) {
@@ -46,7 +40,7 @@ std::string_view Resources::bytes_of(std::string_view uri, const JsonValue& buff
     if (holds_data(uri)) {
         return data_of(uri);
     }
-    const std::string& name = file_name_of(uri);
+    const std::string name = file_name_of(uri);
     const std::optional<std::filesystem::path> path = files_.find_data(name);
     if (!path) {
         buffer.fail(fmt::format("the file {} is {}", quote(name), files_.why_absent(name)));

@@ -21,9 +21,8 @@ public:
     /// What a data URI holds, up to any damage (RFC 2397).
     [[nodiscard]] std::string_view data_of(std::string_view uri);
 
-    /// The name by which `NamedFiles` finds the file. Percent escapes are decoded, unless only the URI as it
-    /// stands names a file.
-    [[nodiscard]] const std::string& file_name_of(std::string_view uri);
+    /// The name by which `NamedFiles` finds the file of an image, even if it has been moved beside the scene.
+    [[nodiscard]] std::string locate_image(std::string_view uri);
 
     /// For any URI of the scene, so that no output replaces its file.
     void note(std::string_view uri);
@@ -35,10 +34,12 @@ public:
     [[nodiscard]] std::size_t total_file_size() const;
 
 private:
+    /// Without its percent escapes, unless only the URI as it stands names a file.
+    [[nodiscard]] std::string file_name_of(std::string_view uri);
+
     const Report& report_;
     NamedFiles files_;
     std::deque<std::string> data_;
-    std::map<std::string, std::string> file_name_of_uri_;
     std::map<std::filesystem::path, std::string> contents_of_file_;
 };
 

@@ -121,7 +121,7 @@ private:
     void replace_references() {
         for (const Reference& reference : references) {
             for_each_at(file_, reference.path, [&](nlohmann::json& value) {
-                if (value == "") {
+                if (value.is_string() && value.get_ref<const std::string&>().empty()) {
                     value = nullptr;
                 } else if (value.is_string()) {
                     value = number_of(value, reference.dictionary);
