@@ -80,11 +80,12 @@ private:
     std::size_t used_ = 0;
 };
 
-/// Names and what far coordinates need are absent from most scenes. Nothing else is left off, since it would
-/// save little.
-template <class Field>
+/// Names, movable placements and what far coordinates need are absent from most scenes. Nothing else is left
+/// off, since it would save little.
+template <class Owner, class Field>
 bool can_leave_off(const Field& field, const Field& fallback) {
-    if constexpr (std::is_same_v<Field, std::string> || std::is_same_v<Field, V3f>) {
+    if constexpr (std::is_same_v<Field, std::string> || std::is_same_v<Field, V3f> ||
+                  (std::is_same_v<Owner, Placement> && std::is_same_v<Field, bool>)) {
         return field == fallback;
     } else if constexpr (std::is_same_v<Field, ExactPoint<const V3d>>) {
         return !field.unless_floats();
@@ -102,7 +103,7 @@ int needed_field_count(const T& structure) {
     int needed = 0;
     const auto visit = [&](auto member) {
         ++count;
-        needed = can_leave_off(field_of(structure, member), field_of(defaults, member)) ? needed : count;
+        needed = can_leave_off<T>(field_of(structure, member), field_of(defaults, member)) ? needed : count;
     };
     std::apply([&](auto... members) { (visit(members), ...); }, fields<T>);
     return needed;
