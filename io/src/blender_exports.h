@@ -4,7 +4,6 @@
 // versions.
 
 #include <charconv>
-#include <compare>
 #include <optional>
 #include <string_view>
 
@@ -16,11 +15,11 @@ struct BlenderVersion {
     int major_number = 0;
     int minor_number = 0;
 
-    auto operator<=>(const BlenderVersion&) const = default;
+    /// From 2.80 the exporters describe a Principled BSDF. Earlier materials were Phong's.
+    [[nodiscard]] bool exports_principled() const {
+        return major_number > 2 || (major_number == 2 && minor_number >= 80);
+    }
 };
-
-/// From here on the exporters describe a Principled BSDF. Earlier materials were Phong's.
-inline constexpr BlenderVersion first_principled_blender{2, 80};
 
 /// From an exporter's signature, such as "Blender v2.79 (sub 0)" or "Blender (stable FBX IO) - 4.2.1".
 [[nodiscard]] inline std::optional<BlenderVersion> blender_version_in(std::string_view signature) {

@@ -211,7 +211,7 @@ TEST_CASE("An FBX node inherits its parent's scale in one of three ways, and nev
 }
 
 TEST_CASE("An FBX object takes what it leaves out from its type's template", "[fbx]") {
-    const std::string definitions = "Definitions: { ObjectType: \"Model\" { PropertyTemplate: \"FbxNode\" {" +
+    const std::string definitions = R"(Definitions: { ObjectType: "Model" { PropertyTemplate: "FbxNode" {)" +
                                     fbx_properties({{"Lcl Scaling", "3,3,3"}}) + "} } }";
     CHECK(placed_area(try_reading(FbxText().text() + definitions, "a.fbx").scene) ==
           Approx(9 * std::sqrt(2)));
@@ -413,7 +413,7 @@ TEST_CASE("Damage in an FBX file is an error or a warning, and never misread", "
         text, "a.fbx", &Outcome::warnings,
         {{"0,1,-4", "0,1,3", "closed the last polygon"},
          {"1,0,-1, -1", "1,0,-1, nan", "dropped a face"},
-         {"\"OO\",1,0", "\"OO\",1,0 C: \"OO\",1,1", "several parents"},
+         {"\"OO\",1,0", R"("OO",1,0 C: "OO",1,1)", "several parents"},
          {"Vertices:", fbx_layer("Normal", "ByPolygon", "Normals: 0,0,1") + "Vertices:",
           "has no value for a corner"},
          {"Vertices:", fbx_layer("Normal", "ByMagic", "Normals: 0,0,1") + "Vertices:", "'ByMagic'"}});

@@ -100,7 +100,7 @@ private:
             const Mesh& first = scene_.meshes[shared.first_mesh];
             document_.budget().spend(bytes_per_element * first.positions.size() +
                                      16 * first.triangles.size() + first.name.size());
-            scene_.meshes.push_back(Mesh(first));
+            scene_.meshes.push_back(first);
         }
         assign_materials(scene_.meshes.back(), shared, materials, node);
         scene_.groups.push_back({.meshes = {group}});

@@ -56,8 +56,8 @@ void append_packed(const PackedArray& array, std::size_t offset, std::vector<T>&
 }  // namespace
 
 std::span<const Record> Record::all(std::string_view child_name) const {
-    const auto found = std::ranges::equal_range(children, child_name, {}, &Record::name);
-    return {found.begin(), found.end()};
+    return {std::ranges::lower_bound(children, child_name, {}, &Record::name),
+            std::ranges::upper_bound(children, child_name, {}, &Record::name)};
 }
 
 const Record& Record::operator[](std::string_view child_name) const {

@@ -29,7 +29,7 @@ public:
         });
         if (pbr != pbr_shaders.end()) {
             read_pbr(*pbr);
-        } else if (blender >= first_principled_blender) {
+        } else if (blender && blender->exports_principled()) {
             read_principled();
         } else {
             read_phong();

@@ -39,7 +39,8 @@ bool has_blenders_layout(const LibraryMaterial& material) {
             return false;
         }
     }
-    const bool may_be_metal = material.model != 2 && material.model != 9;
+    const float model = material.model.value_or(2);
+    const bool may_be_metal = model != 2 && model != 9;
     return fits_principled(material) && (may_be_metal || material.ambient.value_or(Rgb(1)) == Rgb(1));
 }
 
@@ -89,7 +90,7 @@ std::optional<BlenderExporter> principled_exporter_of(const Library& library,
     }
     const std::optional<BlenderVersion> own_version = blender_version_in(library.blender_comment);
     if (const std::optional<BlenderVersion> version = own_version ? own_version : model_version) {
-        if (*version < first_principled_blender) {
+        if (!version->exports_principled()) {
             return std::nullopt;
         }
         return own_version ? BlenderExporter{.ior_sets_reflectance = version->major_number >= 4}
