@@ -1,6 +1,6 @@
 // Measures what adaptive sampling and denoising gain. docs/clean-pictures.md has the method and the figures.
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <cstdio>

@@ -1,4 +1,4 @@
-# The modules and helper programs of the io library, which finds them as io/src/companion.h describes.
+# The modules and helper programs of the io library, which finds them as io/src/files/companion.h describes.
 include(GNUInstallDirs)
 set(RAYKILN_COMPANION_DIR ${CMAKE_INSTALL_LIBDIR}/raykiln)
 

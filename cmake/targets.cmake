@@ -16,6 +16,11 @@ function(raykiln_optimize_by_default target)
   target_compile_options(${target} PRIVATE "$<$<CONFIG:>:${release_flags}>")
 endfunction()
 
+# For code that is large and mostly waits for files, where -O3 would only lengthen the build.
+function(raykiln_optimize_less target level)
+  target_compile_options(${target} PRIVATE $<$<AND:$<CONFIG:Release>,$<NOT:$<BOOL:${RAYKILN_SANITIZE}>>>:${level}>)
+endfunction()
+
 # A layer is a library that exposes only its own include folder, so that an include against the grain fails.
 function(raykiln_add_layer name)
   add_library(raykiln_${name} STATIC ${ARGN})

@@ -12,6 +12,7 @@ pkg_check_modules(libxxhash REQUIRED IMPORTED_TARGET libxxhash)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
 raykiln_add_layer(io ${sources})
+raykiln_optimize_less(raykiln_io -O2)
 target_compile_definitions(raykiln_io PRIVATE RAYKILN_VERSION="${PROJECT_VERSION}")
 target_link_libraries(raykiln_io
   PUBLIC raykiln::scene

@@ -2,6 +2,7 @@
 
 #include <Imath/ImathRandom.h>
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <cmath>

@@ -1,27 +1,27 @@
 #include "scene_formats.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>
 
-#include "3mf/reader.h"
-#include "assimp/reader.h"
-#include "bmt/reader.h"
 #include "byte_reader.h"
-#include "dxf/reader.h"
-#include "fbx/reader.h"
 #include "files/file_names.h"
-#include "gltf/reader.h"
-#include "mindrender/reader.h"
-#include "obj/reader.h"
-#include "off/reader.h"
-#include "ply/reader.h"
-#include "quake/reader.h"
-#include "stl/reader.h"
-#include "text_lines.h"
-#include "viewbsp/reader.h"
-#include "x3d/reader.h"
+#include "formats/3mf/reader.h"
+#include "formats/assimp/reader.h"
+#include "formats/bmt/reader.h"
+#include "formats/dxf/reader.h"
+#include "formats/fbx/reader.h"
+#include "formats/gltf/reader.h"
+#include "formats/mindrender/reader.h"
+#include "formats/obj/reader.h"
+#include "formats/off/reader.h"
+#include "formats/ply/reader.h"
+#include "formats/quake/reader.h"
+#include "formats/stl/reader.h"
+#include "formats/viewbsp/reader.h"
+#include "formats/x3d/reader.h"
+#include "text/text_lines.h"
 
 namespace raykiln::io {
 namespace {

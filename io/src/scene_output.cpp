@@ -4,13 +4,13 @@
 
 #include <ostream>
 
-#include "bmt/extension_writer.h"
-#include "bmt/writer.h"
-#include "output_file.h"
+#include "files/output_file.h"
+#include "formats/bmt/extension_writer.h"
+#include "formats/bmt/writer.h"
 #include "raykiln/io/scene_file.h"
 #include "raykiln/scene/internal/check.h"
 #include "report.h"
-#include "text.h"
+#include "text/lower_case.h"
 
 namespace raykiln {
 namespace {

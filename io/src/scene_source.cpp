@@ -8,11 +8,11 @@
 #include "files/file_names.h"
 #include "files/git_lfs.h"
 #include "files/gzip.h"
+#include "files/input_file.h"
 #include "files/scene_files.h"
-#include "input_file.h"
-#include "quake/files/game_files.h"
+#include "formats/quake/files/game_files.h"
 #include "scene_formats.h"
-#include "text_lines.h"
+#include "text/text_lines.h"
 #include "zipped_scene.h"
 
 namespace raykiln::io {

@@ -12,7 +12,7 @@
 #include "files/file_names.h"
 #include "files/scene_files.h"
 #include "scene_formats.h"
-#include "text.h"
+#include "text/lower_case.h"
 
 namespace raykiln::io {
 namespace {

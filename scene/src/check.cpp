@@ -1,6 +1,6 @@
 #include "raykiln/scene/internal/check.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

@@ -1,6 +1,6 @@
 #include "raykiln/scene/film.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <limits>

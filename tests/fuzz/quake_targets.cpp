@@ -1,7 +1,7 @@
 #include "fuzz/quake_targets.h"
 
+#include "formats/quake/reader.h"
 #include "fuzz/scene_checks.h"
-#include "quake/reader.h"
 #include "raykiln/scene/bsp.h"
 #include "support/quake_map.h"
 #include "support/temp_folder.h"

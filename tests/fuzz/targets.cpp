@@ -3,24 +3,24 @@
 #include <algorithm>
 #include <array>
 
-#include "bmt/reader.h"
-#include "dxf/reader.h"
-#include "fbx/reader.h"
+#include "formats/bmt/reader.h"
+#include "formats/dxf/reader.h"
+#include "formats/fbx/reader.h"
+#include "formats/gltf/reader.h"
+#include "formats/mindrender/reader.h"
+#include "formats/obj/reader.h"
+#include "formats/off/reader.h"
+#include "formats/ply/reader.h"
+#include "formats/stl/reader.h"
+#include "formats/viewbsp/reader.h"
+#include "formats/x3d/reader.h"
 #include "fuzz/archive_targets.h"
 #include "fuzz/checkpoint_target.h"
 #include "fuzz/quake_targets.h"
 #include "fuzz/scene_checks.h"
-#include "gltf/reader.h"
 #include "image/file_header.h"
-#include "mindrender/reader.h"
-#include "obj/reader.h"
-#include "off/reader.h"
-#include "ply/reader.h"
-#include "stl/reader.h"
 #include "support/archives.h"
 #include "support/temp_folder.h"
-#include "viewbsp/reader.h"
-#include "x3d/reader.h"
 
 namespace raykiln::test::fuzz {
 namespace {

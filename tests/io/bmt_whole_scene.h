@@ -1,6 +1,6 @@
 #pragma once
 
-#include "bmt/extension_writer.h"
+#include "formats/bmt/extension_writer.h"
 #include "raykiln/scene/bsp.h"
 
 namespace raykiln::test {

@@ -1,5 +1,5 @@
+#include "formats/mindrender/tree.h"
 #include "io/text_files.h"
-#include "mindrender/tree.h"
 #include "raykiln/scene/placement.h"
 #include "support/temp_folder.h"
 

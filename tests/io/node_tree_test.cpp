@@ -1,4 +1,4 @@
-#include "node_tree.h"
+#include "mesh/node_tree.h"
 
 #include <random>
 

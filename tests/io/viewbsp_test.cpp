@@ -2,11 +2,11 @@
 #include <cmath>
 #include <map>
 
+#include "formats/viewbsp/document.h"
 #include "io/text_files.h"
 #include "raykiln/scene/placement.h"
 #include "support/data.h"
 #include "support/temp_folder.h"
-#include "viewbsp/document.h"
 
 namespace raykiln::test {
 namespace {

@@ -2,7 +2,7 @@ find_package(assimp REQUIRED)
 
 file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 raykiln_add_companion(raykiln-assimp PROGRAM
-  SOURCES ${sources} ${PROJECT_SOURCE_DIR}/io/src/assimp/imported.cpp
+  SOURCES ${sources} ${PROJECT_SOURCE_DIR}/io/src/formats/assimp/imported.cpp
     ${PROJECT_SOURCE_DIR}/io/src/mesh/primitives.cpp
   LIBRARIES assimp::assimp fmt::fmt pugixml::pugixml raykiln::scene
 )

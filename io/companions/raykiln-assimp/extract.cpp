@@ -8,10 +8,10 @@
 #include <span>
 #include <unordered_set>
 
-#include "node_tree.h"
+#include "conventions/srgb.h"
+#include "mesh/node_tree.h"
 #include "skin.h"
-#include "srgb.h"
-#include "text_lines.h"
+#include "text/text_lines.h"
 
 namespace raykiln::io::assimp {
 namespace {

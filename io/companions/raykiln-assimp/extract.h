@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "assimp/imported.h"
+#include "formats/assimp/imported.h"
 #include "source.h"
 
 namespace raykiln::io::assimp {

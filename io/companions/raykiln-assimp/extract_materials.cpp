@@ -4,8 +4,8 @@
 #include <map>
 #include <span>
 
+#include "conventions/phong.h"
 #include "extract.h"
-#include "phong.h"
 #include "raykiln/scene/internal/limits.h"
 
 namespace raykiln::io::assimp {

@@ -16,7 +16,7 @@
 
 #include "extract.h"
 #include "own/own_readers.h"
-#include "text_lines.h"
+#include "text/text_lines.h"
 
 namespace raykiln::io::assimp {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "assimp/imported.h"
+#include "formats/assimp/imported.h"
 #include "scene_files.h"
 
 namespace raykiln::io::assimp {

@@ -1,4 +1,5 @@
-// The helper program that runs Assimp for the io library. io/src/assimp/protocol.h says how the two talk.
+// The helper program that runs Assimp for the io library. io/src/formats/assimp/protocol.h says how the two
+// talk.
 
 #include <exception>
 #include <new>

@@ -5,7 +5,7 @@
 #include <cstddef>
 #include <string_view>
 
-#include "assimp/protocol.h"
+#include "formats/assimp/protocol.h"
 
 namespace raykiln::io::assimp {
 

@@ -3,8 +3,8 @@
 #include <filesystem>
 #include <utility>
 
-#include "text.h"
-#include "text_lines.h"
+#include "text/lower_case.h"
+#include "text/text_lines.h"
 
 namespace raykiln::io::assimp {
 

@@ -7,8 +7,8 @@
 #include <map>
 #include <new>
 
+#include "files/output_file.h"
 #include "image/image_format.h"
-#include "output_file.h"
 #include "raykiln/io/internal/checkpoint.h"
 #include "raykiln/io/internal/input_guard.h"
 

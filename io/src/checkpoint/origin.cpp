@@ -9,9 +9,9 @@
 #include <unordered_map>
 #include <utility>
 
-#include "bmt/fields.h"
-#include "bmt/words.h"
-#include "hash.h"
+#include "checkpoint/hash.h"
+#include "formats/bmt/fields.h"
+#include "formats/bmt/words.h"
 #include "raykiln/io/internal/input_guard.h"
 #include "raykiln/io/internal/messages.h"
 

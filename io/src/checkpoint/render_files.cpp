@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "checkpoint/identity.h"
-#include "output_file.h"
+#include "files/output_file.h"
 #include "raykiln/io/internal/checkpoint.h"
 #include "raykiln/io/internal/input_guard.h"
 #include "report.h"

@@ -6,7 +6,7 @@
 
 #include "files/disk_tree.h"
 #include "files/file_names.h"
-#include "text.h"
+#include "text/lower_case.h"
 
 namespace raykiln::io {
 namespace {

@@ -11,7 +11,7 @@
 #include <new>
 #include <optional>
 
-#include "text.h"
+#include "text/lower_case.h"
 
 namespace raykiln::io {
 namespace {

@@ -6,7 +6,7 @@
 
 #include <new>
 
-#include "companion.h"
+#include "files/companion.h"
 #include "image/memory_probe.h"
 #include "raykiln/io/image_file.h"
 

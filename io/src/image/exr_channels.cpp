@@ -1,10 +1,10 @@
 #include "image/exr_channels.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 
-#include "hash.h"
+#include "checkpoint/hash.h"
 #include "image/file_header.h"
 #include "image/render_image.h"
 #include "raykiln/scene/diagnostics.h"

@@ -1,6 +1,6 @@
 #include "image/exr_metadata.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

@@ -2,13 +2,13 @@
 
 #include <new>
 
+#include "files/output_file.h"
 #include "image/codecs.h"
 #include "image/exr.h"
 #include "image/image_format.h"
 #include "image/picture.h"
 #include "image/texture_files.h"
-#include "output_file.h"
-#include "text.h"
+#include "text/lower_case.h"
 
 namespace raykiln {
 

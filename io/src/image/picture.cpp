@@ -1,16 +1,16 @@
 #include "image/picture.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 
 #include <algorithm>
 #include <cmath>
 #include <limits>
 
+#include "conventions/srgb.h"
 #include "image/render_image.h"
 #include "raykiln/io/internal/stored_work.h"
 #include "raykiln/scene/diagnostics.h"
-#include "srgb.h"
 
 namespace raykiln::io {
 namespace {

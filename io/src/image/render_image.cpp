@@ -7,7 +7,7 @@
 #include <fstream>
 #include <system_error>
 
-#include "output_file.h"
+#include "files/output_file.h"
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/film.h"
 #include "raykiln/scene/internal/limits.h"

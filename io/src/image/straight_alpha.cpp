@@ -4,7 +4,7 @@
 #include <cmath>
 #include <limits>
 
-#include "srgb.h"
+#include "conventions/srgb.h"
 
 namespace raykiln::io {
 namespace {

@@ -1,13 +1,13 @@
 #include "image/texture_files.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/parallel_for_each.h>
 
 #include <algorithm>
 #include <cmath>
 
+#include "files/input_file.h"
 #include "image/codecs.h"
-#include "input_file.h"
 
 namespace raykiln::io {
 namespace {

@@ -9,8 +9,8 @@
 #include <string_view>
 #include <vector>
 
+#include "files/named_files.h"
 #include "image/decoder.h"
-#include "named_files.h"
 #include "raykiln/scene/texture.h"
 #include "report.h"
 

@@ -1,6 +1,6 @@
 #include "mesh/polygon_tree.h"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

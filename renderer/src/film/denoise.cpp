@@ -5,7 +5,7 @@
 
 #include <OpenImageDenoise/oidn.h>
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <tbb/task_arena.h>
 
 #include <algorithm>

@@ -10,12 +10,12 @@
 #include <pugixml.hpp>
 #include <utility>
 
+#include "conventions/srgb.h"
 #include "import.h"
 #include "mesh/primitives.h"
 #include "own/own_readers.h"
-#include "srgb.h"
-#include "text.h"
-#include "text_lines.h"
+#include "text/lower_case.h"
+#include "text/text_lines.h"
 
 namespace raykiln::io::assimp {
 namespace {

@@ -4,7 +4,7 @@
 
 #include <string_view>
 
-#include "assimp/imported.h"
+#include "formats/assimp/imported.h"
 #include "scene_files.h"
 
 namespace raykiln::io::assimp {

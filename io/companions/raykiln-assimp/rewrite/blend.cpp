@@ -8,7 +8,7 @@
 #include "byte_reader.h"
 #include "raykiln/scene/diagnostics.h"
 #include "source.h"
-#include "text_lines.h"
+#include "text/text_lines.h"
 
 namespace raykiln::io::assimp {
 namespace {

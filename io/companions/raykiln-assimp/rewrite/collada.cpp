@@ -13,8 +13,8 @@
 #include "raykiln/scene/internal/origin.h"
 #include "rewrite/holes.h"
 #include "source.h"
-#include "text_lines.h"
-#include "uri.h"
+#include "text/text_lines.h"
+#include "text/uri.h"
 
 namespace raykiln::io::assimp {
 namespace {

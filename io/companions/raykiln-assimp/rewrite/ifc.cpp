@@ -11,7 +11,7 @@
 #include "raykiln/scene/internal/origin.h"
 #include "rewrite/step_file.h"
 #include "source.h"
-#include "text_lines.h"
+#include "text/text_lines.h"
 
 namespace raykiln::io::assimp {
 namespace {

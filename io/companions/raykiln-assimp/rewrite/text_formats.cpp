@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "source.h"
-#include "text_lines.h"
+#include "text/text_lines.h"
 
 namespace raykiln::io::assimp {
 namespace {

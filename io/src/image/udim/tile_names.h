@@ -8,7 +8,7 @@
 #include <optional>
 #include <string>
 
-#include "named_files.h"
+#include "files/named_files.h"
 
 namespace raykiln::io {
 

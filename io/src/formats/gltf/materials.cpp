@@ -1,0 +1,258 @@
+#include "formats/gltf/materials.h"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <span>
+#include <variant>
+
+#include "raykiln/scene/internal/limits.h"
+#include "text/text_lines.h"
+
+namespace raykiln::io::gltf {
+namespace {
+
+constexpr std::string_view extension_prefix = "KHR_materials_";
+
+struct Range {
+    float low = 0;
+    float high = 1;
+};
+
+/// A factor and a texture that map straight onto a member of `Material`.
+struct Parameter {
+    /// The object that has them: an extension without `extension_prefix`, "pbrMetallicRoughness", or the
+    /// material itself if empty.
+    std::string_view owner;
+    /// Paths from the owner.
+    std::string_view factor;
+    std::string_view texture;
+    /// For a colour, of each component.
+    double fallback;
+    std::variant<Textured<float> Material::*, Textured<Rgb> Material::*> member;
+    /// Of a number. A colour takes all three, as sRGB.
+    Channel channel = Channel::red;
+    Range range{};
+    /// An earlier parameter that switches this one off by being 0.
+    Textured<float> Material::*needs = nullptr;
+};
+
+constexpr std::string_view pbr = "pbrMetallicRoughness";
+constexpr Range normal_scales{-max_normal_scale, max_normal_scale};
+constexpr Range strengths{0, max_strength};
+
+// clang-format off
+constexpr Parameter normal_map{"", "normalTexture/scale", "normalTexture", 1, &Material::normal_map, Channel::red, normal_scales};
+
+/// Those that KHR_materials_pbrSpecularGlossiness replaces.
+constexpr std::array metallic_roughness_parameters{
+    Parameter{pbr, "metallicFactor", "metallicRoughnessTexture", 1, &Material::metallic, Channel::blue},
+    Parameter{pbr, "roughnessFactor", "metallicRoughnessTexture", 1, &Material::roughness, Channel::green},
+    Parameter{"specular", "specularFactor", "specularTexture", 1, &Material::specular, Channel::alpha},
+    Parameter{"specular", "specularColorFactor", "specularColorTexture", 1, &Material::specular_color, {}, strengths},
+};
+
+/// Those of any material that is lit.
+constexpr std::array layer_parameters{
+    Parameter{"transmission", "transmissionFactor", "transmissionTexture", 0, &Material::transmission, Channel::red},
+    Parameter{"clearcoat", "clearcoatFactor", "clearcoatTexture", 0, &Material::clearcoat, Channel::red},
+    Parameter{"clearcoat", "clearcoatRoughnessFactor", "clearcoatRoughnessTexture", 0, &Material::clearcoat_roughness, Channel::green, {}, &Material::clearcoat},
+    Parameter{"clearcoat", "clearcoatNormalTexture/scale", "clearcoatNormalTexture", 1, &Material::clearcoat_normal_map, Channel::red, normal_scales, &Material::clearcoat},
+};
+// clang-format on
+
+AlphaMode read_alpha_mode(const JsonValue& material) {
+    const std::string_view mode = material["alphaMode"].text("OPAQUE");
+    if (!is_one_of(mode, {"OPAQUE", "MASK", "BLEND"})) {
+        material.fail("unknown alpha mode " + quote(mode));
+    }
+    return mode == "MASK" ? AlphaMode::mask : mode == "BLEND" ? AlphaMode::blend : AlphaMode::opaque;
+}
+
+class MaterialReader {
+public:
+    /// An absent `source` is glTF's default material.
+    MaterialReader(const JsonValue& source, Textures& textures, std::vector<int>& uv_sets, Report& report)
+        : source_(source), textures_(textures), uv_sets_(uv_sets), report_(report) {}
+
+    Material read() {
+        material_.name = source_.name();
+        material_.alpha_mode = read_alpha_mode(source_);
+        material_.alpha_cutoff = limited(source_["alphaCutoff"].number(0.5), "alphaCutoff", strengths);
+        if (owner("unlit")) {
+            material_.shading = Shading::unlit;
+            read_base(owner(pbr), "baseColorFactor", "baseColorTexture");
+        } else {
+            // First, so that it gets the set of coordinates from which missing tangents are derived.
+            read_parameters({&normal_map, 1});
+            if (const JsonValue gloss = owner("pbrSpecularGlossiness")) {
+                read_specular_glossiness(gloss);
+            } else {
+                read_metallic_roughness();
+            }
+            read_emission();
+            read_parameters(layer_parameters);
+            read_volume();
+        }
+        // Light must find its way out of a solid.
+        const bool is_solid = material_.transmission.factor > 0 && !material_.thin;
+        material_.emits_from_back = source_["doubleSided"].flag();
+        material_.visibility.back = material_.emits_from_back || is_solid;
+        return material_;
+    }
+
+private:
+    /// See `Parameter::owner`.
+    [[nodiscard]] JsonValue owner(std::string_view name) const {
+        return name.empty()  ? source_
+               : name == pbr ? source_[pbr]
+                             : source_["extensions"][std::string(extension_prefix).append(name)];
+    }
+
+    float limited(double value, std::string_view name, Range range = {}) {
+        // Exporters' rounding takes values a little past their ends, which is not worth a warning.
+        constexpr double slack = 1e-4;
+        if (value < range.low - slack || value > range.high + slack) {
+            report_.warn(fmt::format("clamped a material's {} to the range from {} to {}", name, range.low,
+                                     range.high));
+        }
+        return static_cast<float>(std::clamp<double>(value, range.low, range.high));
+    }
+
+    Rgb limited(const V3d& color, std::string_view name, Range range = {}) {
+        return {limited(color.x, name, range), limited(color.y, name, range), limited(color.z, name, range)};
+    }
+
+    Textured<float> number(float factor, const JsonValue& texture, Channel channel) {
+        return {factor, factor != 0 ? textures_.add_number(texture, channel, uv_sets_) : no_texture};
+    }
+
+    Textured<Rgb> color(const Rgb& factor, const JsonValue& texture) {
+        return {factor, factor != Rgb(0) ? textures_.add_color(texture, uv_sets_) : no_texture};
+    }
+
+    void read_parameters(std::span<const Parameter> parameters) {
+        for (const Parameter& p : parameters) {
+            if (p.needs != nullptr && (material_.*p.needs).factor == 0) {
+                continue;
+            }
+            const JsonValue factor = owner(p.owner)[p.factor];
+            const JsonValue texture = owner(p.owner)[p.texture];
+            if (const auto* member = std::get_if<Textured<float> Material::*>(&p.member)) {
+                material_.** member =
+                    number(limited(factor.number(p.fallback), p.factor, p.range), texture, p.channel);
+            } else {
+                material_.*std::get<Textured<Rgb> Material::*>(p.member) =
+                    color(limited(factor.vector(V3d(p.fallback)), p.factor, p.range), texture);
+            }
+        }
+    }
+
+    /// One factor and one texture hold both the colour and the opacity.
+    void read_base(const JsonValue& model, std::string_view factor_key, std::string_view texture_key) {
+        const Imath::V4d factor = model[factor_key].vector(Imath::V4d(1));
+        const JsonValue texture = model[texture_key];
+        material_.base_color = color(limited(V3d(factor.x, factor.y, factor.z), "base colour"), texture);
+        if (material_.alpha_mode != AlphaMode::opaque) {
+            material_.opacity = number(limited(factor.w, "alpha"), texture, Channel::alpha);
+        }
+    }
+
+    void read_metallic_roughness() {
+        read_base(owner(pbr), "baseColorFactor", "baseColorTexture");
+        read_parameters(metallic_roughness_parameters);
+        const double ior = owner("ior")["ior"].number(1.5);  // 0 stands for infinity.
+        material_.ior = {ior == 0 ? max_ior : limited(ior, "ior", {min_ior, max_ior})};
+    }
+
+    /// A dielectric whose reflectance at normal incidence is the specular colour.
+    void read_specular_glossiness(const JsonValue& model) {
+        read_base(model, "diffuseFactor", "diffuseTexture");
+        const JsonValue info = model["specularGlossinessTexture"];
+        const Rgb reflectance = limited(model["specularFactor"].vector(V3d(1)), "specularFactor");
+        material_.specular = {1};
+        material_.specular_color = color(reflectance / default_reflectance, info);
+        const float gloss = limited(model["glossinessFactor"].number(1), "glossinessFactor");
+        const std::uint32_t texture = textures_.add_roughness(info, gloss, uv_sets_);
+        material_.roughness = {texture != no_texture ? 1 : 1 - gloss, texture};
+    }
+
+    void read_emission() {
+        const double strength = owner("emissive_strength")["emissiveStrength"].number(1);
+        const V3d radiance = source_["emissiveFactor"].vector(V3d(0)) * strength;
+        material_.emission = color(limited(radiance, "emission", strengths), source_["emissiveTexture"]);
+    }
+
+    /// The thickness tells only whether there is a volume: a ray measures its own way through.
+    void read_volume() {
+        if (material_.transmission.factor == 0) {
+            return;
+        }
+        const JsonValue volume = owner("volume");
+        material_.thin = volume["thicknessFactor"].number() <= 0;
+        const double distance = volume["attenuationDistance"].number();
+        if (!material_.thin && distance > 0) {
+            constexpr float darkest = 1e-30F;  // Keeps the logarithm of black finite.
+            const Rgb left = limited(volume["attenuationColor"].vector(V3d(1)), "attenuationColor");
+            for (int i = 0; i < 3; ++i) {
+                material_.absorption[i] = static_cast<float>(
+                    std::min<double>(std::log(1 / std::max(left[i], darkest)) / distance, max_strength));
+            }
+        }
+    }
+
+    JsonValue source_;
+    Textures& textures_;
+    std::vector<int>& uv_sets_;
+    Report& report_;
+    Material material_;
+};
+
+}  // namespace
+
+bool is_material_extension(std::string_view name) {
+    if (!name.starts_with(extension_prefix)) {
+        return false;
+    }
+    name.remove_prefix(extension_prefix.size());
+    const auto owns = [&](const Parameter& parameter) { return parameter.owner == name && name != pbr; };
+    return std::ranges::any_of(metallic_roughness_parameters, owns) ||
+           std::ranges::any_of(layer_parameters, owns) ||
+           is_one_of(name, {"emissive_strength", "ior", "pbrSpecularGlossiness", "unlit", "volume"});
+}
+
+const MaterialUse& Materials::use(int material) {
+    const auto [entry, is_new] = uses_.try_emplace(material);
+    MaterialUse& use = entry->second;
+    if (is_new) {
+        const JsonValue source =
+            material >= 0 ? document_.json()["materials"].element(material) : JsonValue();
+        use.index = static_cast<std::uint32_t>(scene_.materials.size());
+        const Material& added =
+            scene_.materials.emplace_back(MaterialReader(source, textures_, use.uv_sets, report_).read());
+        use.has_normal_map =
+            added.normal_map.texture != no_texture || added.clearcoat_normal_map.texture != no_texture;
+    }
+    return use;
+}
+
+void Materials::decode_images() {
+    textures_.decode_images();
+    const auto is_lost = [&](std::uint32_t texture) {
+        return texture != no_texture && !std::get<ImageTexture>(scene_.textures[texture]).image;
+    };
+    // Grey is no direction, and would make a surface glow or fade.
+    for (Material& material : scene_.materials) {
+        for (Textured<float>* value :
+             {&material.normal_map, &material.clearcoat_normal_map, &material.opacity}) {
+            value->texture = is_lost(value->texture) ? no_texture : value->texture;
+        }
+        if (is_lost(material.emission.texture)) {
+            material.emission = {Rgb(0)};
+        }
+    }
+}
+
+}  // namespace raykiln::io::gltf

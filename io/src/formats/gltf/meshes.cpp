@@ -1,0 +1,121 @@
+#include "formats/gltf/meshes.h"
+
+#include <fmt/format.h>
+#include <tbb/parallel_for.h>
+
+#include <exception>
+
+#include "mesh/local_origin.h"
+
+namespace raykiln::io::gltf {
+
+std::uint32_t Meshes::group_of(int node) {
+    const Node& source = document_.model().nodes[node];
+    const std::vector<double>& weights =
+        source.weights.empty() ? document_.model().meshes[source.mesh].weights : source.weights;
+    if (source.skin >= 0) {
+        return add_group(source.mesh, weights, skin_of(node));
+    }
+    const auto [group, is_new] = group_of_pose_.try_emplace({source.mesh, source.weights});
+    if (is_new) {
+        group->second = add_group(source.mesh, weights, nullptr);
+    }
+    return group->second;
+}
+
+const Skin* Meshes::skin_of(int node) {
+    const int skin = document_.model().nodes[node].skin;
+    const auto [joints, is_new] = joints_of_skin_.try_emplace(skin);
+    if (is_new) {
+        joints->second = joint_matrices(document_, skin, hierarchy_.world_from_nodes, budget_);
+    }
+    return &skins_.emplace_back(Skin{skin, &joints->second, hierarchy_.world_from_nodes[node]});
+}
+
+std::uint32_t Meshes::add_group(int mesh, const std::vector<double>& weights, const Skin* skin) {
+    constexpr double bytes_of_empty_primitive = 512;  // Its job, its `Mesh` and their blocks on the heap.
+    Group& group = scene_.groups.emplace_back();
+    const std::vector<Primitive>& primitives = document_.model().meshes[mesh].primitives;
+    for (int i = 0; i < std::ssize(primitives); ++i) {
+        budget_.spend(bytes_of_empty_primitive, "meshes", mesh);
+        if (has_surface(mesh, i)) {
+            group.meshes.push_back(static_cast<std::uint32_t>(jobs_.size()));
+            jobs_.push_back({mesh, i, &materials_.use(primitives[i].material), &weights, skin});
+            budget_.spend(unpacked_size(document_, jobs_.back()), "meshes", mesh);
+        }
+    }
+    return static_cast<std::uint32_t>(scene_.groups.size() - 1);
+}
+
+/// Warns if not.
+bool Meshes::has_surface(int mesh, int primitive) {
+    const Primitive& source = document_.model().meshes[mesh].primitives[primitive];
+    if (source.mode < PrimitiveMode::triangles) {
+        report_.warn("skipped a primitive of points or lines");
+        return false;
+    }
+    if (!source.attributes.contains("POSITION")) {
+        report_.warn("skipped a primitive without positions");
+        return false;
+    }
+    return true;
+}
+
+/// In parallel, but with the messages in the order of the file.
+void Meshes::unpack() {
+    std::vector<UnpackedPrimitive> primitives(jobs_.size());
+    std::vector<std::exception_ptr> failures(jobs_.size());
+    tbb::parallel_for(std::size_t{0}, jobs_.size(), [&](std::size_t i) {
+        try {
+            primitives[i] = read_primitive(document_, jobs_[i]);
+        } catch (const Error&) {
+            failures[i] = std::current_exception();
+        }
+    });
+    for (std::size_t i = 0; i < jobs_.size(); ++i) {
+        if (failures[i]) {
+            std::rethrow_exception(failures[i]);
+        }
+        for (const std::string& warning : primitives[i].warnings) {
+            report_.warn(warning);
+        }
+    }
+    round_skinned_positions(primitives);
+    scene_.meshes.reserve(primitives.size());
+    for (UnpackedPrimitive& primitive : primitives) {
+        scene_.meshes.push_back(std::move(primitive.mesh));
+    }
+    materials_.decode_images();
+}
+
+/// All that one skin moves shares an origin, so that no crack opens between its primitives.
+void Meshes::round_skinned_positions(std::vector<UnpackedPrimitive>& primitives) {
+    std::map<int, std::vector<UnpackedPrimitive*>> primitives_of_skin;
+    for (std::size_t i = 0; i < jobs_.size(); ++i) {
+        if (jobs_[i].skin != nullptr) {
+            primitives_of_skin[jobs_[i].skin->index].push_back(&primitives[i]);
+        }
+    }
+    for (const auto& [skin, parts] : primitives_of_skin) {
+        std::vector<V3d> positions;
+        for (UnpackedPrimitive* part : parts) {
+            const std::vector<V3d> own = std::move(part->skinned_positions);
+            positions.insert(positions.end(), own.begin(), own.end());
+        }
+        const LocalPoints local = to_local_points(positions);
+        origin_of_skin_[skin] = local.origin;
+        auto next = local.points.begin();
+        for (UnpackedPrimitive* part : parts) {
+            for (V3f& position : part->mesh.positions) {
+                position = *next++;
+            }
+        }
+    }
+}
+
+V3d Meshes::origin_of_skin(int skin) const {
+    const auto found = origin_of_skin_.find(skin);
+    return found != origin_of_skin_.end() ? found->second : V3d(0);
+}
+
+}  // namespace raykiln::io::gltf
