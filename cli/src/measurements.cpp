@@ -30,6 +30,7 @@ void print_measurements(const JobResult& result, std::optional<int> threads, std
     row("rays per second",
         fmt::format("{:.2f} million", rays > 0 ? rays / measured.render_seconds / million : 0));
     row("peak memory", fmt::format("{:.0f} MB", static_cast<double>(usage.ru_maxrss) * 1024 / million));
+    row("trees built", fmt::to_string(measured.trees_built));
     row("tree triangles", fmt::to_string(measured.tree.triangles));
     row("tree instances", fmt::to_string(measured.tree.instances));
     row("tree nodes", fmt::to_string(measured.tree.nodes));

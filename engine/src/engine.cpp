@@ -20,6 +20,14 @@ void check_number(std::size_t number, std::size_t count, const std::string& what
     }
 }
 
+/// Keeps outputs from replacing the file that an image came from.
+template <class Kind, class Variant>
+void note_image_file(const Variant& owner, Scene& scene) {
+    if (const auto* image = std::get_if<Kind>(&owner); image != nullptr && !image->path.empty()) {
+        scene.files.emplace_back(image->path);
+    }
+}
+
 }  // namespace
 
 Engine::Engine(Scene scene) : scene_(std::make_unique<OwnedScene>(std::move(scene))) {}
@@ -51,20 +59,26 @@ void Engine::set_material(std::uint32_t index, Material material) {
 
 std::uint32_t Engine::add_texture(Texture texture) {
     check_scene({.textures = {texture}});
-    std::vector<Texture>& textures = scene_->edit({.materials = true}).textures;
-    textures.push_back(std::move(texture));
-    return static_cast<std::uint32_t>(textures.size() - 1);
+    Scene& edited = scene_->edit({.materials = true});
+    note_image_file<ImageTexture>(texture, edited);
+    edited.textures.push_back(std::move(texture));
+    return static_cast<std::uint32_t>(edited.textures.size() - 1);
 }
 
 void Engine::set_lights(std::vector<Light> lights) {
     check_scene({.root = {.lights = lights}});
-    scene_->edit({.lights = true}).root.lights = std::move(lights);
+    Scene& edited = scene_->edit({.lights = true});
+    for (const Light& light : lights) {
+        note_image_file<EnvironmentLight>(light, edited);
+    }
+    edited.root.lights = std::move(lights);
 }
 
 void Engine::set_environment(EnvironmentLight environment) {
     check_scene({.root = {.lights = {environment}}});
     Scene& edited = scene_->edit({.lights = true});
-    raykiln::set_environment(edited, std::move(environment), edited.up_axis);
+    note_image_file<EnvironmentLight>(Light(environment), edited);
+    raykiln::set_environment(edited, std::move(environment), scene_->up_axis());
 }
 
 void Engine::move(std::size_t placement, const M44d& parent_from_group, std::optional<std::uint32_t> group) {
@@ -72,7 +86,7 @@ void Engine::move(std::size_t placement, const M44d& parent_from_group, std::opt
         check_number(*group, scene().groups.size(), "group");
     }
     check_number(placement, (group ? scene().groups[*group] : scene().root).placements.size(), "placement");
-    Scene& edited = scene_->edit({.placements = true});
+    Scene& edited = scene_->edit({});
     Placement& target = (group ? edited.groups[*group] : edited.root).placements[placement];
     Placement moved = make_placement(target.group, parent_from_group, target.name);
     moved.movable = true;
@@ -80,10 +94,11 @@ void Engine::move(std::size_t placement, const M44d& parent_from_group, std::opt
     std::swap(target, moved);
     try {
         check_reach(edited);
-    } catch (const Error&) {
+    } catch (...) {
         std::swap(target, moved);
         throw;
     }
+    scene_->note({.placements = true});
 }
 
 void Engine::set_scene(Scene scene) { scene_ = std::make_unique<OwnedScene>(std::move(scene)); }

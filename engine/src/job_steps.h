@@ -1,9 +1,11 @@
 #pragma once
 
 #include <tbb/global_control.h>
+#include <tbb/info.h>
 #include <tbb/task_arena.h>
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -23,8 +25,12 @@ public:
     JobResult run(const Work& work) {
         if (options_.threads) {
             check_threads(*options_.threads);
-            // An arena alone gets no more threads than there are cores.
-            const tbb::global_control pool(tbb::global_control::max_allowed_parallelism, *options_.threads);
+            // An arena alone gets no more threads than there are cores. The control holds for the whole
+            // process, so it is never used to lower the limit.
+            std::optional<tbb::global_control> more_threads;
+            if (*options_.threads > tbb::info::default_concurrency()) {
+                more_threads.emplace(tbb::global_control::max_allowed_parallelism, *options_.threads);
+            }
             tbb::task_arena(*options_.threads).execute(work);
         } else {
             work();

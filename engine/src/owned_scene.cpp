@@ -43,6 +43,14 @@ const Warnings& OwnedScene::load_warnings() {
 
 Scene& OwnedScene::edit(const SceneChanges& changes) {
     static_cast<void>(scene());
+    note(changes);
+    return *scene_;
+}
+
+void OwnedScene::note(const SceneChanges& changes) {
+    if (!changes.placements && !changes.materials && !changes.lights) {
+        return;
+    }
     is_edited_ = true;
     pending_ = {.placements = pending_.placements || changes.placements,
                 .materials = pending_.materials || changes.materials,
@@ -52,7 +60,6 @@ Scene& OwnedScene::edit(const SceneChanges& changes) {
     if (changes.placements) {
         views_.reset();
     }
-    return *scene_;
 }
 
 UnmeteredView OwnedScene::choose_view(const ViewOptions& options) {

@@ -28,6 +28,11 @@ public:
 
     /// For an edit of these parts, which must leave the scene sound.
     [[nodiscard]] Scene& edit(const SceneChanges& changes);
+    /// For an edit that may have to be taken back, after `edit({})`.
+    void note(const SceneChanges& changes);
+
+    /// The axis on which environments stand.
+    [[nodiscard]] UpAxis up_axis() { return load_options_.up_axis.value_or(scene().up_axis); }
 
     [[nodiscard]] UnmeteredView choose_view(const ViewOptions& options);
     [[nodiscard]] bool has_lighting();

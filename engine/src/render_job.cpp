@@ -51,6 +51,11 @@ public:
         if (plan.samples == plan.samples_done && !rendering_.unfinished_at) {
             return write_from_finished_render();
         }
+        if (is_stopped()) {
+            rendering_.unfinished_at = plan.samples_done;
+            result_.outcome = JobOutcome::stopped;
+            return;
+        }
         const Renderer renderer = prepare(view);
         take_samples(renderer, plan);
 
@@ -70,6 +75,12 @@ private:
     void check_options() const {
         if (options_.samples && (*options_.samples < 1 || *options_.samples > max_samples)) {
             throw std::invalid_argument(fmt::format("the samples must be from 1 to {}", max_samples));
+        }
+        if (options_.shard.index >= options_.shard.count) {
+            throw std::invalid_argument("a shard's number must be below their count");
+        }
+        if (!(options_.time_seconds.value_or(1) > 0 && options_.checkpoint_seconds.value_or(1) > 0)) {
+            throw std::invalid_argument("a time must be above 0");
         }
         if (options_.resume && options_.output.files.empty()) {
             throw std::invalid_argument(steps_.option("resume") +
@@ -175,6 +186,7 @@ private:
             if (view.metering_camera && samples_done(rendering_) == 0) {
                 settings.camera.exposure_stops = meter(prepared, *view.metering_camera);
             }
+            prepared.fit_to_view(settings.camera, settings.size);
             return Renderer(prepared, settings, warnings_);
         });
         steps_.warn(warnings_, scene_.file());
@@ -308,6 +320,9 @@ PixelWindow choose_window(const OwnedScene& scene, const RenderOptions& options,
         });
     }
     const PixelWindow window = options.crop.value_or(PixelWindow{0, 0, size.x, size.y});
+    if (window.x0 < 0 || window.y0 < 0 || window.x0 >= window.x1 || window.y0 >= window.y1) {
+        throw std::invalid_argument(prefix + "crop starts outside the image, or has no pixels");
+    }
     if (window.x1 > size.x || window.y1 > size.y) {
         throw std::invalid_argument(fmt::format("{}crop ends at {},{}, outside the {}x{} image", prefix,
                                                 window.x1, window.y1, size.x, size.y));

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "camera/far_views.h"
 #include "lights/distant_lights.h"
 #include "lights/local_lights.h"
 #include "lights/studio_lights.h"
@@ -33,10 +34,9 @@ void PreparedScene::update(const SceneChanges& changes) {
     if (changes.materials) {
         next.prepare_materials();
     }
-    if (changes.placements) {
-        next.prepare_geometry(local_origin(*scene_));
-    } else if (changes.materials && geometry_->visibilities() != material_visibilities(scene_->materials)) {
-        next.prepare_geometry(geometry_->origin());
+    if (changes.placements ||
+        (changes.materials && home_geometry_->visibilities() != material_visibilities(scene_->materials))) {
+        next.home_geometry_ = next.geometry_ = next.make_geometry(local_origin(*scene_));
     }
     if (changes.placements || changes.materials || changes.lights) {
         next.prepare_local_lights();
@@ -64,11 +64,15 @@ void PreparedScene::set_isa(accel::Isa isa) {
     }
 }
 
-void PreparedScene::set_origin(const V3d& origin) {
-    PreparedScene next = *this;
-    next.prepare_geometry(origin);
-    next.update({.lights = true});
-    *this = std::move(next);
+void PreparedScene::fit_to_view(const Camera& camera, const V2i& size) {
+    const V3d& home = home_geometry_->origin();
+    const V3d origin = nearer_origin(*home_geometry_, Projection(camera, size, home), isa_).value_or(home);
+    if (origin != geometry_->origin()) {
+        PreparedScene next = *this;
+        next.geometry_ = origin == home ? home_geometry_ : next.make_geometry(origin);
+        next.update({.lights = true});
+        *this = std::move(next);
+    }
 }
 
 void PreparedScene::report(Warnings& warnings) const {
@@ -80,9 +84,10 @@ void PreparedScene::report(Warnings& warnings) const {
     }
 }
 
-void PreparedScene::prepare_geometry(const V3d& origin) {
-    geometry_ = std::make_shared<const Geometry>(*scene_, origin, flatten_limit_, geometry_.get());
-    trees_built_ += geometry_->trees_built();
+std::shared_ptr<const Geometry> PreparedScene::make_geometry(const V3d& origin) {
+    auto geometry = std::make_shared<const Geometry>(*scene_, origin, flatten_limit_, home_geometry_.get());
+    trees_built_ += geometry->trees_built();
+    return geometry;
 }
 
 void PreparedScene::prepare_materials() {
@@ -94,6 +99,8 @@ void PreparedScene::prepare_local_lights() {
 }
 
 void PreparedScene::collect_distant_lights() {
+    static_assert(std::variant_size_v<Light> == 5,
+                  "A new kind of light goes into LocalLights or DistantLights.");
     distant_sources_.clear();
     for_each_placed_light(*scene_, [this](const Light& light) {
         if (!std::holds_alternative<PointLight>(light) && !std::holds_alternative<SpotLight>(light)) {

@@ -31,7 +31,7 @@ struct RenderContext {
         prepared.sun_shadow_map().depths.empty() ? nullptr : &prepared.sun_shadow_map();
 
     Projection projection{settings.camera, settings.size, geometry.origin()};
-    float large_face_size = measure_view(geometry, projection, isa).large_face_size;
+    float large_face_size = find_large_face_size(geometry, projection, isa);
     SubpixelEmitters subpixel_emitters{projection, settings, geometry, materials, local_lights};
 
     [[nodiscard]] const Material& material_at(const accel::Hit& hit) const {

@@ -11,6 +11,7 @@
 #include "raykiln/scene/diagnostics.h"
 #include "raykiln/scene/internal/limits.h"
 #include "raykiln/scene/internal/material_parameters.h"
+#include "raykiln/scene/internal/settings_table.h"
 
 namespace raykiln {
 namespace {
@@ -179,6 +180,22 @@ private:
     std::set<const Image*> checked_images_;
 };
 
+template <class T>
+void check_setting(const T& value, const Setting& setting) {
+    if constexpr (Choice<T>) {
+        check_index(static_cast<std::uint32_t>(value), choice_names(value).size(), setting.name);
+    } else if constexpr (std::is_arithmetic_v<T>) {
+        if (const auto [least, most] = setting.range; !(value >= least && value <= most)) {
+            throw Error(
+                fmt::format("the {} is {}, but must be from {} to {}", setting.name, value, least, most));
+        }
+    } else if constexpr (requires { value.has_value(); }) {
+        if (value) {
+            check_setting(*value, setting);
+        }
+    }
+}
+
 /// All but its aspect, which only chooses a default size.
 void check_optics(const Camera& camera) {
     for (const V3d& point : {camera.eye, camera.look_at, V3d(camera.up)}) {
@@ -295,9 +312,8 @@ void check_settings(const RenderSettings& settings) {
         throw Error(fmt::format("an image of {} x {} is over the limit of {} pixels a side", width, height,
                                 max_image_side));
     }
-    check_that(settings.clamp.value_or(1) > 0, "the clamp is not above 0");
-    check_that(settings.noise.value_or(1) > 0, "the noise level is not above 0");
-    check_index(static_cast<std::uint32_t>(settings.filter), 3, "pixel filter");
+    for_each_setting(settings,
+                     [](const auto& value, const Setting& setting) { check_setting(value, setting); });
     check_named("the camera", [&] { check_optics(settings.camera); });
 }
 

@@ -1,6 +1,7 @@
 #include "raykiln/scene/internal/origin.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <optional>
 #include <vector>
@@ -24,12 +25,21 @@ double median_of(std::vector<double>& values) {
     return *middle;
 }
 
-/// Three for each of some placed triangles, evenly spread.
+/// Three for each of some placed triangles, evenly spread. Movable ones count only if there are no others, so
+/// that moving one does not move the origin of the rest.
 std::vector<V3d> poll_corners(const Scene& scene) {
-    const std::uint64_t stride = 1 + 3 * placed_triangle_count(scene) / points_polled;
+    std::array<std::uint64_t, 2> fixed_and_movable{};
+    for_each_placed_mesh(scene, [&](const MeshInstance& instance) {
+        fixed_and_movable[instance.movable ? 1 : 0] += scene.meshes[instance.mesh].triangles.size();
+    });
+    const bool polls_movable = fixed_and_movable[0] == 0;
+    const std::uint64_t stride = 1 + 3 * fixed_and_movable[polls_movable ? 1 : 0] / points_polled;
     std::vector<V3d> corners;
     std::uint64_t face = 0;
     for_each_placed_mesh(scene, [&](const MeshInstance& instance) {
+        if (instance.movable != polls_movable) {
+            return;
+        }
         const Mesh& mesh = scene.meshes[instance.mesh];
         for (; face < mesh.triangles.size(); face += stride) {
             for (const std::uint32_t vertex : mesh.triangles[face]) {

@@ -84,9 +84,11 @@ TEST_CASE("A bad edit or option is refused, and changes nothing", "[engine]") {
     CHECK_THROWS_AS(engine.move(999, M44d()), std::invalid_argument);
     CHECK_THROWS_AS(engine.set_scene({.root = {.meshes = {0}}}), Error);
     CHECK_THROWS_AS(engine.render({.samples = 0}), std::invalid_argument);
+    CHECK_THROWS_AS(engine.render({.shard = {2, 2}}), std::invalid_argument);
+    CHECK_THROWS_AS(engine.window({.crop = PixelWindow{-1, 0, 1, 1}}), std::invalid_argument);
     CHECK_THROWS_AS(engine.render({.resume = true}), std::invalid_argument);
     CHECK_THROWS_WITH(engine.render({.view = {.size = V2i(4)}, .crop = PixelWindow{0, 0, 5, 4}}),
-                      "crop ends at 5,4, outside the 4x4 image");
+                      "the option crop ends at 5,4, outside the 4x4 image");
     CHECK(same_pixels(engine.render(tiny()), before));
 }
 
@@ -113,6 +115,18 @@ TEST_CASE("A render reports its progress, can be cancelled, and resumes to the s
     CHECK(same_pixels(resumed, engine.render({.view = options.view, .samples = 32})));
 }
 
+TEST_CASE("An output never replaces the file of an image that an edit added", "[engine]") {
+    const TempFolder folder;
+    const std::filesystem::path sky = folder / "sky.exr";
+    Engine engine(sample_file("knot"));
+    RenderOptions options = tiny();
+    options.output.files = {sky};
+    engine.render(options);
+    Warnings warnings;
+    engine.set_environment(read_environment(sky, warnings));
+    CHECK_THROWS_AS(engine.render(options), Error);
+}
+
 TEST_CASE("Warnings reach the caller, and a strict render names the first", "[engine]") {
     Engine engine(sample_file("box"));
     engine.set_material(0, {.base_color = {Rgb(2)}});
@@ -120,10 +134,9 @@ TEST_CASE("Warnings reach the caller, and a strict render names the first", "[en
     CHECK(engine.render(options).warnings ==
           std::vector<std::string>{"a material's base colour was clamped to 1"});
     options.output.strict = true;
-    CHECK_THROWS_WITH(
-        engine.render(options),
-        sample_file("box").string() +
-            ": stopped, because strict allows no warnings: a material's base colour was clamped to 1");
+    CHECK_THROWS_WITH(engine.render(options), sample_file("box").string() +
+                                                  ": stopped, because the option strict allows no warnings: "
+                                                  "a material's base colour was clamped to 1");
 }
 
 }  // namespace raykiln::test

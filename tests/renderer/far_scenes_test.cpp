@@ -174,6 +174,12 @@ TEST_CASE("Framing keeps large plain parts beside small detailed ones", "[far]")
     SECTION("a modest ground") { add(scene, ground(4)); }
     SECTION("a house") { add(scene, box({0, 0, -30}, V3f(30))); }
     SECTION("a door") { add(scene, box({0, 0, -0.5F}, {10, 20, 0.2F})); }
+    SECTION("a flat map with more faces than its marker") {
+        for (int i = 0; i < 900; ++i) {
+            add(scene,
+                quad(V3f(V3d(i % 30 - 14.5, 0, std::floor(i / 30.0) - 14.5)) * 2, {1, 0, 0}, {0, 0, -1}));
+        }
+    }
     SECTION("a neighbour") { add(scene, box({15, 0, 0}, V3f(0.5F))); }
     const Camera camera = framed(scene);
     CHECK((camera.eye - camera.look_at).length() > placed_bounds(scene).size().length() / 2);

@@ -154,7 +154,7 @@ TEST_CASE("The light tree stays shallow and well filled, wherever the lights are
     constexpr std::size_t count = 20000;
     const int layout = GENERATE(0, 1, 2);
     CAPTURE(layout);
-    std::vector<LightOutline> lights(count);
+    std::vector<LightBounds> lights(count);
     for (std::size_t i = 0; i < count; ++i) {
         const auto x = static_cast<float>(i);
         const std::array<V3f, 3> places{V3f(1), V3f(std::sin(x), std::sin(2.1F * x), x / count),

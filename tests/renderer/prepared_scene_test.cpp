@@ -60,6 +60,37 @@ TEST_CASE("Edits of materials, lights and movable placements build no mesh's tre
                            picture_of(PreparedScene(scene, accel::best_isa(), flatten_limit))));
 }
 
+TEST_CASE("A long move of most of the triangles leaves the rest as it is", "[prepared]") {
+    Scene scene{.groups = {{}}, .root = {.placements = {{.movable = true}}}};
+    add(scene, ground(2));
+    add(scene, sphere(V3f(0), 1, 20), {}, scene.groups.data());
+    PreparedScene prepared(scene);
+    const std::size_t trees = prepared.trees_built();
+    scene.root.placements[0].parent_from_group.setTranslation(V3f(1000, 0, 0));
+    prepared.update({.placements = true});
+    CHECK(prepared.trees_built() == trees);
+}
+
+TEST_CASE("Views of a tiny far part find it, share their trees, and leave no trace", "[prepared]") {
+    const V3d far_place(6e6 + 0.2, 0.2, 6e6 + 0.2);
+    Scene scene{.groups = {{}},
+                .root = {.placements = {make_placement(0, M44d().setTranslation(far_place))}},
+                .cameras = {{.eye = {0, 0, 4}}}};
+    add(scene, sphere(V3f(0), 1, 6), emitter(Rgb(1)));
+    add(scene, box(V3f(0), V3f(0.05F)), emitter(Rgb(1)), scene.groups.data());
+    PreparedScene prepared(scene);
+    const Film at_home = picture_of(prepared);
+    const std::size_t trees = prepared.trees_built();
+    for (const double x : {0.0, 0.01}) {
+        scene.cameras[0] = {.eye = far_place + V3d(x, 0, 0.1), .look_at = far_place};
+        prepared.fit_to_view(scene.cameras[0], V2i(16));
+        CHECK(picture_of(prepared).at(8, 8).mean[0] >= 1);
+        CHECK(prepared.trees_built() == trees + 1);
+    }
+    scene.cameras[0] = {.eye = {0, 0, 4}};
+    CHECK(have_same_pixels(picture_of(prepared), at_home));
+}
+
 TEST_CASE("The studio turns with the camera, and is the one that add_studio_lights gives", "[prepared]") {
     Scene scene{.cameras = {{.eye = {1, 2, 3}}}};
     add(scene, sphere(V3f(0), 1, 8), metal(Rgb(1), 0.2F));

@@ -20,19 +20,27 @@ HitCollector::HitCollector(Faces faces, std::size_t rays, std::size_t most_hits)
 }
 
 bool HitCollector::add(std::size_t ray, const Hit& hit) {
-    std::size_t nearer = 0;
-    bool is_new = true;
-    // Without a limit there is nothing to count, and `finish` drops the repeats.
-    for (std::size_t i = last_of_ray_[ray]; i != no_entry && most_hits_ != no_hit_limit;
-         i = entries_[i].previous) {
-        nearer += rank_of(entries_[i].hit) < rank_of(hit) ? 1 : 0;
-        is_new = is_new && rank_of(entries_[i].hit) != rank_of(hit);
+    const std::size_t previous = last_of_ray_[ray];
+    last_of_ray_[ray] = entries_.size();
+    entries_.push_back({hit, previous, previous == no_entry ? 1 : entries_[previous].count + 1});
+    if (entries_.back().count < most_hits_) {
+        return false;
     }
-    if (is_new) {
-        entries_.push_back({hit, last_of_ray_[ray]});
-        last_of_ray_[ray] = entries_.size() - 1;
+    scratch_.clear();
+    return list_hits(ray, hit, scratch_) >= most_hits_;
+}
+
+std::size_t HitCollector::list_hits(std::size_t ray, const Hit& end, std::vector<RayHit>& hits) const {
+    const auto first = std::ssize(hits);
+    for (std::size_t i = last_of_ray_[ray]; i != no_entry; i = entries_[i].previous) {
+        if (rank_of(entries_[i].hit) <= rank_of(end)) {
+            hits.push_back({ray, entries_[i].hit});
+        }
     }
-    return nearer + 1 >= most_hits_;
+    std::sort(hits.begin() + first, hits.end(),
+              [](const RayHit& a, const RayHit& b) { return rank_of(a.hit) < rank_of(b.hit); });
+    hits.erase(std::unique(hits.begin() + first, hits.end()), hits.end());
+    return hits.size() - first;
 }
 
 void HitCollector::finish(std::span<Hit> ends, std::vector<RayHit>& hits) const {
@@ -41,19 +49,8 @@ void HitCollector::finish(std::span<Hit> ends, std::vector<RayHit>& hits) const 
         if (last_of_ray_[ray] == no_entry) {
             continue;
         }
-        const std::size_t first = hits.size();
-        for (std::size_t i = last_of_ray_[ray]; i != no_entry; i = entries_[i].previous) {
-            if (rank_of(entries_[i].hit) <= rank_of(ends[ray])) {
-                hits.push_back({ray, entries_[i].hit});
-            }
-        }
-        const auto rank = [](const RayHit& entry) { return rank_of(entry.hit); };
-        const std::span own = std::span(hits).subspan(first);
-        std::sort(own.begin(), own.end(),
-                  [&](const RayHit& a, const RayHit& b) { return rank(a) < rank(b); });
-        const auto count = static_cast<std::size_t>(std::unique(own.begin(), own.end()) - own.begin());
-        hits.resize(first + std::min(count, most_hits_));
-        if (count >= most_hits_) {
+        if (const std::size_t count = list_hits(ray, ends[ray], hits); count >= most_hits_) {
+            hits.resize(hits.size() - (count - most_hits_));
             ends[ray] = {};
         }
     }

@@ -32,12 +32,18 @@ private:
     struct Entry {
         Hit hit;
         std::size_t previous;
+        /// Of the list up to here, with its repeats.
+        std::size_t count;
     };
+
+    /// Appends the ray's hits up to `end`, in order and each once, and returns how many they are.
+    std::size_t list_hits(std::size_t ray, const Hit& end, std::vector<RayHit>& hits) const;
 
     Faces faces_;
     std::size_t most_hits_;
     std::vector<std::size_t> last_of_ray_;
     std::vector<Entry> entries_;
+    std::vector<RayHit> scratch_;
 };
 
 }  // namespace raykiln::accel

@@ -6,3 +6,4 @@ raykiln_add_companion(raykiln-images MODULE
   SOURCES exr_header.cpp openimageio.cpp webp.cpp
   LIBRARIES raykiln::scene OpenEXR::OpenEXRCore OpenImageIOLibraries::all PkgConfig::libwebp
 )
+raykiln_optimize_less(raykiln-images -O2)

@@ -14,7 +14,7 @@
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::HWY_NAMESPACE {
 
-RAYKILN_WIDE Vec3 evaluate(const OverImage& vector, const Vec2& place) {
+RAYKILN_WIDE Vec3 evaluate(const ImagePlaneVector& vector, const Vec2& place) {
     return mul_add(broadcast(vector.per_column), place.x, broadcast(vector.per_row) * place.y) +
            broadcast(vector.centre);
 }

@@ -1,6 +1,7 @@
 #include "camera/far_views.h"
 
 #include <algorithm>
+#include <limits>
 #include <vector>
 
 #include "raykiln/scene/internal/origin.h"
@@ -11,6 +12,9 @@ namespace {
 /// At this many times the view's height from the origin, rays leave a surface by 1/256 of the picture.
 constexpr double coarse_in_heights = 4096;
 
+/// Views within about this many times their height of each other share an origin.
+constexpr double shared_in_heights = 32;
+
 /// On a face of this many times the view's height, barycentrics place a hit to about 10^-4 of the picture.
 constexpr double large_in_heights = 256;
 
@@ -20,6 +24,7 @@ struct SeenPoint {
     double height;
 };
 
+/// Never empty.
 std::vector<SeenPoint> probe_view(const Geometry& geometry, const Projection& projection, accel::Isa isa) {
     constexpr int side = 8;
     std::vector<accel::Ray> rays;
@@ -41,6 +46,11 @@ std::vector<SeenPoint> probe_view(const Geometry& geometry, const Projection& pr
         if (hits[i] && height > 0) {
             seen.push_back({position, height});
         }
+    }
+    // The subject may be too small for the probes, or so far out that rounding has collapsed its faces.
+    if (seen.empty()) {
+        seen.push_back(
+            {projection.target, projection.height_at((projection.target - projection.eye).length())});
     }
     return seen;
 }
@@ -72,24 +82,23 @@ void restart_before_first_surface(const Geometry& geometry, const Projection& pr
     }
 }
 
-ViewScale measure_view(const Geometry& geometry, const Projection& projection, accel::Isa isa) {
+std::optional<V3d> nearer_origin(const Geometry& geometry, const Projection& projection, accel::Isa isa) {
     std::vector<SeenPoint> seen = probe_view(geometry, projection, isa);
-    if (seen.empty()) {
-        return {};
-    }
-    ViewScale scale;
     std::ranges::stable_sort(seen, {},
                              [](const SeenPoint& point) { return point.position.length() / point.height; });
-    if (const auto& [position, height] = seen[seen.size() / 2];
-        position.length() > coarse_in_heights * height) {
-        scale.nearer_origin = snap_to_grid(geometry.origin() + position, height);
+    const auto& [position, height] = seen[seen.size() / 2];
+    if (position.length() <= coarse_in_heights * height) {
+        return std::nullopt;
     }
+    return snap_to_grid(geometry.origin() + position, shared_in_heights * height);
+}
+
+float find_large_face_size(const Geometry& geometry, const Projection& projection, accel::Isa isa) {
+    std::vector<SeenPoint> seen = probe_view(geometry, projection, isa);
     std::ranges::stable_sort(seen, {}, &SeenPoint::height);
-    if (const double large = large_in_heights * seen[seen.size() / 4].height;
-        large < V3d(geometry.bounds().size()).length()) {
-        scale.large_face_size = static_cast<float>(large);
-    }
-    return scale;
+    const double large = large_in_heights * seen[seen.size() / 4].height;
+    return large < V3d(geometry.bounds().size()).length() ? static_cast<float>(large)
+                                                          : std::numeric_limits<float>::infinity();
 }
 
 }  // namespace raykiln

@@ -2,7 +2,6 @@
 
 // What keeps a view exact where floats are coarse: far from the eye, far from the origin, or on a vast face.
 
-#include <limits>
 #include <optional>
 #include <span>
 
@@ -16,14 +15,14 @@ namespace raykiln {
 void restart_before_first_surface(const Geometry& geometry, const Projection& projection,
                                   std::span<accel::Ray> rays, accel::Isa isa);
 
-struct ViewScale {
-    /// An origin in the world near what the camera sees, if the geometry's own is too far from that.
-    std::optional<V3d> nearer_origin{};
-    /// Hits on faces with a longer edge than this are refined. It is infinite if there is no such face.
-    float large_face_size = std::numeric_limits<float>::infinity();
-};
+// These two cast a few rays over the whole image, so that a crop gets the same result.
 
-/// Casts a few rays over the whole image, so that a crop gets the same result.
-[[nodiscard]] ViewScale measure_view(const Geometry& geometry, const Projection& projection, accel::Isa isa);
+/// An origin in the world near what the camera sees, if the geometry's own is too far from that.
+[[nodiscard]] std::optional<V3d> nearer_origin(const Geometry& geometry, const Projection& projection,
+                                               accel::Isa isa);
+
+/// Hits on faces with a longer edge than this are refined. It is infinite if there is no such face.
+[[nodiscard]] float find_large_face_size(const Geometry& geometry, const Projection& projection,
+                                         accel::Isa isa);
 
 }  // namespace raykiln

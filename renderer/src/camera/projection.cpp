@@ -19,6 +19,7 @@ Imath::M33d upright_axes(const V3d& back, const V3d& up) {
 Projection::Projection(const Camera& camera, V2i size, const V3d& render_origin)
     : half_size(V2f(size) / 2),
       eye(camera.eye - render_origin),
+      target(camera.look_at - render_origin),
       ortho_height(camera.ortho_height.value_or(0)),
       slope(view_slope(camera)) {
     const V3d view = camera.look_at - camera.eye;
@@ -33,7 +34,7 @@ Projection::Projection(const Camera& camera, V2i size, const V3d& render_origin)
         start_depth = depth - start_in_heights * height_at(depth);
     }
     const auto over_image = [&](const V3d& centre, double height) {
-        return OverImage{centre, right * height / size.y, down * height / size.y};
+        return ImagePlaneVector{centre, right * height / size.y, down * height / size.y};
     };
     origin = over_image(eye + forward * start_depth, height_at(start_depth));
     direction = over_image(forward, 2 * slope);

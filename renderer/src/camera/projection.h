@@ -12,7 +12,7 @@ namespace raykiln {
 [[nodiscard]] Imath::M33d upright_axes(const V3d& back, const V3d& up);
 
 /// A vector that is linear in the position on the image, in pixels right of and below its centre.
-struct OverImage {
+struct ImagePlaneVector {
     V3f centre{0};
     V3f per_column{0};
     V3f per_row{0};
@@ -34,14 +34,16 @@ struct Projection {
 
     V2f half_size;
     /// Of the ray through the middle of the lens. The direction advances by 1 along the view.
-    OverImage origin;
-    OverImage direction;
+    ImagePlaneVector origin;
+    ImagePlaneVector direction;
     /// Two radii of the lens, at right angles.
     V3f lens_x{0};
     V3f lens_y{0};
     float focus_distance = 1;
 
     V3d eye;
+    /// The point that the camera looks at.
+    V3d target;
     double ortho_height;
     double slope;
     /// The depth at which rays start. It is 0 unless the eye is so far from the scene that floats there could

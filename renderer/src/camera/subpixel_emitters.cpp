@@ -41,7 +41,7 @@ struct SeenEmitter {
 std::optional<SeenEmitter> project_emitter(const LocalLight& light, const Projection& projection,
                                            const RenderSettings& settings) {
     const bool is_ortho = settings.camera.ortho_height.has_value();
-    const OverImage& varying = is_ortho ? projection.origin : projection.direction;
+    const ImagePlaneVector& varying = is_ortho ? projection.origin : projection.direction;
     const V3d forward(projection.direction.centre);
     const V3d first = V3d(light.position) - projection.eye;
     if ((light.flags & LocalLight::two_sided) == 0 && V3d(light.axis).dot(is_ortho ? forward : first) >= 0) {

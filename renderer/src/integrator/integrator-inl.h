@@ -157,13 +157,13 @@ private:
                 light.weight = light.weight * sun_shadow_roulette(*context_.sun_shadow_map,
                                                                   vertex.surface.position, path.depth, u);
             }
-            connect(vertex, bsdf, light, queues_.to_suns);
+            connect(vertex, bsdf, light, queues_.to_distant);
         }
         if (context_.local_lights.are_sampled()) {
             const FixedPoint2 u = path.sampler.fixed_point(Decision::local_light, path.depth);
             connect(vertex, bsdf,
                     sample_local_lights(context_, vertex.surface, vertex.scatters, vertex.transmits, u),
-                    queues_.to_locals);
+                    queues_.to_local);
         }
         extend(vertex, bsdf);
     }

@@ -96,8 +96,8 @@ struct Queues {
     ContributionQueue emission{};
     /// The same for the colours of unlit and additive surfaces, which are not sampled as lights.
     ContributionQueue unlit_emission{};
-    ShadowQueue to_suns{};
-    ShadowQueue to_locals{};
+    ShadowQueue to_distant{};
+    ShadowQueue to_local{};
 };
 
 }  // namespace raykiln

@@ -127,8 +127,8 @@ private:
         context_.kernels.shade_paths(context_, queues_, first);
         add_light(queues_.emission);
         add_light(queues_.unlit_emission);
-        cast_shadows(queues_.to_suns, Reach::distant, from_camera && context_.distant_lights.are_narrow);
-        cast_shadows(queues_.to_locals, Reach::local, from_camera && context_.local_lights.are_narrow);
+        cast_shadows(queues_.to_distant, Reach::distant, from_camera && context_.distant_lights.are_narrow);
+        cast_shadows(queues_.to_local, Reach::local, from_camera && context_.local_lights.are_narrow);
     }
 
     /// A camera ray that leaves the scene has been covered by as much as sheets have dimmed it.

@@ -142,7 +142,7 @@ struct ClusterBounds {
 
     /// From the light's corner q to a point p, `dot(light.axis, p - q) + light.spread * |p - q|` is bounded
     /// by the triangle inequality.
-    void enclose(const LightOutline& light, double power, const V3d& centre, const V3d& axis) {
+    void enclose(const LightBounds& light, double power, const V3d& centre, const V3d& axis) {
         for (const V3f& corner : light.corners) {
             const V3d to_centre = centre - V3d(corner);
             const double distance = to_centre.length();
@@ -162,7 +162,7 @@ struct ClusterBounds {
 /// Keeps the inverse square finite, even summed over a node.
 constexpr float least_near_squared = 1e-30F;
 
-void describe_cluster(const Cluster& cluster, std::span<const LightOutline> lights, LightNode& node,
+void describe_cluster(const Cluster& cluster, std::span<const LightBounds> lights, LightNode& node,
                       std::size_t child) {
     const double power = cluster.crowd.power;
     V3d moment(0);
@@ -194,16 +194,16 @@ void describe_cluster(const Cluster& cluster, std::span<const LightOutline> ligh
     node.inverse_range_squared[child] = static_cast<float>(1 / (bounds.range * bounds.range));
 }
 
-std::vector<TreeItem> make_tree_items(std::span<const LightOutline> lights) {
+std::vector<TreeItem> make_tree_items(std::span<const LightBounds> lights) {
     double total = 0;
-    for (const LightOutline& light : lights) {
+    for (const LightBounds& light : lights) {
         total += light.power;
     }
     // So that no light's chance rounds to nothing.
     constexpr double least_share = 1e-20;
     std::vector<TreeItem> items;
     for (std::uint32_t i = 0; i < lights.size(); ++i) {
-        if (const LightOutline& light = lights[i]; light.power > 0) {
+        if (const LightBounds& light = lights[i]; light.power > 0) {
             const auto& [a, b, c] = light.corners;
             items.push_back({V3f((V3d(a) + V3d(b) + V3d(c)) / 3),
                              static_cast<float>(std::max(light.power / total, least_share)), i,
@@ -214,7 +214,7 @@ std::vector<TreeItem> make_tree_items(std::span<const LightOutline> lights) {
 }
 
 /// Appends a node for each of the sets of lights, and returns those of the level below.
-std::vector<TreeItems> add_tree_level(std::span<const TreeItems> level, std::span<const LightOutline> lights,
+std::vector<TreeItems> add_tree_level(std::span<const TreeItems> level, std::span<const LightBounds> lights,
                                       LightTree& tree) {
     const std::size_t first = tree.nodes.size();
     tree.nodes.resize(first + level.size());
@@ -248,10 +248,10 @@ std::vector<TreeItems> add_tree_level(std::span<const TreeItems> level, std::spa
 
 }  // namespace
 
-LightTree build_light_tree(std::span<const LightOutline> lights) {
+LightTree build_light_tree(std::span<const LightBounds> lights) {
     LightTree tree{.place_of_node = {no_light},
                    .place_of_light = std::vector<std::uint32_t>(lights.size(), no_light),
-                   .has_falloff = std::any_of(lights.begin(), lights.end(), [](const LightOutline& light) {
+                   .has_falloff = std::any_of(lights.begin(), lights.end(), [](const LightBounds& light) {
                        return std::isfinite(light.range) || light.softening > 0;
                    })};
     std::vector<TreeItem> items = make_tree_items(lights);

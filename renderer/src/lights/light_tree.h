@@ -17,7 +17,7 @@
 namespace raykiln {
 
 /// What the tree needs to know of a light.
-struct LightOutline {
+struct LightBounds {
     /// All the same for a point.
     Corners<V3f> corners{};
     /// The flux over 4 pi. A light with none is left out.
@@ -72,6 +72,6 @@ struct LightTree {
     bool has_falloff = false;
 };
 
-[[nodiscard]] LightTree build_light_tree(std::span<const LightOutline> lights);
+[[nodiscard]] LightTree build_light_tree(std::span<const LightBounds> lights);
 
 }  // namespace raykiln

@@ -66,7 +66,7 @@ private:
                      light.falloff);
     }
 
-    void add_punctual(LocalLight light, LightOutline outline, const Falloff& falloff) {
+    void add_punctual(LocalLight light, LightBounds outline, const Falloff& falloff) {
         light.softening_squared = falloff.softening * falloff.softening;
         light.inverse_range_squared = 1 / (falloff.range * falloff.range);
         outline.corners.fill(light.position);
@@ -76,10 +76,10 @@ private:
     }
 
     /// One that gives nothing keeps its number, but stays out of the tree.
-    void add_local(const LocalLight& light, const LightOutline& outline) {
+    void add_local(const LocalLight& light, const LightBounds& outline) {
         const bool shines = is_positive_number(outline.power);
         table_.lights.push_back(light);
-        outlines_.push_back(shines ? outline : LightOutline{});
+        outlines_.push_back(shines ? outline : LightBounds{});
         for (std::size_t i = 0; shines && i < outline.corners.size(); ++i) {
             local_bounds_.extendBy(outline.corners[i]);
         }
@@ -138,7 +138,7 @@ private:
     const Scene& scene_;
     const Geometry& geometry_;
     LocalLights& table_;
-    std::vector<LightOutline> outlines_;
+    std::vector<LightBounds> outlines_;
     Box3f local_bounds_;
 };
 

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <optional>
 #include <type_traits>
 
 #include "raykiln/scene/internal/material_parameters.h"
@@ -51,19 +52,20 @@ inline constexpr ParameterCounts all_parameters = [] {
 /// Kernels load four words at a time. So each colour starts a group of four, and the numbers follow them.
 template <class Value>
 [[nodiscard]] constexpr ParameterPlace place_of(Value Material::*member) {
-    ParameterPlace place;
+    std::optional<ParameterPlace> place;
     ParameterCounts before;
     for_each_material_parameter([&]<class Other>(const MaterialParameter<Other>& parameter) {
         if constexpr (std::is_same_v<Other, Value>) {
             if (parameter.member == member) {
                 const bool is_color = ParameterType<Value>::floats == 3;
-                place = {is_color ? 4 * before.colors : 4 * all_parameters.colors + before.numbers,
-                         before.textured, parameter.least, parameter.most_shaded};
+                place =
+                    ParameterPlace{is_color ? 4 * before.colors : 4 * all_parameters.colors + before.numbers,
+                                   before.textured, parameter.least, parameter.most_shaded};
             }
         }
         before.add(parameter);
     });
-    return place;
+    return place.value();  // A member without a row in the table does not compile.
 }
 
 /// The bits of a material's traits.

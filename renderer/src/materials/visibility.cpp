@@ -13,7 +13,7 @@ accel::FaceVisibility face_visibility(const Material& material, bool has_colors)
     const Visibility& seen = material.visibility;
     bool scattered = seen.scattered;
     bool shadow = seen.shadow;
-    bool filtered = may_have_gaps(material, has_colors) || is_sheet(material);
+    bool filtered = may_have_gaps(material, has_colors) || is_thin_glass(material);
     if (material.shading == Shading::sky) {
         shadow = true;
         filtered = false;

@@ -21,7 +21,7 @@ inline constexpr std::uint32_t any_face_mask = 8;
 static_assert(are_disjoint(camera_ray_mask, scattered_ray_mask, shadow_ray_mask, any_face_mask));
 
 /// Whether rays may cross it as thin glass, without bending.
-[[nodiscard]] inline bool is_sheet(const Material& material) {
+[[nodiscard]] inline bool is_thin_glass(const Material& material) {
     return material.thin && material.transmission.factor > 0 && material.shading == Shading::lit &&
            material.alpha_mode != AlphaMode::add;
 }

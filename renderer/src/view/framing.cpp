@@ -27,29 +27,29 @@ constexpr double filled_share = 0.88;
 constexpr std::uint64_t triangles_polled = 1U << 16;
 
 /// Where the camera stands: right of the front, and above the horizon.
-struct Vantage {
+struct Viewpoint {
     double azimuth_degrees;
     double elevation_degrees;
 };
 
 /// The three-quarter view; then, for flat things that it shows nearly edge-on, from above and from the sides.
-constexpr std::array<Vantage, 4> vantages{{{35, 20}, {20, 50}, {65, 20}, {-35, 20}}};
+constexpr std::array<Viewpoint, 4> viewpoints{{{35, 20}, {20, 50}, {65, 20}, {-35, 20}}};
 
-/// How many times more surface another vantage must show to displace the first.
-constexpr double first_vantage_preference = 1.5;
+/// How many times more surface another viewpoint must show to displace the first.
+constexpr double first_viewpoint_preference = 1.5;
 
 /// The front is +Z when up is +Y, and turns with up: it is -Y when up is +Z.
-V3d toward_vantage(const Vantage& vantage, const V3d& up) {
-    const double azimuth = radians(vantage.azimuth_degrees);
-    const double elevation = radians(vantage.elevation_degrees);
+V3d toward_viewpoint(const Viewpoint& viewpoint, const V3d& up) {
+    const double azimuth = radians(viewpoint.azimuth_degrees);
+    const double elevation = radians(viewpoint.elevation_degrees);
     const V3d y_up{std::sin(azimuth) * std::cos(elevation), std::sin(elevation),
                    std::cos(azimuth) * std::cos(elevation)};
     return y_up * Imath::Quatd().setRotation({0, 1, 0}, up);
 }
 
 /// From anywhere else, the walls of a room would hide what is in it.
-std::optional<Vantage> vantage_into_room(const Scene& scene, std::span<const MeshInstance> instances,
-                                         const Subject& subject, const V3d& up) {
+std::optional<Viewpoint> viewpoint_into_room(const Scene& scene, std::span<const MeshInstance> instances,
+                                             const Subject& subject, const V3d& up) {
     if (placed_triangle_count(scene) > most_triangles_framed_exactly) {
         return std::nullopt;
     }
@@ -59,21 +59,21 @@ std::optional<Vantage> vantage_into_room(const Scene& scene, std::span<const Mes
     if (!opening) {
         return std::nullopt;
     }
-    return Vantage{std::atan2(opening->outward.x, opening->outward.z) / radians(1),
-                   opening->has_ceiling ? 0 : vantages[0].elevation_degrees};
+    return Viewpoint{std::atan2(opening->outward.x, opening->outward.z) / radians(1),
+                     opening->has_ceiling ? 0 : viewpoints[0].elevation_degrees};
 }
 
 /// The unit vector from the scene to the camera.
 V3d choose_direction(const Scene& scene, std::span<const MeshInstance> instances, const Subject& subject,
                      const V3d& up) {
-    if (const std::optional<Vantage> vantage = vantage_into_room(scene, instances, subject, up)) {
-        return toward_vantage(*vantage, up);
+    if (const std::optional<Viewpoint> viewpoint = viewpoint_into_room(scene, instances, subject, up)) {
+        return toward_viewpoint(*viewpoint, up);
     }
-    std::array<V3d, vantages.size()> directions;
-    std::transform(vantages.begin(), vantages.end(), directions.begin(),
-                   [&](const Vantage& vantage) { return toward_vantage(vantage, up); });
+    std::array<V3d, viewpoints.size()> directions;
+    std::transform(viewpoints.begin(), viewpoints.end(), directions.begin(),
+                   [&](const Viewpoint& viewpoint) { return toward_viewpoint(viewpoint, up); });
 
-    std::array<double, vantages.size()> shown_area{};
+    std::array<double, viewpoints.size()> shown_area{};
     const std::uint64_t stride = 1 + placed_triangle_count(scene) / triangles_polled;
     std::uint64_t face = 0;
     for (const MeshInstance& instance : instances) {
@@ -92,7 +92,7 @@ V3d choose_direction(const Scene& scene, std::span<const MeshInstance> instances
         }
         face -= mesh.triangles.size();
     }
-    shown_area[0] *= first_vantage_preference;
+    shown_area[0] *= first_viewpoint_preference;
     return directions[std::max_element(shown_area.begin(), shown_area.end()) - shown_area.begin()];
 }
 

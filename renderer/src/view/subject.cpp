@@ -11,10 +11,11 @@
 namespace raykiln {
 namespace {
 
-/// A ground is left out from this many times the size of what stands on it. A flat thing that is not level
-/// may as well be a door with a knob, so it must be larger still.
-constexpr double vast_level_ground = 32;
-constexpr double vast_slanted_ground = 256;
+/// A ground is left out from this many times the size of what stands on it.
+constexpr double vast_ground = 32;
+/// A flat thing that is not level may be a door with a knob, and one that has most of the faces may be a map
+/// with a marker. Those must be larger still.
+constexpr double vast_doubtful_ground = 256;
 /// A face is part of the ground if it keeps within this share of its own size from the ground's plane.
 constexpr double ground_thickness = 0.02;
 /// A ground covers this share of the square of its diagonal, which a ruler does not.
@@ -226,7 +227,8 @@ FaceSurvey survey_faces(const FaceSample& faces) {
 Box3d main_bounds(const FaceSurvey& survey, const V3d& up) {
     const FaceTotals all = survey.all.without_strays();
     const FaceTotals model = survey.off_ground.without_strays();
-    const double vast = survey.ground.is_level(up) ? vast_level_ground : vast_slanted_ground;
+    const bool is_plain_ground = survey.ground.is_level(up) && 2 * model.count >= all.count;
+    const double vast = is_plain_ground ? vast_ground : vast_doubtful_ground;
     const bool has_vast_ground = model.count > 0 && all.bounds.intersects(model.bounds) &&
                                  all.size() > vast * model.size() &&
                                  all.area > least_ground_area * all.size() * all.size();

@@ -48,9 +48,9 @@ public:
     void set_material(std::uint32_t index, Material material);
     /// Returns its index, for a material to use.
     std::uint32_t add_texture(Texture texture);
-    /// Replaces the lights of the root group.
+    /// Replaces the lights of the root group, with any environment among them.
     void set_lights(std::vector<Light> lights);
-    /// As the function of this name in studio.h does, on the scene's up axis.
+    /// As the function of this name in studio.h does, on the up axis of `LoadOptions`.
     void set_environment(EnvironmentLight environment);
 
     /// Gives a placement of a group, by default of the root, another matrix, and makes it

@@ -21,7 +21,8 @@ enum class JobPhase { checking_outputs, loading, preparing, sampling, writing };
 struct JobCallbacks {
     /// Is told the share of the sampling that is done, from any thread but never from two at once.
     ProgressCallback progress{};
-    /// Is asked every few milliseconds, likewise. After a yes, the samples so far are saved and returned.
+    /// Is asked before the scene is prepared, and while sampling every few milliseconds, likewise. After a
+    /// yes, the samples so far are saved and returned.
     std::function<bool()> should_stop{};
     std::function<void(JobPhase)> phase{};
     /// Is told each warning as soon as it is known.

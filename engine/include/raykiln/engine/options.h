@@ -43,7 +43,7 @@ struct OutputOptions {
     /// Changes no pixel. By default the job runs in the caller's TBB arena, which has all cores.
     std::optional<int> threads{};
     /// What messages put before the name of an option, such as "--" on a command line.
-    std::string option_prefix{};
+    std::string option_prefix = "the option ";
 };
 
 struct RenderOptions {

@@ -7,7 +7,7 @@
 #include <string_view>
 #include <vector>
 
-#include "conventions/imported_stage.h"
+#include "conventions/cameras_and_lights.h"
 #include "image/material_maps.h"
 #include "raykiln/scene/scene.h"
 

@@ -5,11 +5,11 @@
 #include <array>
 #include <optional>
 
+#include "formats/bmt/cameras_and_lights.h"
 #include "formats/bmt/extension_reader.h"
 #include "formats/bmt/format.h"
 #include "formats/bmt/geometry_reader.h"
 #include "formats/bmt/material_reader.h"
-#include "formats/bmt/stage_reader.h"
 #include "mesh/node_tree.h"
 #include "mesh/triangulate.h"
 

@@ -1,9 +1,9 @@
 #include "formats/fbx/reader.h"
 
 #include "formats/fbx/binary.h"
+#include "formats/fbx/cameras_and_lights.h"
 #include "formats/fbx/document.h"
 #include "formats/fbx/meshes.h"
-#include "formats/fbx/stage.h"
 #include "text/text_lines.h"
 
 namespace raykiln::io::fbx {

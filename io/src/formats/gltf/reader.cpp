@@ -7,9 +7,9 @@
 #include <array>
 #include <optional>
 
+#include "formats/gltf/cameras_and_lights.h"
 #include "formats/gltf/instances.h"
 #include "formats/gltf/meshes.h"
-#include "formats/gltf/stage.h"
 #include "mesh/node_tree.h"
 #include "raykiln/scene/internal/limits.h"
 #include "raykiln/scene/internal/origin.h"

@@ -8,7 +8,7 @@
 #include <numbers>
 #include <tuple>
 
-#include "conventions/imported_stage.h"
+#include "conventions/cameras_and_lights.h"
 #include "files/input_file.h"
 #include "formats/x3d/appearance.h"
 #include "formats/x3d/geometry.h"

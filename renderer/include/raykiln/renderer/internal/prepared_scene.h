@@ -57,8 +57,9 @@ public:
     /// Trees serve any instruction set, but tables hold the rounding of the one that made them.
     void set_isa(accel::Isa isa);
 
-    /// Builds the geometry anew, measured from another point of the world.
-    void set_origin(const V3d& origin);
+    /// Nearly always does nothing. Only a close view of something far from the rest of the scene needs
+    /// geometry about another origin, which is kept for the views near it.
+    void fit_to_view(const Camera& camera, const V2i& size);
 
     [[nodiscard]] const Scene& scene() const { return *scene_; }
     [[nodiscard]] accel::Isa isa() const { return isa_; }
@@ -75,7 +76,7 @@ public:
     [[nodiscard]] std::size_t trees_built() const { return trees_built_; }
 
 private:
-    void prepare_geometry(const V3d& origin);
+    [[nodiscard]] std::shared_ptr<const Geometry> make_geometry(const V3d& origin);
     void prepare_materials();
     void prepare_local_lights();
     void collect_distant_lights();
@@ -86,6 +87,8 @@ private:
     std::uint64_t flatten_limit_;
     std::size_t trees_built_ = 0;
 
+    /// About the scene's own origin, and about that of the view.
+    std::shared_ptr<const Geometry> home_geometry_;
     std::shared_ptr<const Geometry> geometry_;
     std::shared_ptr<const MaterialTable> materials_;
     std::shared_ptr<const LocalLights> local_lights_;

@@ -1,4 +1,4 @@
-#include "formats/gltf/stage.h"
+#include "formats/gltf/cameras_and_lights.h"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "formats/bmt/stage_reader.h"
+#include "formats/bmt/cameras_and_lights.h"
 
 #include <fmt/format.h>
 

@@ -1,10 +1,10 @@
-#include "formats/fbx/stage.h"
+#include "formats/fbx/cameras_and_lights.h"
 
 #include <algorithm>
 #include <cmath>
 #include <numbers>
 
-#include "conventions/imported_stage.h"
+#include "conventions/cameras_and_lights.h"
 #include "mesh/node_tree.h"
 #include "raykiln/scene/placement.h"
 

@@ -1,4 +1,4 @@
-#include "conventions/imported_stage.h"
+#include "conventions/cameras_and_lights.h"
 
 #include <algorithm>
 #include <cmath>
