@@ -6,8 +6,8 @@ function(raykiln_configure target)
   target_compile_options(${target} PRIVATE -ffp-contract=off -fno-math-errno
     -Wall -Wextra -Wpedantic -Wshadow $<$<BOOL:${RAYKILN_WERROR}>:-Werror>)
   target_compile_options(${target} PRIVATE $<$<BOOL:${RAYKILN_ASSERTIONS}>:-UNDEBUG>)
-  # GCC 12 sees an overlap in `"text" + std::string` that is not there (its bug 105329).
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+  # GCC 12 sees overlaps in `"text" + std::string` (its bug 105329), and overflows in fmt, that are not there.
+  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-restrict -Wno-stringop-overflow>)
   # Where GCC 12 pairs two conversions from double to float and back, it drops their rounding.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 endfunction()

@@ -185,9 +185,11 @@ void check_setting(const T& value, const Setting& setting) {
     if constexpr (Choice<T>) {
         check_index(static_cast<std::uint32_t>(value), choice_names(value).size(), setting.name);
     } else if constexpr (std::is_arithmetic_v<T>) {
-        if (const auto [least, most] = setting.range; !(value >= least && value <= most)) {
-            throw Error(
-                fmt::format("the {} is {}, but must be from {} to {}", setting.name, value, least, most));
+        // The largest float stands for no limit, which lets infinity pass too.
+        const auto [least, most] = setting.range;
+        if (!(value >= least && (value <= most || most == largest_float))) {
+            throw Error(fmt::format("the {} is {}", setting.name,
+                                    setting.range == above_zero ? "not above 0" : "out of its range"));
         }
     } else if constexpr (requires { value.has_value(); }) {
         if (value) {

@@ -82,6 +82,9 @@ std::string substance_of(Outcome outcome) {
     for (Texture& texture : outcome.scene.textures) {
         std::get<ImageTexture>(texture).path.clear();
     }
+    for (Material& material : outcome.scene.materials) {
+        material.name.clear();
+    }
     std::ostringstream bytes;
     write_bmt(outcome.scene, bytes);
     return bytes.str();

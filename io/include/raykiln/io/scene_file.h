@@ -36,7 +36,7 @@ struct ReadOptions {
     /// archive.
     std::vector<std::filesystem::path> allow{};
     /// What messages put before the name of an option, such as "--" on a command line.
-    std::string option_prefix{};
+    std::string option_prefix = "the option ";
 };
 
 /// Reads a file or a pipe, and the files that it names. The format is chosen by content, then by extension.
