@@ -77,7 +77,8 @@ Geometry::Geometry(const Scene& scene, const V3d& origin, std::uint64_t flatten_
       bvh_(make_trees(scene, flatten_limit, previous)),
       bounds_(find_bounds()),
       outgrows_cache_(bvh_.statistics().bytes > core_cache_bytes) {
-    assert(objects_.size() == flattened_->starts.size() + instances_.size() - (flattened_->mesh != nullptr ? 1 : 0));
+    assert(objects_.size() ==
+           flattened_->starts.size() + instances_.size() - (flattened_->mesh != nullptr ? 1 : 0));
     if (previous != nullptr && previous->flattened_ == flattened_) {
         faces_ = previous->faces_;
     } else {

@@ -70,7 +70,7 @@ void measure_emitters(const Geometry& geometry, const MaterialTable& materials, 
             const accel::Hit face{.face = faces[i].face, .instance = entry.second.instance};
             faces[i].brightness = emission_varies(material)
                                       ? mean_brightness(geometry, materials, kernels, face, points)
-                                      : brightness(material.emission.factor);
+                                      : static_cast<float>(brightness(material.emission.factor));
         });
         std::erase_if(faces, [](const EmittingFace& face) { return !is_positive_number(face.brightness); });
     }
