@@ -47,6 +47,26 @@ std::optional<std::uint32_t> configured_number(std::string_view configuration, s
     return is_number ? std::optional(number) : std::nullopt;
 }
 
+enum class OptionMatch { none, with_value, value_follows };
+
+/// Whether sbatch takes a word for an option, whose long name may be cut down to `shortest`.
+OptionMatch match_option(std::string_view word, std::string_view name, std::string_view shortest,
+                         char letter) {
+    if (word.starts_with("--")) {
+        const std::string_view given = word.substr(0, word.find('='));
+        if (!given.starts_with(shortest) || !name.starts_with(given)) {
+            return OptionMatch::none;
+        }
+        return given == word ? OptionMatch::value_follows : OptionMatch::with_value;
+    }
+    // Short options may be joined, as long as those in front take no value.
+    const std::size_t place = word.find_first_not_of("hHIOQsvVW", 1);
+    if (!word.starts_with('-') || place == std::string_view::npos || word[place] != letter) {
+        return OptionMatch::none;
+    }
+    return place + 1 == word.size() ? OptionMatch::value_follows : OptionMatch::with_value;
+}
+
 }  // namespace
 
 std::string shell_words(const Words& words) {
@@ -62,13 +82,20 @@ std::string log_option(const std::filesystem::path& folder, std::string_view nam
 }
 
 bool is_array_option(std::string_view word) {
-    if (word.starts_with("--")) {  // A long option may be cut short.
-        const std::string_view name = word.substr(0, word.find('='));
-        return name.starts_with("--ar") && std::string_view("--array").starts_with(name);
+    return match_option(word, "--array", "--ar", 'a') != OptionMatch::none;
+}
+
+Words without_dependencies(const Words& options) {
+    Words kept;
+    for (auto word = options.begin(); word != options.end(); ++word) {
+        const OptionMatch match = match_option(*word, "--dependency", "--dep", 'd');
+        if (match == OptionMatch::none) {
+            kept.push_back(*word);
+        } else if (match == OptionMatch::value_follows && word + 1 != options.end()) {
+            ++word;
+        }
     }
-    // Short options may be joined, as long as those in front take no value.
-    const std::size_t letter = word.find_first_not_of("hHIOQsvVW", 1);
-    return word.starts_with('-') && letter != std::string_view::npos && word[letter] == 'a';
+    return kept;
 }
 
 std::uint32_t largest_job_array() {

@@ -21,6 +21,9 @@ using Words = std::vector<std::string>;
 /// Whether sbatch takes the word for `--array`, in any of its spellings.
 [[nodiscard]] bool is_array_option(std::string_view word);
 
+/// The options of sbatch, less any `--dependency` in any of its spellings.
+[[nodiscard]] Words without_dependencies(const Words& options);
+
 /// The most tasks that the cluster allows in a job array, or Slurm's default if it does not say.
 [[nodiscard]] std::uint32_t largest_job_array();
 

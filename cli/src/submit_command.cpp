@@ -34,11 +34,12 @@ public:
             if (!render_.options.resume) {
                 folder_.propose_removal();
             }
-            std::string job = sbatch({"--job-name=raykiln", log_option(folder_.path(), "%a.log"),
-                                      render_.options.output.threads
-                                          ? fmt::format("--cpus-per-task={}", *render_.options.output.threads)
-                                          : "--exclusive"},
-                                     fmt::format("--array=0-{}", tasks_ - 1), shard_script());
+            std::string job =
+                sbatch({"--job-name=raykiln", log_option(folder_.path(), "%a.log"),
+                        render_.options.output.threads
+                            ? fmt::format("--cpus-per-task={}", *render_.options.output.threads)
+                            : "--exclusive"},
+                       command_.sbatch_options, fmt::format("--array=0-{}", tasks_ - 1), shard_script());
             if (!render_.options.resume) {
                 folder_.confirm_removal();
             }
@@ -53,7 +54,8 @@ public:
     [[nodiscard]] std::string submit_merge(const std::string& shards_job) const {
         return sbatch({"--job-name=raykiln-merge", "--kill-on-invalid-dep=yes",
                        log_option(folder_.path(), "merge.log")},
-                      "--dependency=afterok:" + shards_job, merge_script());
+                      without_dependencies(command_.sbatch_options), "--dependency=afterok:" + shards_job,
+                      merge_script());
     }
 
 private:
@@ -111,11 +113,11 @@ exec {} "$@")",
 
     /// Returns the job's number. Of two options for one thing sbatch takes the later, so the user's override
     /// the defaults, and nothing overrides the vital one.
-    [[nodiscard]] std::string sbatch(const Words& defaults, const std::string& vital,
+    [[nodiscard]] std::string sbatch(const Words& defaults, const Words& given, const std::string& vital,
                                      const std::string& script) const {
         Words words{"--nodes=1", "--ntasks=1", "--requeue", "--open-mode=append"};
         words.insert(words.end(), defaults.begin(), defaults.end());
-        words.insert(words.end(), command_.sbatch_options.begin(), command_.sbatch_options.end());
+        words.insert(words.end(), given.begin(), given.end());
         // A last option of the user's that lacks its value takes the next word, which can therefore be
         // spared.
         words.insert(words.end(), {"--parsable", vital, "--wrap=" + script});

@@ -188,7 +188,7 @@ TEST_CASE("No command overwrites a checkpoint that it cannot read, unless forced
     const std::string whole = desk.path("whole.exr");
     for (const std::string& damaged :
          {sound.substr(0, 2), sound.substr(0, 200), sound.substr(0, 600), sound.substr(0, sound.size() - 1),
-          changed("chlist"), changed("v/1"), changed("formatVersion")}) {
+          changed("chlist"), changed("v/1"), changed("formatVersion"), std::string(sound.size(), '\0')}) {
         write_file(out, damaged);
         write_file(desk.path("a.png.checkpoint.exr"), damaged);
         for (const Outcome& outcome :

@@ -1,5 +1,7 @@
 // No command writes over a file that the scene names.
 
+#include <map>
+
 #include "cli/run.h"
 #include "shapes.h"
 
@@ -52,6 +54,26 @@ TEST_CASE("A file that an MTL names stays, loaded or not", "[kept inputs]") {
                                     "newmtl unused\nmap_Kd wood.png"}) {
         CAPTURE(lines);
         check_render_refused(card_obj(folder, "newmtl card\n" + lines + '\n'), wood, wood);
+    }
+}
+
+TEST_CASE("A file stays that only a background, an empty object or a refused library names",
+          "[kept inputs]") {
+    const TempFolder folder;
+    const std::string wood = wood_in(folder, "wood.png");
+    std::filesystem::create_directory(folder / "models");
+    write_file(folder / "lib.mtl", "newmtl card\nmap_Kd wood.png\n");
+    const std::map<std::string, std::string> scenes{
+        {"m.wrl", "#VRML V2.0 utf8\nBackground { frontUrl \"wood.png\" }\nShape { geometry Box {} }\n"},
+        {"m.ac",
+         "AC3Db\nMATERIAL \"\" rgb 1 1 1 amb 0 0 0 emis 0 0 0 spec 0 0 0 shi 1 trans 0\nOBJECT world\nkids "
+         "2\n"
+         "OBJECT poly\ntexture \"wood.png\"\nkids 0\nOBJECT poly\nnumvert 3\n0 0 0\n1 0 0\n0 1 0\n"
+         "numsurf 1\nSURF 0x0\nmat 0\nrefs 3\n0 0 0\n1 0 0\n2 0 0\nkids 0\n"},
+        {"models/m.obj", "mtllib ../lib.mtl\n" + card_faces}};
+    for (const auto& [name, text] : scenes) {
+        write_file(folder / name, text);
+        check_render_refused(folder / name, wood, wood);
     }
 }
 

@@ -76,6 +76,12 @@ echo "$job;cluster")sh");
 const std::string first_part = "out.exr.shards/0-of-2.exr";
 const std::string second_part = "out.exr.shards/1-of-2.exr";
 
+TEST_CASE("The merge gets none of the user's dependencies", "[submit]") {
+    CHECK(cli::without_dependencies({"--dep=afterok:7", "-d", "singleton", "--time=9", "-dafterok:8",
+                                     "--deadline=now", "--dependency", "afterok:9"}) ==
+          cli::Words{"--time=9", "--deadline=now"});
+}
+
 TEST_CASE("The jobs that are handed to Slurm render the straight picture", "[submit]") {
     const MockCluster cluster;
     const std::string out = "it's $HOME; $(exit 1) `exit 1`\n\xE9\"%j\".exr";

@@ -181,7 +181,8 @@ void place_meshes(const aiScene& scene, std::span<const PlacedNode> nodes, const
             if (mesh >= scene.mNumMeshes) {
                 throw Error("a node places a mesh that does not exist");
             }
-            const V3d origin = facts_of(scene.mMeshes[mesh]->mName, source.meshes).origin;
+            const V3d origin =
+                source.mesh_origin + facts_of(scene.mMeshes[mesh]->mName, source.meshes).origin;
             imported.placements.push_back(
                 {mesh, M44d().setTranslation(origin) * placed.world_from_node, facts.name});
             imported.meshes[mesh].crease_degrees = facts.crease_degrees.value_or(source.crease_degrees);

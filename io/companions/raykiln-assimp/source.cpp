@@ -14,10 +14,11 @@ std::string format_of_name(const std::string& name) {
 
 Source prepare_source(std::string bytes, std::string_view format) {
     static const std::map<std::string_view, void (*)(Source&)> rewrites{
-        {"ac", rewrite_ac3d},     {"ac3d", rewrite_ac3d},    {"acc", rewrite_ac3d},
-        {"blend", rewrite_blend}, {"cob", rewrite_cob},      {"dae", rewrite_collada},
-        {"enff", rewrite_nff},    {"ifc", rewrite_ifc},      {"lwo", rewrite_lightwave},
-        {"nff", rewrite_nff},     {"ogex", rewrite_opengex}, {"scn", rewrite_cob}};
+        {"ac", rewrite_ac3d},       {"ac3d", rewrite_ac3d},   {"acc", rewrite_ac3d},
+        {"amf", rewrite_amf},       {"blend", rewrite_blend}, {"cob", rewrite_cob},
+        {"dae", rewrite_collada},   {"enff", rewrite_nff},    {"ifc", rewrite_ifc},
+        {"lwo", rewrite_lightwave}, {"nff", rewrite_nff},     {"ogex", rewrite_opengex},
+        {"scn", rewrite_cob}};
     Source source{std::move(bytes)};
     constexpr std::size_t searched = 1024;
     const bool is_collada = format == "xml" && source.bytes.find("<COLLADA") < searched;

@@ -37,6 +37,8 @@ struct Source {
     std::map<std::string, MeshFacts, std::less<>> meshes{};
     /// See `ImportedMesh`.
     float crease_degrees = 0;
+    /// What was subtracted from the positions of every mesh.
+    V3d mesh_origin{0};
     /// Undoes a move of the whole scene.
     M44d file_from_scene{};
     std::vector<std::string> named_files{};
@@ -51,6 +53,7 @@ struct Source {
 // Its steps for single formats, in rewrite/.
 
 void rewrite_ac3d(Source& source);
+void rewrite_amf(Source& source);
 void rewrite_blend(Source& source);
 void rewrite_cob(Source& source);
 void rewrite_collada(Source& source);

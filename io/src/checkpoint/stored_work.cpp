@@ -69,6 +69,10 @@ StoredWork work_stored_in(const std::filesystem::path& path) {
     // Either sign will do, since the other may be damaged or cut off.
     constexpr std::string_view exr_signature = "\x76\x2F\x31\x01";
     const bool has_our_attributes = start.find("raykiln/") != std::string::npos;
+    // A power cut can leave a file of the right size with nothing but zeros in it.
+    if (start.find_first_not_of('\0') == std::string::npos) {
+        return {StoredWork::Kind::unreadable_render};
+    }
     if (has_our_attributes || exr_signature.starts_with(start.substr(0, exr_signature.size()))) {
         return work_in_exr(path, has_our_attributes);
     }

@@ -117,8 +117,8 @@ void add_lights(std::span<const ImportedLight> sources, const Box3d& bounds, Sce
 
 }  // namespace
 
-void add_stage(std::span<const ImportedCamera> cameras, std::span<const ImportedLight> lights,
-               const Box3d& bounds, Scene& scene, Report& report) {
+void add_cameras_and_lights(std::span<const ImportedCamera> cameras, std::span<const ImportedLight> lights,
+                            const Box3d& bounds, Scene& scene, Report& report) {
     for (const ImportedCamera& source : cameras) {
         const std::optional<Camera> camera = camera_of(source, bounds);
         if (camera && may_see(*camera, bounds)) {

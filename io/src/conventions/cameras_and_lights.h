@@ -41,7 +41,7 @@ struct ImportedLight {
 };
 
 /// Adds the cameras and lights to a scene whose geometry has these bounds. Unusable ones are a warning.
-void add_stage(std::span<const ImportedCamera> cameras, std::span<const ImportedLight> lights,
-               const Box3d& bounds, Scene& scene, Report& report);
+void add_cameras_and_lights(std::span<const ImportedCamera> cameras, std::span<const ImportedLight> lights,
+                            const Box3d& bounds, Scene& scene, Report& report);
 
 }  // namespace raykiln::io

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <array>
+#include <set>
 #include <span>
 
 #include "files/file_names.h"
@@ -15,6 +16,7 @@
 #include "mesh/repair.h"
 #include "mesh/smooth_by_position.h"
 #include "mesh/triangulate.h"
+#include "text/lower_case.h"
 #include "text/text_lines.h"
 
 namespace raykiln::io::assimp {
@@ -141,6 +143,32 @@ MaterialMap map_of_image(const ImportedImage& image, NamedFiles& files, const Re
                       std::vector<std::uint8_t>(image.embedded.begin(), image.embedded.end())})};
 }
 
+/// Assimp forgets the textures of objects without faces, and whatever else it has no use for. So every name
+/// in the file that ends like a picture of ours is noted, whole and from its last blank.
+void note_picture_names(std::string_view bytes, const Report& report) {
+    constexpr std::size_t longest_name = 256;
+    std::set<std::string_view> names;
+    for (std::size_t dot = bytes.find('.'); dot != std::string_view::npos; dot = bytes.find('.', dot + 1)) {
+        const std::string ending = lower_case(std::string(bytes.substr(dot + 1, 4)));
+        const std::size_t length = ending == "jpeg" ? 4 : 3;
+        if (!is_one_of(ending.substr(0, length), {"png", "jpg", "jpeg", "exr"})) {
+            continue;
+        }
+        std::size_t start = dot;
+        while (start > 0 && dot - start < longest_name &&
+               static_cast<unsigned char>(bytes[start - 1]) >= ' ' && bytes[start - 1] != '"' &&
+               bytes[start - 1] != '>') {
+            --start;
+        }
+        const std::string_view name = bytes.substr(start, dot + 1 + length - start);
+        names.insert({name, name.substr(name.rfind(' ') + 1)});
+    }
+    NamedFiles files(report);
+    for (const std::string_view name : names) {
+        files.note(std::string(name));
+    }
+}
+
 void add_materials(const Imported& imported, Scene& scene, Report& report) {
     NamedFiles files(report);
     for (const std::string& name : imported.named_files) {
@@ -177,8 +205,9 @@ Scene read(std::string_view bytes, Report& report) {
     scene.up_axis = imported.up_axis;
     add_geometry(imported, scene, report);
     add_materials(imported, scene, report);
+    note_picture_names(bytes, report);
     if (!imported.cameras.empty() || !imported.lights.empty()) {
-        add_stage(imported.cameras, imported.lights, placed_bounds(scene), scene, report);
+        add_cameras_and_lights(imported.cameras, imported.lights, placed_bounds(scene), scene, report);
     }
     return scene;
 }

@@ -127,7 +127,7 @@ void add_cameras_and_lights(const Nodes& nodes, Scene& scene, Document& document
         }
     }
     if (!cameras.empty() || !lights.empty()) {
-        add_stage(cameras, lights, placed_bounds(scene), scene, document.report());
+        add_cameras_and_lights(cameras, lights, placed_bounds(scene), scene, document.report());
     }
 }
 

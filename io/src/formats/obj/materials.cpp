@@ -112,10 +112,21 @@ private:
         }
     }
 
+    /// A library that the scene may not read could name any of the files beside it.
+    void note_neighbours(const std::string& library) {
+        const std::filesystem::path folder = std::filesystem::path(library).parent_path();
+        for (const std::string& neighbour : files_.names_beside(library)) {
+            files_.note(folder / neighbour);
+        }
+    }
+
     void load(const std::string& name) {
         const std::optional<std::filesystem::path> path = files_.find(name);
         if (!path) {
             absent_.push_back(name);
+            if (files_.exists(name)) {
+                note_neighbours(name);
+            }
             return;
         }
         const auto [entry, is_new] = libraries_.try_emplace(

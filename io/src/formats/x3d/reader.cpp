@@ -14,6 +14,7 @@
 #include "formats/x3d/geometry.h"
 #include "mesh/placements.h"
 #include "text/text_lines.h"
+#include "text/uri.h"
 
 namespace raykiln::io::x3d {
 namespace {
@@ -105,7 +106,7 @@ public:
         }
         appearances_.add_to(scene_);
         if (!cameras_.empty() || !lights_.empty()) {
-            add_stage(cameras_, lights_, bounds(), scene_, report_);
+            add_cameras_and_lights(cameras_, lights_, bounds(), scene_, report_);
         }
         return std::move(scene_);
     }
@@ -125,15 +126,25 @@ private:
         }
     }
 
+    /// Of any node, shown or not, such as the `frontUrl` of a `Background`.
+    void note_urls(const Node& node) {
+        for (const auto& [field, value] : node.fields) {
+            if (field == "url" || field.ends_with("Url")) {
+                for (const std::string& url : node.strings(field)) {
+                    files_.note(files_.locate(node.document->folder, url));
+                    files_.note(files_.locate(node.document->folder, percent_decoded(url)));
+                }
+            }
+        }
+    }
+
     /// Returns the root.
     const Node& parse(std::string_view bytes, const Report& report, const std::filesystem::path& folder) {
         budget_.add_input(bytes.size());
         Document& document = documents_.emplace_back(Document{report, folder});
         (is_xml(bytes) ? parse_xml : parse_vrml)(bytes, document);
         for (const Node& node : document.nodes) {
-            if (node.type.ends_with("Texture") || node.type == "Inline") {
-                static_cast<void>(choose_url(node, files_));
-            }
+            note_urls(node);
         }
         return document.nodes.front();
     }
