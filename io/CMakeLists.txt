@@ -1,5 +1,6 @@
 find_package(draco REQUIRED)
 find_package(fmt REQUIRED)
+find_package(Iconv REQUIRED)
 find_package(nlohmann_json 3.11 REQUIRED)
 find_package(PkgConfig REQUIRED)
 find_package(pugixml REQUIRED)
@@ -18,6 +19,7 @@ target_link_libraries(raykiln_io
   PUBLIC raykiln::scene
   PRIVATE
     fmt::fmt
+    Iconv::Iconv
     nlohmann_json::nlohmann_json
     PkgConfig::libutf8proc
     PkgConfig::libxxhash
