@@ -94,7 +94,7 @@ TEST_CASE("A scene from a pipe or from memory is confined by its path", "[files]
     for (const std::filesystem::path& path :
          std::vector<std::filesystem::path>{folder / "other/m.gltf", "", "/dev/fd/999"}) {
         CAPTURE(path);
-        CHECK(mentions(try_reading(gltf, path).error, "(allow '"));
+        CHECK(mentions(try_reading(gltf, path).error, "(the option allow '"));
     }
     REQUIRE(mkfifo((folder / "models/pipe").c_str(), S_IRWXU) == 0);
     const std::jthread writer([&] { write_file(folder / "models/pipe", gltf); });

@@ -340,7 +340,7 @@ TEST_CASE("The palette is found in the order of the game", "[quake]") {
 
     game.put("a/b/c.bsp", compile({}));
     const Loaded grey = game.open("a/b/c.bsp");
-    CHECK((grey.says("pak0.pak with palette") && placed_area(grey.scene) == room_area));
+    CHECK((grey.says("pak0.pak with the option palette") && placed_area(grey.scene) == room_area));
 }
 
 TEST_CASE("Textures come from the WADs of the game directory", "[quake]") {

@@ -76,7 +76,7 @@ Outcome read_text_model(const TextModel& model, const std::string& texture = "ti
     return try_reading(model.files.at(model.scene), folder / model.scene);
 }
 
-/// All of a scene but the spelling of its textures' names, as BMT.
+/// All of a scene but the spelling of its names, as BMT.
 std::string substance_of(Outcome outcome) {
     require_clean(outcome);
     for (Texture& texture : outcome.scene.textures) {
@@ -84,6 +84,9 @@ std::string substance_of(Outcome outcome) {
     }
     for (Material& material : outcome.scene.materials) {
         material.name.clear();
+    }
+    for (Mesh& mesh : outcome.scene.meshes) {
+        mesh.name.clear();
     }
     std::ostringstream bytes;
     write_bmt(outcome.scene, bytes);
