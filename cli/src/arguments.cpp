@@ -14,7 +14,8 @@ constexpr int max_threads = 1024;
 
 constexpr std::size_t help_column = 34;
 
-constexpr const char* render_help_footer = R"(Other commands, each with its own --help:
+constexpr const char* render_help_footer = R"(
+Other commands, each with its own --help:
   render info SCENE [--json]      What is in a scene
   render convert SCENE -o OUT.bmt Save any scene as one file that loads quickly
   render develop IN.exr -o OUT    Denoise a render, or give it another exposure
@@ -28,7 +29,8 @@ Examples:
   render scan.ply -o out.png --eye -4,2,6 --fov 50 --transparent
 
 Exit codes: 0 done; 1 bad input or failed write; 2 wrong usage; 3 diff found a
-difference; 128 + n stopped by signal n.)";
+difference; 128 + n stopped by signal n.
+)";
 
 /// Adds an option that stores a value of some kind.
 template <class T, class Target>
@@ -242,7 +244,7 @@ void check_pixel_count(const RenderCommand& command) {
 }
 
 void define(CLI::App& app, RenderCommand& command) {
-    app.description("raykiln, an offline path tracer: render SCENE -o OUT")->footer(render_help_footer);
+    app.description("raykiln, an offline path tracer: render SCENE -o OUT");
     app.set_version_flag("--version", "raykiln " RAYKILN_VERSION, "Print the version and exit");
     add_file(app, "SCENE", command.scene, "The scene to render");
     add_outputs(app, command.options.output);
@@ -310,7 +312,6 @@ void define(CLI::App& app, SubmitCommand& command) {
     app.get_option("--threads")->description("CPUs for each shard (default: a whole node)");
     app.name("render submit")
         ->description("Queues a render with Slurm's sbatch, as an array of shards and their merge.")
-        ->footer("")
         ->callback([&] {
             check_pixel_count(command.render);
             check_sbatch_options(command.sbatch_options);
@@ -359,7 +360,8 @@ Command parse_as(std::vector<std::string> arguments) {
     try {
         app.parse(arguments);
     } catch (const CLI::CallForHelp&) {
-        return PrintCommand{app.help()};
+        // Given the footer, newer versions of CLI11 would reflow its columns as prose.
+        return PrintCommand{app.help() + (std::is_same_v<Kind, RenderCommand> ? render_help_footer : "")};
     } catch (const CLI::CallForVersion& version) {
         return PrintCommand{std::string(version.what()) + '\n'};
     } catch (const CLI::ParseError& error) {

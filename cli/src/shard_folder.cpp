@@ -102,11 +102,11 @@ std::string ShardFolder::part_word() const {
 
 std::string ShardFolder::removal_command(bool is_new_render) {
     // The marks are tested and removed in the order of their renaming, which may come at any moment.
-    return fmt::format(R"(if {}[ -e "$part"{confirmed} ]; then
-        rm -f "$part" "$part"{} "$part"{} "$part"{confirmed} || exit 1
+    return fmt::format(R"(if {0}[ -e "$part"{3} ]; then
+        rm -f "$part" "$part"{1} "$part"{2} "$part"{3} || exit 1
     fi)",
                        is_new_render ? fmt::format(R"([ -e "$part"{} ] || )", proposed_mark) : "",
-                       checkpoint_beside("").string(), proposed_mark, fmt::arg("confirmed", confirmed_mark));
+                       checkpoint_beside("").string(), proposed_mark, confirmed_mark);
 }
 
 }  // namespace raykiln::cli

@@ -1,4 +1,5 @@
 #include <set>
+#include <sstream>
 
 #include "cli/run.h"
 
@@ -37,9 +38,16 @@ Names words_after(const std::string& mark, const std::string& text) {
 
 /// Those that --help lists, without those that it only mentions.
 Names options_of(const std::string& command) {
-    const std::string help = run(with_options({}, command + " --help")).out;
-    Names options = words_after("\n  --", help);
-    options.merge(words_after(",--", help));
+    constexpr std::size_t widest_indent =
+        16;  // Versions of CLI11 differ, and descriptions lie further right.
+    std::istringstream help(run(with_options({}, command + " --help")).out);
+    Names options;
+    for (std::string line; std::getline(help, line);) {
+        const std::size_t indent = line.find_first_not_of(' ');
+        if (indent < widest_indent && line[indent] == '-') {
+            options.merge(words_after("--", line.substr(0, line.find(' ', line.find("--")))));
+        }
+    }
     return options;
 }
 

@@ -20,7 +20,7 @@ Scene read_export(const std::string& name) {
     return outcome.scene;
 }
 
-const Material& material_called(const Scene& scene, const std::string& name) {
+const Material& material_called(const Scene& scene, std::string_view name) {
     const auto found = std::ranges::find(scene.materials, name, &Material::name);
     REQUIRE(found != scene.materials.end());
     return *found;

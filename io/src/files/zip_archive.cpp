@@ -18,6 +18,9 @@ std::string describe_zip_error(zip_error_t* error) {
         case ZIP_ER_MEMORY:
             throw std::bad_alloc();
         case ZIP_ER_NOZIP:
+#ifdef ZIP_ER_TRUNCATED_ZIP  // Newer versions of libzip tell the two apart.
+        case ZIP_ER_TRUNCATED_ZIP:
+#endif
             return "its directory is missing, as after a download that broke off";
         case ZIP_ER_NOPASSWD:
         case ZIP_ER_ENCRNOTSUPP:
