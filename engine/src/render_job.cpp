@@ -39,8 +39,8 @@ public:
     void run() {
         check_options();
         open_outputs();
-        stopwatch_
-            .lap();  // To look into an old output may load the image libraries, which is not the job's time.
+        // To look into an old output may load the image libraries, which is not the job's time.
+        stopwatch_.lap();
         const std::future<void> codecs = files_ ? preload_image_codecs() : std::future<void>();
         load();
 
