@@ -194,5 +194,33 @@ TEST_CASE("Nothing in an archive reaches outside it", "[archives]") {
     }
 }
 
+TEST_CASE("A texture that an archive lacks is kept from outputs where it lies beside it", "[archives]") {
+    const SceneFolder folder;
+    for (const char* name : {"wood.ppm", "textures/wood.ppm", "chair/wood.ppm", "other.ppm"}) {
+        folder.put(name, image_with_red('p'));
+    }
+    const auto chair = [](const std::string& image) {
+        return std::vector<ZippedFile>{{"chair/m.obj", obj_with_library("m.mtl")},
+                                       {"chair/m.mtl", library_with_image(image)}};
+    };
+    for (const char* name : {"wood.ppm", "WOOD.ppm", "C:\\work\\wood.ppm"}) {
+        CAPTURE(name);
+        folder.put("a.zip", zipped(chair(name)));
+        const Outcome outcome = folder.open("a.zip");
+        CHECK((red_of(outcome) == 0 && mentions(outcome.warnings, "missing from the archive")));
+        CHECK(folder.is_kept(outcome, "wood.ppm"));
+        CHECK(folder.is_kept(outcome, "textures/wood.ppm"));
+        CHECK(folder.is_kept(outcome, "chair/wood.ppm"));
+        CHECK(!folder.is_kept(outcome, "other.ppm"));
+    }
+
+    // Where the archive has the texture, a namesake beside it may well be an earlier picture.
+    std::vector<ZippedFile> whole = chair("wood.ppm");
+    whole.push_back({"pictures/wood.ppm", image_with_red('w')});
+    folder.put("a.zip", zipped(whole));
+    const Outcome outcome = folder.open("a.zip");
+    CHECK((red_of(outcome) == 'w' && !folder.is_kept(outcome, "wood.ppm")));
+}
+
 }  // namespace
 }  // namespace raykiln::test

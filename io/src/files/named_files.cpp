@@ -105,6 +105,9 @@ std::string NamedFiles::locate(const std::filesystem::path& folder, const std::s
     if (!is_readable(match)) {
         match = better(match, search_by_last_parts(folder, name, FileUse::appearance));
     }
+    if (!match) {
+        note_beside_archive(folder, name);
+    }
     return match ? match->name : name;
 }
 
@@ -134,9 +137,14 @@ std::optional<NamedFiles::Match> NamedFiles::search(const std::string& name, Fil
     if (!can_name_a_file(name)) {
         return std::nullopt;
     }
-    const std::optional<Match> match = search_as_written(name, use);
-    return is_readable(match) || !is_rooted(name) ? match
-                                                  : better(match, search_by_last_parts({}, name, use));
+    std::optional<Match> match = search_as_written(name, use);
+    if (!is_readable(match) && is_rooted(name)) {
+        match = better(match, search_by_last_parts({}, name, use));
+    }
+    if (!match) {
+        note_beside_archive({}, name);
+    }
+    return match;
 }
 
 std::optional<NamedFiles::Match> NamedFiles::search_as_written(const std::string& name, FileUse use) {
@@ -188,6 +196,23 @@ std::optional<NamedFiles::Match> NamedFiles::search_all(std::span<const std::str
         }
     }
     return best;
+}
+
+/// What an archive lacks may lie beside it, as the only copy. A name that the archive holds guards nothing,
+/// so that `chair.zip` with a texture `chair.png` can be rendered to that name again and again.
+void NamedFiles::note_beside_archive(const std::filesystem::path& folder, const std::string& name) {
+    SceneFiles& files = report_.files();
+    const ZipTree* const archive = files.archive();
+    if (archive == nullptr || !archive->only_file_called(with_forward_slashes(name)).empty()) {
+        return;
+    }
+    const std::filesystem::path start = folders_.front().lexically_relative(archive->root()) / folder;
+    std::vector<std::string> places = likely_places(name);
+    places.push_back(with_forward_slashes(name));
+    for (const std::string& place : places) {
+        files.record_beside_archive(place);
+        files.record_beside_archive((start / place).lexically_normal().native());
+    }
 }
 
 bool NamedFiles::is_readable(const std::optional<Match>& match) {

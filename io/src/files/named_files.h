@@ -61,6 +61,8 @@ private:
                                                             const std::string& name, FileUse use);
     [[nodiscard]] std::optional<Match> search_all(std::span<const std::string> names, FileUse use);
 
+    void note_beside_archive(const std::filesystem::path& folder, const std::string& name);
+
     [[nodiscard]] static bool is_readable(const std::optional<Match>& match);
     [[nodiscard]] static std::optional<Match> better(std::optional<Match> first, std::optional<Match> second);
 

@@ -3,6 +3,7 @@
 #include <cassert>
 #include <utility>
 
+#include "files/file_names.h"
 #include "files/git_lfs.h"
 
 namespace raykiln::io {
@@ -28,6 +29,18 @@ Access SceneFiles::request(const std::filesystem::path& real_path, FileUse use) 
         }
     }
     return holds_lfs_pointer(real_path) ? Access::lfs_pointer : Access::readable;
+}
+
+void SceneFiles::record_beside_archive(std::string_view name) {
+    assert(archive_);
+    if (archive_->root().empty()) {
+        return;  // Bytes without a path lie in no folder.
+    }
+    for (const std::filesystem::path& path : disk_.matches(folder_of(archive_->root()), name)) {
+        if (disk_.is_file(path)) {
+            record(path);
+        }
+    }
 }
 
 bool SceneFiles::holds_lfs_pointer(const std::filesystem::path& file) {

@@ -5,6 +5,7 @@
 #include <memory>
 #include <set>
 #include <string>
+#include <string_view>
 
 #include "files/access.h"
 #include "files/disk_tree.h"
@@ -33,6 +34,8 @@ public:
     [[nodiscard]] Access request(const std::filesystem::path& real_path, FileUse use);
     /// For a file on the disk that the user has named.
     void record(const std::filesystem::path& path) { recorded_.insert(path); }
+    /// For all that `name`, with forward slashes, can mean from the folder of the archive. Nothing is read.
+    void record_beside_archive(std::string_view name);
     [[nodiscard]] const std::set<std::filesystem::path>& recorded() const { return recorded_; }
 
 private:
