@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <new>
 #include <numbers>
 #include <pugixml.hpp>
 #include <utility>
@@ -16,6 +15,7 @@
 #include "own/own_readers.h"
 #include "text/lower_case.h"
 #include "text/text_lines.h"
+#include "text/xml_damage.h"
 
 namespace raykiln::io::assimp {
 namespace {
@@ -113,11 +113,8 @@ public:
     Imported read(std::string_view bytes) && {
         pugi::xml_document document;
         const pugi::xml_parse_result result = document.load_buffer(bytes.data(), bytes.size());
-        if (result.status == pugi::status_out_of_memory) {
-            throw std::bad_alloc();
-        }
-        if (!result) {
-            throw Error(fmt::format("byte {}: the XML is damaged ({})", result.offset, result.description()));
+        if (const std::optional<std::string> damage = xml_damage(result)) {
+            throw Error(fmt::format("byte {}: {}", result.offset, *damage));
         }
         for (const pugi::xml_node buffer : document.child("mesh").children("buffer")) {
             add_mesh(read_buffer(buffer), buffer.child("material"), {});

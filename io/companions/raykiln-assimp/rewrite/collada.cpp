@@ -3,7 +3,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <new>
 #include <numbers>
 #include <pugixml.hpp>
 #include <span>
@@ -15,6 +14,7 @@
 #include "source.h"
 #include "text/text_lines.h"
 #include "text/uri.h"
+#include "text/xml_damage.h"
 
 namespace raykiln::io::assimp {
 namespace {
@@ -355,11 +355,8 @@ void rewrite_collada(Source& source) {
     const pugi::xml_parse_result result =
         document.load_buffer(source.bytes.data(), source.bytes.size(),
                              pugi::parse_default | pugi::parse_trim_pcdata | pugi::parse_wnorm_attribute);
-    if (result.status == pugi::status_out_of_memory) {
-        throw std::bad_alloc();
-    }
-    if (!result) {
-        throw Error(fmt::format("byte {}: the XML is damaged ({})", result.offset, result.description()));
+    if (const std::optional<std::string> damage = xml_damage(result)) {
+        throw Error(fmt::format("byte {}: {}", result.offset, *damage));
     }
     Element root = document.child("COLLADA");
     while (root.remove_child("library_animations") || root.remove_child("library_animation_clips")) {

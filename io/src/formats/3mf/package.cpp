@@ -2,12 +2,12 @@
 
 #include <fmt/format.h>
 
-#include <new>
 #include <type_traits>
 
 #include "text/syntax_errors.h"
 #include "text/text_lines.h"
 #include "text/uri.h"
+#include "text/xml_damage.h"
 
 namespace raykiln::io::threemf {
 namespace {
@@ -46,11 +46,8 @@ const ZipArchive::Entry* find_part(const ZipArchive& package, std::string_view u
 XmlPart::XmlPart(const ZipArchive& package, const ZipArchive::Entry& entry, const Report& report)
     : report_(report), name_(entry.name), text_(package.read(entry)) {
     const pugi::xml_parse_result result = document_.load_buffer_inplace(text_.data(), text_.size());
-    if (result.status == pugi::status_out_of_memory) {
-        throw std::bad_alloc();
-    }
-    if (!result) {
-        fail_at(result.offset, fmt::format("the XML is damaged ({})", result.description()));
+    if (const std::optional<std::string> damage = xml_damage(result)) {
+        fail_at(result.offset, *damage);
     }
 }
 

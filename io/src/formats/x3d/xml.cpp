@@ -1,10 +1,8 @@
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <new>
 #include <pugixml.hpp>
 
 #include "formats/x3d/document.h"
+#include "text/xml_damage.h"
 
 namespace raykiln::io::x3d {
 namespace {
@@ -16,12 +14,8 @@ public:
     void convert() {
         pugi::xml_document xml;
         const pugi::xml_parse_result result = xml.load_buffer(text_.data(), text_.size());
-        if (result.status == pugi::status_out_of_memory) {
-            throw std::bad_alloc();
-        }
-        if (!result) {
-            document_.report.fail_on_line(line_at(result.offset),
-                                          fmt::format("the XML is damaged ({})", result.description()));
+        if (const std::optional<std::string> damage = xml_damage(result)) {
+            document_.report.fail_on_line(line_at(result.offset), *damage);
         }
         add_children(xml.child("X3D").child("Scene"), document_.start_node("Group", "", 1, 0), 1);
     }
