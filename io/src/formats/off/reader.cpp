@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <numeric>
 #include <span>
 #include <utility>
 
@@ -10,6 +9,7 @@
 #include "formats/off/contents.h"
 #include "mesh/local_origin.h"
 #include "mesh/triangulate.h"
+#include "mesh/unshare_vertices.h"
 #include "text/text_lines.h"
 
 namespace raykiln::io::off {
@@ -42,16 +42,7 @@ bool has_paint(std::span<const std::optional<WrittenColor>> colors) {
 
 /// A mesh has colours only on its vertices, so coloured faces share none.
 void color_by_face(Mesh& mesh, Contents& contents) {
-    const auto spread = [&](auto& of_points) {
-        const auto shared = std::exchange(of_points, {});
-        for (std::size_t i = 0; !shared.empty() && i < contents.corners.size(); ++i) {
-            of_points.push_back(shared[contents.corners[i]]);
-        }
-    };
-    spread(mesh.positions);
-    spread(mesh.normals);
-    spread(mesh.uvs);
-    std::iota(contents.corners.begin(), contents.corners.end(), 0U);
+    unshare_vertices(mesh, contents.corners);
     const std::vector<Rgba> colors = linear_colors(contents.face_colors, contents.face_sizes.size());
     for (std::size_t face = 0; face < colors.size(); ++face) {
         mesh.colors.insert(mesh.colors.end(), contents.face_sizes[face], colors[face]);

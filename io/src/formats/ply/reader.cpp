@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <numeric>
 #include <span>
 #include <utility>
 
@@ -15,23 +14,14 @@
 #include "mesh/local_origin.h"
 #include "mesh/points_and_lines.h"
 #include "mesh/triangulate.h"
+#include "mesh/unshare_vertices.h"
 
 namespace raykiln::io::ply {
 namespace {
 
 /// A mesh has colours and texture coordinates only on vertices, so faces that have them share none.
 void give_each_corner_a_vertex(Mesh& mesh, Faces& faces) {
-    const auto spread = [&](auto& of_vertices) {
-        const auto shared = std::exchange(of_vertices, {});
-        for (std::size_t i = 0; !shared.empty() && i < faces.corners.size(); ++i) {
-            of_vertices.push_back(shared[faces.corners[i]]);
-        }
-    };
-    spread(mesh.positions);
-    spread(mesh.normals);
-    spread(mesh.uvs);
-    spread(mesh.colors);
-    std::iota(faces.corners.begin(), faces.corners.end(), 0U);
+    unshare_vertices(mesh, faces.corners);
     if (!faces.corner_uvs.empty()) {
         mesh.uvs = std::move(faces.corner_uvs);
     }
