@@ -11,6 +11,17 @@
 
 namespace raykiln::io {
 
+/// As much of the range as `bytes` has.
+[[nodiscard]] inline std::string_view bytes_at(std::string_view bytes, std::size_t offset,
+                                               std::size_t size = std::string_view::npos) {
+    return bytes.substr(std::min(offset, bytes.size()), size);
+}
+
+/// What follows the NUL in a name's field is garbage.
+[[nodiscard]] inline std::string_view until_nul(std::string_view field) {
+    return field.substr(0, field.find('\0'));
+}
+
 /// A fault at a place in a file. `read_scene` adds the file's name.
 class FormatError : public std::runtime_error {
 public:

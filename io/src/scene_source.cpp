@@ -5,6 +5,7 @@
 #include <array>
 #include <system_error>
 
+#include "byte_reader.h"
 #include "files/file_names.h"
 #include "files/git_lfs.h"
 #include "files/gzip.h"
@@ -32,7 +33,7 @@ void refuse_other_archives(std::string_view bytes, const Report& report) {
         Signature{"xz", 0, "\3757zXZ\0"sv},     Signature{"bzip2", 4, "1AY&SY"},
         Signature{"tar", 257, "ustar\00000"sv}, Signature{"tar", 257, "ustar  \0"sv}};
     for (const Signature& signature : signatures) {
-        if (bytes.substr(std::min(signature.offset, bytes.size())).starts_with(signature.bytes)) {
+        if (bytes_at(bytes, signature.offset).starts_with(signature.bytes)) {
             report.fail(fmt::format("it is a {} archive, and only zip and gzip are read, so unpack it first",
                                     signature.kind));
         }

@@ -13,11 +13,7 @@ namespace {
 
 using namespace std::string_view_literals;
 
-/// Past the end of a file, these give no bytes, and zeros.
-std::string_view bytes_at(std::string_view file, std::size_t offset, std::size_t size = std::string::npos) {
-    return file.substr(std::min(offset, file.size()), size);
-}
-
+/// Past the end of a file, these give zeros.
 template <class T>
 std::int64_t number_at(std::string_view file, std::size_t offset, std::endian order) {
     const std::string_view bytes = bytes_at(file, offset, sizeof(T));

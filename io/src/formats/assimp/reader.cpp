@@ -7,6 +7,7 @@
 #include <set>
 #include <span>
 
+#include "byte_reader.h"
 #include "files/file_names.h"
 #include "files/zip_archive.h"
 #include "formats/assimp/helper_process.h"
@@ -53,7 +54,7 @@ std::string_view format_by_content(std::string_view bytes) {
     constexpr std::size_t searched = 1024;
     const std::string_view start = without_byte_order_mark(bytes).substr(0, searched);
     for (const Signature& signature : signatures) {
-        if (start.substr(std::min(signature.offset, start.size())).starts_with(signature.bytes)) {
+        if (bytes_at(start, signature.offset).starts_with(signature.bytes)) {
             return signature.format;
         }
     }

@@ -222,7 +222,7 @@ StoredGrid read_stored_grid(ByteReader& in) {
     const auto name_size = in.read<std::uint32_t>();
     in.take(counts_and_version);
     stored.name = in.take(name_size);
-    stored.name = stored.name.substr(0, stored.name.find('\0'));
+    stored.name = until_nul(stored.name);
     return stored;
 }
 

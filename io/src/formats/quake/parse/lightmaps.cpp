@@ -162,7 +162,7 @@ void read_lightmaps(const Lumps& lumps, std::span<const std::uint32_t> offsets, 
             continue;
         }
         const std::size_t size = layers * map.width * map.height * samples.channels;
-        const std::string_view bytes = clipped(samples.bytes, offset * samples.bytes_per_offset, size);
+        const std::string_view bytes = bytes_at(samples.bytes, offset * samples.bytes_per_offset, size);
         if (!is_sound(map) || bytes.size() < size) {
             if (!face.unlit) {
                 report.warn(

@@ -96,7 +96,7 @@ Lumps::Lumps(std::string_view file, Report& report)
         auto& [offset, size] = ranges[i];
         offset = header.read<std::uint32_t>();
         size = header.read<std::uint32_t>();
-        lumps_[i] = clipped(file, offset, size);
+        lumps_[i] = bytes_at(file, offset, size);
         end_of_lumps = std::max(end_of_lumps, offset + size);
     }
     // Blue Shift exchanges the first two.
@@ -125,7 +125,7 @@ Lumps::Lumps(std::string_view file, Report& report)
 }
 
 void Lumps::read_extensions(std::string_view file, std::size_t end_of_lumps) {
-    const std::string_view rest = clipped(file, (end_of_lumps + 3) / 4 * 4);
+    const std::string_view rest = bytes_at(file, (end_of_lumps + 3) / 4 * 4);
     if (!rest.starts_with("BSPX")) {
         return;
     }
@@ -133,7 +133,7 @@ void Lumps::read_extensions(std::string_view file, std::size_t end_of_lumps) {
         ByteReader directory = little_endian(rest.substr(4));
         for (auto count = directory.read<std::uint32_t>(); count > 0; --count) {
             const std::string_view name = until_nul(directory.take(24));
-            ByteReader lump = little_endian(clipped(file, directory.read<std::uint32_t>()));
+            ByteReader lump = little_endian(bytes_at(file, directory.read<std::uint32_t>()));
             extensions_[name] = lump.take(directory.read<std::uint32_t>());
         }
     } catch (const FormatError&) {

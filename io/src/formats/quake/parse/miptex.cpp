@@ -14,7 +14,7 @@ constexpr std::uint32_t max_texture_side = 16384;
 }  // namespace
 
 void MiptexReader::read(std::size_t offset, BspTexture& texture) {
-    const std::string_view miptex = clipped(bytes_, offset);
+    const std::string_view miptex = bytes_at(bytes_, offset);
     ByteReader header = little_endian(miptex);
     header.require(miptex_header_size);
     texture.name = until_nul(header.take(16));
@@ -46,11 +46,11 @@ void MiptexReader::read_texels(std::string_view miptex, const std::array<std::si
     const auto size_of = [&](std::size_t level) {
         return std::size_t{texture.width >> level} * (texture.height >> level);
     };
-    if (size_of(0) == 0 || clipped(miptex, starts[0]).size() < size_of(0)) {
+    if (size_of(0) == 0 || bytes_at(miptex, starts[0]).size() < size_of(0)) {
         throw FormatError(0, fmt::format("it lacks its {} x {} texels", texture.width, texture.height));
     }
     if (has_palettes_) {
-        const std::string_view palette = clipped(clipped(miptex, starts[3]), size_of(3));
+        const std::string_view palette = bytes_at(bytes_at(miptex, starts[3]), size_of(3));
         ByteReader reader = little_endian(palette);
         reader.expect("its palette");
         const std::size_t count = std::min<std::size_t>(reader.read<std::uint16_t>(), 256);
@@ -60,7 +60,7 @@ void MiptexReader::read_texels(std::string_view miptex, const std::array<std::si
     }
     texels_.use(size_of(0));
     for (std::size_t level = 0; level < starts.size() && starts[level] != 0; ++level) {
-        const std::string_view mip = clipped(miptex, starts[level], size_of(level));
+        const std::string_view mip = bytes_at(miptex, starts[level], size_of(level));
         if (mip.size() < size_of(level)) {
             break;
         }

@@ -26,7 +26,7 @@ void take_from_wad(std::string_view wad, const std::string& wad_name, WantedText
     }
     ByteReader header = little_endian(wad.substr(4));
     const auto count = header.read<std::uint32_t>();
-    ByteReader directory = little_endian(clipped(wad, header.read<std::uint32_t>()));
+    ByteReader directory = little_endian(bytes_at(wad, header.read<std::uint32_t>()));
     directory.expect("the directory");
     const std::string place = quote(wad_name);
     MiptexReader reader(wad, is_wad3, place, report);
