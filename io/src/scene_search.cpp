@@ -7,7 +7,7 @@
 #include "files/input_file.h"
 #include "files/zip_archive.h"
 #include "scene_formats.h"
-#include "text/lower_case.h"
+#include "text/text_lines.h"
 
 namespace raykiln::io {
 namespace {

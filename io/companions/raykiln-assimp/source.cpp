@@ -4,7 +4,6 @@
 #include <utility>
 
 #include "text/lower_case.h"
-#include "text/text_lines.h"
 
 namespace raykiln::io::assimp {
 

@@ -1,7 +1,5 @@
 #include "image/exr.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <type_traits>

@@ -5,10 +5,10 @@
 #include <ostream>
 #include <span>
 
+#include "files/named_files.h"
 #include "formats/bmt/byte_writer.h"
 #include "formats/bmt/format.h"
 #include "formats/bmt/material_writer.h"
-#include "image/texture_files.h"
 
 namespace raykiln::io::bmt {
 namespace {

@@ -4,7 +4,6 @@
 
 #include <set>
 #include <span>
-#include <tuple>
 #include <utility>
 
 #include "files/named_files.h"

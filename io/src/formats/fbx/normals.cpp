@@ -5,7 +5,6 @@
 #include <bit>
 #include <cmath>
 #include <numeric>
-#include <tuple>
 
 namespace raykiln::io::fbx {
 namespace {

@@ -1,7 +1,6 @@
 #include "formats/fbx/textures.h"
 
 #include <algorithm>
-#include <array>
 #include <numbers>
 
 #include "image/udim/tile_names.h"

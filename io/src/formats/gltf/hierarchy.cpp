@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "mesh/node_tree.h"
-#include "raykiln/scene/internal/limits.h"
 
 namespace raykiln::io::gltf {
 namespace {

@@ -1,6 +1,5 @@
 #include "formats/gltf/meshes.h"
 
-#include <fmt/format.h>
 #include <tbb/parallel_for.h>
 
 #include <exception>

@@ -4,7 +4,6 @@
 
 #include "files/input_file.h"
 #include "text/base64.h"
-#include "text/text_lines.h"
 #include "text/uri.h"
 
 namespace raykiln::io::gltf {

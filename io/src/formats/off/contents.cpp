@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <span>
 
 #include "byte_reader.h"
 #include "mesh/polygon_limit.h"

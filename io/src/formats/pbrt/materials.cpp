@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <cmath>
 #include <numbers>
+#include <utility>
 
 #include "formats/pbrt/lights.h"
-#include "image/texels.h"
 #include "raykiln/scene/internal/limits.h"
 
 namespace raykiln::io::pbrt {

@@ -6,7 +6,6 @@
 #include <numbers>
 #include <set>
 
-#include "files/input_file.h"
 #include "formats/pbrt/source_files.h"
 #include "mesh/placements.h"
 #include "text/text_lines.h"

@@ -10,7 +10,6 @@
 #include "formats/pbrt/measured_media.h"
 #include "formats/pbrt/named_spectra.h"
 #include "raykiln/scene/internal/limits.h"
-#include "text/text_lines.h"
 
 namespace raykiln::io::pbrt {
 namespace {

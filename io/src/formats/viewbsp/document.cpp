@@ -7,7 +7,7 @@
 #include <set>
 
 #include "mesh/polygon_limit.h"
-#include "mesh/repair.h"
+#include "raykiln/scene/internal/limits.h"
 #include "text/lower_case.h"
 #include "text/syntax_errors.h"
 #include "text/text_lines.h"

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "mesh/repair.h"
+#include "raykiln/scene/internal/limits.h"
 #include "text/lower_case.h"
 #include "text/syntax_errors.h"
 #include "text/text_lines.h"

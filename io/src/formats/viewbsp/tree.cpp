@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "mesh/repair.h"
+#include "raykiln/scene/internal/limits.h"
 
 namespace raykiln::io::viewbsp {
 namespace {
