@@ -6,6 +6,7 @@
 #include <fstream>
 #include <string_view>
 
+#include "image/file_header.h"
 #include "raykiln/io/internal/any_image.h"
 #include "raykiln/io/internal/checkpoint.h"
 
@@ -68,9 +69,8 @@ StoredWork work_stored_in(const std::filesystem::path& path) {
         return work_in_picture(start);
     }
     // Either sign will do, since the other may be damaged or cut off.
-    constexpr std::string_view exr_signature = "\x76\x2F\x31\x01";
     const bool has_our_attributes = start.find("raykiln/") != std::string::npos;
-    if (!has_our_attributes && start.starts_with(exr_signature) &&
+    if (!has_our_attributes && start.starts_with(io::exr_signature) &&
         start.find(layer_mark) != std::string::npos) {
         return work_in_picture(start);
     }
@@ -78,7 +78,7 @@ StoredWork work_stored_in(const std::filesystem::path& path) {
     if (start.find_first_not_of('\0') == std::string::npos) {
         return {StoredWork::Kind::unreadable_render};
     }
-    if (has_our_attributes || exr_signature.starts_with(start.substr(0, exr_signature.size()))) {
+    if (has_our_attributes || io::exr_signature.starts_with(start.substr(0, io::exr_signature.size()))) {
         return work_in_exr(path, has_our_attributes);
     }
     return {StoredWork::Kind::other};
