@@ -13,12 +13,6 @@
 
 namespace raykiln {
 
-/// A view of a sequence, which takes the place of `RenderOptions::view`.
-struct SequenceFrame {
-    View view{};
-    std::shared_ptr<const SharedLighting> lighting{};
-};
-
 /// What a picture takes from the job that it is part of.
 struct BatchPicture {
     /// A resume then passes over what is finished, without a word.

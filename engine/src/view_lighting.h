@@ -18,6 +18,12 @@ struct SharedLighting {
     float exposure_stops = 0;
 };
 
+/// A view of a sequence, which takes the place of `RenderOptions::view`.
+struct SequenceFrame {
+    View view{};
+    std::shared_ptr<const SharedLighting> lighting{};
+};
+
 /// Decides how one picture is lit and exposed. That depends on the scene and the whole view alone, so crops,
 /// shards and resumes agree.
 class ViewLighting {
