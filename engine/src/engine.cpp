@@ -10,6 +10,7 @@
 #include "raykiln/scene/internal/check.h"
 #include "raykiln/scene/placement.h"
 #include "render_job.h"
+#include "render_options.h"
 
 namespace raykiln {
 namespace {

@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "raykiln/io/internal/image_outputs.h"
-#include "render_job.h"
+#include "render_options.h"
 
 namespace raykiln {
 namespace {

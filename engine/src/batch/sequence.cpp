@@ -9,7 +9,7 @@
 #include "batch/id_names.h"
 #include "job_steps.h"
 #include "raykiln/io/internal/input_guard.h"
-#include "render_job.h"
+#include "render_options.h"
 #include "sample_plan.h"
 
 namespace raykiln {
