@@ -83,7 +83,7 @@ private:
 /// The files of a picture, with those of its layers.
 [[nodiscard]] std::vector<std::filesystem::path> paths_of(const OutputOptions& output);
 
-/// For a JSON file, whose folder the pictures may not have made yet.
+/// With any folders above it. Throws `Error`.
 void make_folder_of(const std::filesystem::path& file);
 
 }  // namespace raykiln

@@ -3,7 +3,6 @@
 #include <cstddef>
 #include <cstdint>
 #include <filesystem>
-#include <functional>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -65,7 +64,7 @@ public:
     void move(std::size_t placement, const M44d& parent_from_group, std::optional<std::uint32_t> group = {});
 
     /// For any other change. If there are as many meshes as before, those that are the same keep their trees,
-    /// and so is the image of an environment with the same path.
+    /// and an environment with the same path keeps its image.
     void set_scene(Scene scene, const LoadOptions& options = {});
 
 private:
