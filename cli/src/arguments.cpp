@@ -54,10 +54,17 @@ CLI::Option* add_value(CLI::App& app, const std::string& name, Target& target, c
     return app.add_option_function<std::string>(name, store, help)->type_name(kind.placeholder);
 }
 
-CLI::Option* add_file(CLI::App& app, const std::string& name, std::filesystem::path& target,
+/// Adds an option that takes any text, such as a name or a path.
+template <class Target>
+CLI::Option* add_text(CLI::App& app, const std::string& name, Target& target, const std::string& placeholder,
                       const std::string& help) {
     const auto store = [&target](const std::string& text) { target = text; };
-    return app.add_option_function<std::string>(name, store, help)->type_name("")->required();
+    return app.add_option_function<std::string>(name, store, help)->type_name(placeholder);
+}
+
+CLI::Option* add_file(CLI::App& app, const std::string& name, std::filesystem::path& target,
+                      const std::string& help) {
+    return add_text(app, name, target, "", help)->required();
 }
 
 CLI::Option* add_files(CLI::App& app, const std::string& name, std::vector<std::filesystem::path>& target,
@@ -158,11 +165,7 @@ void add_staging_options(CLI::App& app, RenderCommand& command) {
     add_value(app, "--studio", command.batch.render.studio,
               choice_value<bool>({{"on", true}, {"off", false}}),
               "Add studio lights (default: if it is dark)");
-    const auto store_environment = [&command](const std::string& text) {
-        command.loading.environment = text;
-    };
-    app.add_option_function<std::string>("--env", store_environment, "A latitude-longitude image as the sky")
-        ->type_name("FILE");
+    add_text(app, "--env", command.loading.environment, "FILE", "A latitude-longitude image as the sky");
     add_value(app, "--sky", stage.sky, sun_value(), "A physical sun and sky")->excludes("--env");
     add_value(app, "--env-strength", stage.environment_strength, range_value("X", 0, max_strength),
               "Scale the environment or the sky");
@@ -176,12 +179,8 @@ void add_sequence_options(CLI::App& app, BatchOptions& batch) {
     add_value(app, "--orbit", batch.views, orbit_value(), "Views around the up axis");
     add_value(app, "--views", batch.views, views_value(), "sphere:N, hemisphere:N or a transforms.json")
         ->excludes("--orbit");
-    add_file(app, "--poses", batch.poses, "Write the cameras as a transforms.json")
-        ->type_name("FILE")
-        ->required(false);
-    add_file(app, "--report", batch.report, "Write JSON about each picture")
-        ->type_name("FILE")
-        ->required(false);
+    add_text(app, "--poses", batch.poses, "FILE", "Write the cameras as a transforms.json");
+    add_text(app, "--report", batch.report, "FILE", "Write JSON about each picture");
 }
 
 void add_clean_picture_options(CLI::App& app, RenderCommand& command) {
@@ -192,10 +191,7 @@ void add_clean_picture_options(CLI::App& app, RenderCommand& command) {
 
 void add_camera_options(CLI::App& app, ViewOptions& view) {
     app.option_defaults()->group("Camera (default: the scene's first, or one that frames it)");
-    const auto store_camera = [&view](const std::string& text) { view.camera = text; };
-    app.add_option_function<std::string>("--camera", store_camera,
-                                         "One of the scene's, from 0, or none of them")
-        ->type_name("N|NAME|auto");
+    add_text(app, "--camera", view.camera, "N|NAME|auto", "One of the scene's, from 0, or none of them");
     add_value(app, "--eye", view.eye, vector_value<double>(), "Where the camera stands");
     add_value(app, "--look-at", view.look_at, vector_value<double>(), "The point in the middle of the image");
     add_value(app, "--up", view.up, vector_value<float>(), "The direction that is up in the image");
@@ -220,14 +216,8 @@ void add_camera_options(CLI::App& app, ViewOptions& view) {
 /// Without `views`, there is only one frame.
 void add_gltf_options(CLI::App& app, ReadOptions& reading, Views* views) {
     app.option_defaults()->group("glTF");
-    app.add_option_function<std::string>(
-           "--variant", [&reading](const std::string& text) { reading.variant = text; },
-           "A variant of its materials")
-        ->type_name("NAME");
-    app.add_option_function<std::string>(
-           "--animation", [&reading](const std::string& text) { reading.animation = text; },
-           "Default with --frame: the first")
-        ->type_name("N|NAME");
+    add_text(app, "--variant", reading.variant, "NAME", "A variant of its materials");
+    add_text(app, "--animation", reading.animation, "N|NAME", "Default with --frame: the first");
     const auto rate = std::make_shared<double>(Frames{}.per_second);
     // Options are stored in the order in which they are added, so the rate is known before the frames.
     add_value(app, "--fps", *rate,
@@ -270,9 +260,7 @@ void add_reading_options(CLI::App& app, ReadOptions& reading, Views* views = nul
     add_value(app, "--lighting", reading.lighting,
               choice_value<Lighting>({{"traced", Lighting::traced}, {"baked", Lighting::baked}}),
               "Default: traced, if the map has lights");
-    add_file(app, "--palette", reading.palette, "Quake's palette.lmp, or a PAK with it")
-        ->type_name("FILE")
-        ->required(false);
+    add_text(app, "--palette", reading.palette, "FILE", "Quake's palette.lmp, or a PAK with it");
 }
 
 void add_long_render_options(CLI::App& app, RenderCommand& command) {
