@@ -3,6 +3,7 @@
 #include <filesystem>
 #include <iosfwd>
 #include <stdexcept>
+#include <string>
 #include <string_view>
 
 #include "raykiln/scene/diagnostics.h"
@@ -26,6 +27,8 @@ struct Console {
 
     /// Prints a message as one line, whatever the names in it hold.
     void say(std::string_view message) const;
+
+    void warn(const std::string& line) const;
 
     /// Prints the warnings about a file. If there are any and `strict` is set, it then throws `Error`.
     void warn(const Warnings& warnings, const std::filesystem::path& file, bool strict) const;

@@ -28,8 +28,7 @@ public:
     JobArray(const SubmitCommand& command, std::uint32_t shards);
 
     /// For each value of the variable `shard`, a task runs `prelude` and then `render`, which is given the
-    /// option
-    /// `--shard`. It ends at an exit code above `tolerated`. Returns the job's number.
+    /// option `--shard`. It ends at an exit code above `tolerated`. Returns the job's number.
     [[nodiscard]] std::string queue(const Words& defaults, const std::string& prelude,
                                     const std::string& render, int tolerated) const;
 

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 
-#include "identity.h"
 #include "raykiln/engine/internal/sample_counts.h"
 
 namespace raykiln::cli {
@@ -56,7 +55,7 @@ JobCallbacks JobConsole::callbacks() {
             .warning =
                 [this](const std::string& text) {
                     make_room();
-                    console_.say(identity().name + ": warning: " + text);
+                    console_.warn(text);
                 },
             .resumed = say_resumed};
 }
