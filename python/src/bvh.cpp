@@ -7,7 +7,6 @@
 #include "mesh/local_origin.h"
 #include "mesh_arrays.h"
 #include "queries.h"
-#include "ray_batch.h"
 #include "values.h"
 
 namespace raykiln::python {

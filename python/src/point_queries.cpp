@@ -3,7 +3,6 @@
 
 #include "long_work.h"
 #include "queries.h"
-#include "ray_batch.h"
 
 namespace raykiln::python {
 namespace {
@@ -25,7 +24,7 @@ public:
     void answer(const Query& query, const Write& write) const {
         const std::size_t size =
             chunk_size_for(broadcast_.size(), threads_, points_in_a_moment<Result>(query));
-        for_each_chunk((broadcast_.size() + size - 1) / size, threads_, [&](std::size_t number) {
+        for_each_chunk(divide_up(broadcast_.size(), size), threads_, [&](std::size_t number) {
             const std::size_t first = number * size;
             const std::vector<accel::Vec3> points =
                 local_points(first, std::min(first + size, broadcast_.size()));

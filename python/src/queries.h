@@ -2,6 +2,7 @@
 
 // What the queries of rays and of points share.
 
+#include <cstddef>
 #include <cstdint>
 #include <memory>
 
@@ -19,6 +20,18 @@ struct SharedBvh {
 
 void bind_ray_queries(nb::class_<SharedBvh>& type);
 void bind_point_queries(nb::class_<SharedBvh>& type);
+
+/// The rays that `accel` can trace as one packet.
+inline constexpr std::size_t bundle_size = 64;
+
+constexpr std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
+
+/// Of at most `largest` items, and small enough that each thread gets a few. It is a multiple of
+/// `bundle_size`.
+[[nodiscard]] std::size_t chunk_size_for(std::size_t items, int threads, std::size_t largest);
+
+/// Throws `std::invalid_argument` if a finite coordinate is more than the kernels take.
+void check_reach(const V3d& local_point, const char* what, std::size_t number);
 
 /// Calls `query(Real{})` with the type of its results.
 template <class Query>

@@ -1,25 +1,20 @@
 #include "ray_batch.h"
 
-#include <fmt/format.h>
-
 #include <algorithm>
-#include <cmath>
+#include <array>
 #include <limits>
-#include <stdexcept>
 
-#include "forks.h"
+#include "queries.h"
 
 namespace raykiln::python {
 namespace {
 
 constexpr std::size_t tile_side = 8;
-constexpr std::size_t bundle_size = tile_side * tile_side;
+static_assert(tile_side * tile_side == bundle_size);
 constexpr std::size_t largest_ray_chunk = 1024;
 
 constexpr double no_t_min = 0;
 constexpr double no_t_max = std::numeric_limits<double>::infinity();
-
-std::size_t divide_up(std::size_t a, std::size_t b) { return (a + b - 1) / b; }
 
 /// Whether the rays of a bundle stay so close across the geometry that they are best traced as a packet.
 bool is_narrow(std::span<const WorldRay> bundle, double size) {
@@ -34,21 +29,6 @@ bool is_narrow(std::span<const WorldRay> bundle, double size) {
 }
 
 }  // namespace
-
-std::size_t chunk_size_for(std::size_t items, int threads, std::size_t largest) {
-    constexpr std::size_t chunks_each = 2;
-    const auto sharers = static_cast<std::size_t>(thread_count(threads));
-    const std::size_t share = sharers == 1 ? items : divide_up(items, sharers * chunks_each);
-    return std::clamp(divide_up(share, bundle_size) * bundle_size, 2 * bundle_size, largest);
-}
-
-void check_reach(const V3d& local_point, const char* what, std::size_t number) {
-    const double farthest =
-        std::max({std::abs(local_point.x), std::abs(local_point.y), std::abs(local_point.z)});
-    if (farthest > accel::max_coordinate && std::isfinite(farthest)) {
-        throw std::invalid_argument(fmt::format("{} {} is past the largest coordinate, 2^60", what, number));
-    }
-}
 
 RayBatch::RayBatch(const LocatedBvh& bvh, const Reals& origins, const Reals& directions, const Reals& t_min,
                    const Reals& t_max, bool touching, int threads, Order order)

@@ -61,10 +61,4 @@ private:
     bool is_tiled_;
 };
 
-/// Of at most `largest` items, and small enough that each thread gets a few. It is a multiple of 64.
-[[nodiscard]] std::size_t chunk_size_for(std::size_t items, int threads, std::size_t largest);
-
-/// Throws `std::invalid_argument` if a finite coordinate is more than the kernels take.
-void check_reach(const V3d& local_point, const char* what, std::size_t number);
-
 }  // namespace raykiln::python
