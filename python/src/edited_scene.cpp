@@ -14,6 +14,8 @@ std::uint64_t last_revision = 0;
 
 void check_light(const Light& light) { check_part(Group{.lights = {light}}, {}); }
 
+M44d shift_by(const V3d& offset) { return M44d().setTranslation(offset); }
+
 /// Of a scene whose reader has only moved its meshes near zero, and placed them back.
 std::optional<V3d> hidden_origin(const Scene& scene) {
     const std::vector<Placement>& placements = scene.root.placements;
@@ -22,11 +24,9 @@ std::optional<V3d> hidden_origin(const Scene& scene) {
         return std::nullopt;
     }
     const M44d matrix = exact_matrix(placements[0]);
-    const bool is_shift = matrix != M44d() && matrix == M44d().setTranslation(matrix.translation());
+    const bool is_shift = matrix != M44d() && matrix == shift_by(matrix.translation());
     return is_shift ? std::optional(matrix.translation()) : std::nullopt;
 }
-
-M44d shift_by(const V3d& offset) { return M44d().setTranslation(offset); }
 
 }  // namespace
 

@@ -129,14 +129,11 @@ private:
 template <class Job>
 void run_job(const cli::RenderCommand& command, const std::vector<std::filesystem::path>& inputs,
              nb::handle progress, nb::handle on_image, Job job) {
-    constexpr cli::Advice advice{"resume=True continues it, and force=True starts again",
-                                 "force=True overwrites it"};
     BackgroundWork::run(
         [=, job = std::move(job)](BackgroundWork& work) mutable {
             JobReporter reporter(work, command, inputs, on_image);
-            cli::advising(
-                command.batch.render.resume ? cli::Advice{advice.otherwise, advice.otherwise} : advice,
-                [&] { job(reporter.callbacks()); });
+            cli::advising(command.batch.render.resume ? use_force : resume_or_force,
+                          [&] { job(reporter.callbacks()); });
             reporter.conclude();
         },
         progress);

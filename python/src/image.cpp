@@ -7,6 +7,7 @@
 #include "image/picture.h"
 #include "image/render_image.h"
 #include "long_work.h"
+#include "options.h"
 #include "picture.h"
 #include "raykiln/io/internal/image_outputs.h"
 #include "raykiln/io/internal/input_guard.h"
@@ -109,7 +110,7 @@ void save_picture(const Picture& picture, const nb::bytes& name, std::optional<f
         }
     }
     without_gil(0, [&] {
-        cli::advising({"force=True overwrites it", "force=True overwrites it"}, [&] {
+        cli::advising(use_force, [&] {
             refuse_to_replace(picture.inputs, {&path, 1});
             ImageOutputs outputs({&path, layers.empty() ? 1U : 0U}, style, layers);
             outputs.check_copies_of(*picture.rendering, "the image", force);

@@ -2,10 +2,16 @@
 
 #include <vector>
 
+#include "advice.h"
 #include "arguments.h"
 #include "values.h"
 
 namespace raykiln::python {
+
+/// As in advice.h, but in Python's words.
+inline constexpr cli::Advice use_force{"force=True overwrites it", "force=True overwrites it"};
+inline constexpr cli::Advice resume_or_force{"resume=True continues it, and force=True starts again",
+                                             use_force.otherwise};
 
 /// Keywords come as the words of a command line, so that they mean just what the program's options do.
 inline cli::RenderCommand parse_options(const std::vector<nb::bytes>& words) {
