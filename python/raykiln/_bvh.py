@@ -250,14 +250,8 @@ class Bvh:
         starts, steps = reals(origins, "origins"), reals(directions, "directions")
         native, count = self._tree_for(max(starts.size, steps.size) // 3, threads)
         least = None if t_min is None else reals(t_min, "t_min")
-        return native, (
-            starts,
-            steps,
-            least,
-            None if t_max is None else reals(t_max, "t_max"),
-            bool(touching),
-            count,
-        )
+        most = None if t_max is None else reals(t_max, "t_max")
+        return native, (starts, steps, least, most, bool(touching), count)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A pickle holds the mesh, and the tree is built again."""

@@ -114,9 +114,8 @@ def read_image(path: PathLike) -> Image:
 def _style(exposure: float | None, tone_map: ToneMap | None) -> tuple[float | None, bool | None]:
     if tone_map not in (None, "neutral", "none"):
         raise ValueError(f'tone_map must be "neutral" or "none", not {tone_map!r}')
-    return None if exposure is None else number_of(
-        exposure, "exposure"
-    ), None if tone_map is None else tone_map == "neutral"
+    stops = None if exposure is None else number_of(exposure, "exposure")
+    return stops, None if tone_map is None else tone_map == "neutral"
 
 
 def _image_from_exr(data: bytes, style: tuple[float, bool]) -> Image:

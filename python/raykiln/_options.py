@@ -117,12 +117,9 @@ def _with_camera_spelled_out(options: Mapping[str, object]) -> Mapping[str, obje
             raise TypeError(f"camera must be a Camera, a name or a number, not {type(camera).__name__}")
         return options
     given = {name: value for name, value in options.items() if value is not None}
-    if camera.intrinsics is not None and _text("size", given.get("size", camera.size)) != _text(
-        "size", camera.size
-    ):
-        raise ValueError(
-            f"the camera's intrinsics are for the size {camera.size}, and not for {given['size']}"
-        )
+    size = given.get("size", camera.size)
+    if camera.intrinsics is not None and _text("size", size) != _text("size", camera.size):
+        raise ValueError(f"the camera's intrinsics are for the size {camera.size}, and not for {size}")
     return {**_fields_of(camera), **given, "camera": "auto"}
 
 

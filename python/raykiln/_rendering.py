@@ -106,8 +106,8 @@ def render(
 ) -> Image | list[Image] | None:
     """Makes a picture with the pixels that the program would give. For several, keep an `Engine`.
 
-    With `orbit`, `views` or a range of frames, a folder or a list of files, it returns a list of images. A picture that `resume`
-    finds finished as a PNG or JPEG is not read, and is missing from the list or None.
+    With `orbit`, `views` or a range of frames, a folder or a list of files, it returns a list of images.
+    A picture that `resume` finds finished as a PNG or JPEG is not read, and is missing from the list or None.
 
     Ctrl-C raises `KeyboardInterrupt`, after the samples so far are saved to any `output`.
 

@@ -258,8 +258,11 @@ def load(
         "palette": palette,
         "strict": strict,
         "threads": threads,
+        "variant": variant,
+        "animation": animation,
+        "frame": frame,
+        "fps": fps,
     }
-    options |= {"variant": variant, "animation": animation, "frame": frame, "fps": fps}
     return _scene_of(_core.Scene.load([*words_of(options), b"--", path_of(path)]))
 
 

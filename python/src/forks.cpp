@@ -72,8 +72,7 @@ ParallelWork::ParallelWork() {
     if (is_unsafe_child) {
         throw Error(
             "this process was forked while another thread of its parent was using raykiln, or had used it "
-            "and was "
-            "still alive, so raykiln cannot work in it. Start it with multiprocessing's \"spawn\" or "
+            "and was still alive, so raykiln cannot work in it. Start it with multiprocessing's \"spawn\" or "
             "\"forkserver\" method");
     }
     may_have_workers = true;

@@ -21,8 +21,7 @@ public:
 /// How many threads work when so many are asked for. 0 asks for all cores.
 [[nodiscard]] int thread_count(int threads);
 
-/// The calling thread's arena for those. It is kept, since a new one would
-/// cost more than a small query.
+/// The calling thread's arena for those. It is kept, since a new one would cost more than a small query.
 [[nodiscard]] tbb::task_arena& arena_of(int threads);
 
 }  // namespace raykiln::python

@@ -35,8 +35,8 @@ void in_python(const Step& step) {
             if (error.matches(PyExc_MemoryError)) {
                 throw std::bad_alloc();
             }
-            if (!error.matches(
-                    PyExc_Exception)) {  // Ctrl-C, to be raised again once the libraries have returned.
+            // Ctrl-C, to be raised again once the libraries have returned.
+            if (!error.matches(PyExc_Exception)) {
                 PyErr_SetInterrupt();
             }
             throw Error(string_of(nb::str(error.value())));

@@ -2,7 +2,6 @@
 #include <nanobind/stl/vector.h>
 
 #include <algorithm>
-#include <array>
 
 #include "raykiln/scene/internal/check.h"
 #include "raykiln/scene/internal/material_parameters.h"

@@ -2,10 +2,8 @@
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/vector.h>
 
-#include <cstring>
 #include <sstream>
 
-#include "arguments.h"
 #include "long_work.h"
 #include "mesh_arrays.h"
 #include "options.h"
