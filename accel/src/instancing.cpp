@@ -43,8 +43,7 @@ Affine compose(const Affine& outer, const Affine& inner) {
 /// a scaling.
 Vec3 find_axis_scales(const PlacedMesh& placed) {
     const Affine& m = placed.world_from_object;
-    const auto length = [&](std::size_t k) { return std::sqrt(vec::dot(m[k], m[k])); };
-    const Vec3d lengths{length(0), length(1), length(2)};
+    const Vec3d lengths{vec::length(m[0]), vec::length(m[1]), vec::length(m[2])};
     Affine rest = placed.tree_from_world;
     for (Vec3d& column : rest) {
         column = {column[0] * lengths[0], column[1] * lengths[1], column[2] * lengths[2]};

@@ -1,7 +1,6 @@
 #include "statistics.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "vec3d.h"
 
@@ -37,7 +36,7 @@ double root_area(const Tree& tree, const Affine& m = {{{1, 0, 0}, {0, 1, 0}, {0,
     double area = 0;
     for (std::size_t axis = 0; axis < 3; ++axis) {
         const Vec3d normal = vec::cross(side(axis), side((axis + 1) % 3));
-        area += std::sqrt(vec::dot(normal, normal));
+        area += vec::length(normal);
     }
     return area;
 }

@@ -41,7 +41,8 @@ inline Vec3d cross(const Vec3d& a, const Vec3d& b) {
     return {a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]};
 }
 
-inline Vec3d normalized(const Vec3d& v) { return times(v, 1 / std::sqrt(dot(v, v))); }
+inline double length(const Vec3d& v) { return std::sqrt(dot(v, v)); }
+inline Vec3d normalized(const Vec3d& v) { return times(v, 1 / length(v)); }
 inline Vec3 unit(const Vec3d& v) { return narrow(normalized(v)); }
 
 inline Vec3d map_vector(const Affine& m, const Vec3d& v) {

@@ -3,7 +3,6 @@
 // Binned search for a split, along all three axes at once: Wald, "On fast construction of SAH-based bounding
 // volume hierarchies", 2007. Object splits and spatial splits differ only in how they fill the bins.
 
-#include <algorithm>
 #include <array>
 #include <limits>
 #include <memory>

@@ -45,7 +45,7 @@ Leaf make_leaf_block(const MeshView& mesh, LeafFaces faces, const Vec3& centre) 
         const auto square = [&](std::size_t k) { return vec::dot(edges[k], edges[k]); };
         const double per_longest = 1 / std::sqrt(std::max(std::max(square(0), square(1)), square(2)));
         const Vec3d normal = area_normal(p);
-        const double length = std::sqrt(vec::dot(normal, normal));
+        const double length = vec::length(normal);
         const Vec3d unit_normal = vec::times(normal, 1 / length);
         const Vec3d turn = vec::times(unit_normal, per_longest);
         set_plane(0, unit_normal, p[0]);

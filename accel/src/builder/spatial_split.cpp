@@ -1,7 +1,6 @@
 #include "builder/spatial_split.h"
 
 #include <algorithm>
-#include <utility>
 
 namespace raykiln::accel::builder {
 namespace {

@@ -1,6 +1,5 @@
 #include "points/morton_order.h"
 
-#include <algorithm>
 #include <array>
 #include <numeric>
 

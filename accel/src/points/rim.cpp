@@ -1,7 +1,6 @@
 #include "points/rim.h"
 
 #include <algorithm>
-#include <cmath>
 
 #include "builder/box.h"
 #include "builder/builder.h"
@@ -13,8 +12,6 @@ namespace raykiln::accel {
 namespace {
 
 using Whole = Rim::Whole;
-
-double length_of(const Vec3d& v) { return std::sqrt(vec::dot(v, v)); }
 
 void add_whole(const Whole& part, Whole& sum) {
     if (part.is_open) {
@@ -31,8 +28,9 @@ Whole whole_of_loop(std::span<const Vec3> corners) {
     for (std::size_t i = 1; i + 2 < corners.size(); ++i) {
         const Triangle p{vec::widen(corners[0]), vec::widen(corners[i]), vec::widen(corners[i + 1])};
         const Vec3d area = vec::times(area_normal(p), 0.5);
-        add_whole({true, length_of(area), vec::times(vec::plus(vec::plus(p[0], p[1]), p[2]), 1.0 / 3), area},
-                  whole);
+        add_whole(
+            {true, vec::length(area), vec::times(vec::plus(vec::plus(p[0], p[1]), p[2]), 1.0 / 3), area},
+            whole);
     }
     return whole;
 }
@@ -42,7 +40,7 @@ Whole placed_whole(const PlacedMesh& placed) {
     const Whole& own = rim_of(*placed.mesh).whole;
     const Affine& m = placed.world_from_object;
     const Affine cofactors{vec::cross(m[1], m[2]), vec::cross(m[2], m[0]), vec::cross(m[0], m[1])};
-    const double scale = length_of(cofactors[0]) + length_of(cofactors[1]) + length_of(cofactors[2]);
+    const double scale = vec::length(cofactors[0]) + vec::length(cofactors[1]) + vec::length(cofactors[2]);
     return {own.is_open, own.weight * scale / 3, vec::map_point(m, own.centre),
             vec::times(vec::map_vector(cofactors, own.area), placed.mirrored ? -1 : 1)};
 }
@@ -71,7 +69,7 @@ Whole sum_up(Rim& rim, Ref ref, const WholeOfLeaf& whole_of_leaf) {
             dipoles.area[k][child] = static_cast<float>(part.area[k] / tree.radius / tree.radius);
         }
         dipoles.weight[child] = static_cast<float>(part.weight / tree.radius / tree.radius);
-        dipoles.radius[child] = static_cast<float>(length_of(reach));
+        dipoles.radius[child] = static_cast<float>(vec::length(reach));
         add_whole(part, sum);
     }
     return sum;
