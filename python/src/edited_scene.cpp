@@ -1,5 +1,6 @@
 #include "edited_scene.h"
 
+#include <algorithm>
 #include <set>
 #include <stdexcept>
 #include <utility>
