@@ -32,6 +32,9 @@ struct Caustics {
 
     const CausticSources& sources;
 
+    /// The areas of lamps count as so many times what they are, in `small_solid_angle`.
+    float lamp_scale = 1;
+
     /// For each `RenderContext::refractor_at`, 1 if manifold walks go through it. They do if they find nearly
     /// all of its light, as through a pane, a bulb or still water.
     std::vector<std::uint8_t> is_calm{};

@@ -115,9 +115,29 @@ inline HWY_NOINLINE GatheredPhotons choose_photons(const PhotonMaps& maps, const
     return found;
 }
 
-RAYKILN_WIDE Mask is_near(const Box3f& box, const Vec3& point, Float distance) {
-    return max(max_component(broadcast(box.min) - point), max_component(point - broadcast(box.max))) <
-           distance;
+/// Those of the wanted lanes in which a search may find a photon.
+RAYKILN_WIDE Mask may_find_photons(const PhotonMap& map, const Vec3& point, Float radius, Mask wanted) {
+    wanted = wanted & (max(max_component(broadcast(map.bounds.min) - point),
+                           max_component(point - broadcast(map.bounds.max))) < radius);
+    const auto& [corner, words] = map.occupancy;
+    if (words.empty() || !any(wanted)) {
+        return wanted;
+    }
+    const CellIndex& cells = map.cells;
+    UInt level = static_cast<std::uint32_t>(cells.bottom_level());
+    Float scale = 1 / cells.cell_size(cells.bottom_level());
+    for (int below = cells.bottom_level(); below < cells.top_level(); ++below) {
+        const Mask is_wider = radius > cells.cell_size(below) / 2;
+        level = select(is_wider, level + 1U, level);
+        scale = select(is_wider, scale * 0.5F, scale);
+    }
+    const Vec3 place = (point - broadcast(corner)) * scale;
+    const auto term = [](Float coordinate, std::size_t axis) HWY_ATTR {
+        return truncate(min(max(coordinate, 0), Occupancy::last_cell)) * Occupancy::axis_factors[axis];
+    };
+    const UInt bit = hash(term(place.x, 0) + term(place.y, 1) + term(place.z, 2) + level);
+    const UInt word = gather(words.data(), (bit >> 5) & static_cast<std::uint32_t>(words.size() - 1));
+    return wanted & (((word >> (bit & 31U)) & 1U) > 0U);
 }
 
 /// Queues the light of the photons around the vertices in the lanes of `is_lit`.
@@ -140,8 +160,8 @@ inline HWY_NOINLINE void gather_caustics(const RenderContext& context, const Pat
     // Photons land on floats too.
     const Float radius = max(full_radius * select(is_coarse, Float(coarse.radius_scale), fine.radius_scale),
                              4 * surface.clearance);
-    const Mask wanted = receives & ((is_coarse & is_near(coarse.bounds, surface.position, radius)) |
-                                    (~is_coarse & is_near(fine.bounds, surface.position, radius)));
+    const Mask wanted = may_find_photons(coarse, surface.position, radius, receives & is_coarse) |
+                        may_find_photons(fine, surface.position, radius, receives & ~is_coarse);
     if (!any(wanted)) {
         return;
     }

@@ -20,17 +20,22 @@ constexpr double unvisited_share = 1.0 / 8;
 /// A place in `ViewImportance::densities_`.
 std::size_t kind_of(bool in_medium, Detail detail) { return in_medium ? details.size() : detail; }
 
-/// Returns the paths' values.
-std::vector<SampleValue> trace_pilot_paths(const RenderContext& context, std::vector<Importon>& importons) {
-    std::vector<SampleValue> values(pilot_paths);
+/// Every so many of them are traced once more, which tells their noise.
+constexpr std::uint32_t repeat_stride = pilot_paths / wave_size;
+
+/// Returns the brightness of the paths, and then that of the repeats.
+std::vector<float> trace_pilot_paths(const RenderContext& context, std::vector<Importon>& importons) {
+    std::vector<SampleValue> values(pilot_paths + wave_size);
     const auto tracer = std::make_unique<PathTracer>(context, Gathering{.importons = &importons}, values);
     const auto samples = std::make_unique<SampleQueue>();
-    for (std::uint32_t first = 0; first < pilot_paths; first += wave_size) {
+    std::size_t kept_importons = 0;
+    for (std::uint32_t first = 0; first <= pilot_paths; first += wave_size) {
+        kept_importons = importons.size();
         samples->size = wave_size;
         samples->first_slot = first;
         for (std::uint32_t i = 0; i < wave_size; ++i) {
             // Rows in turn, and columns by the golden ratio. No sample of the picture has these numbers.
-            const std::uint64_t number = first + i;
+            const std::uint64_t number = first < pilot_paths ? first + i : i * repeat_stride;
             samples->x[i] = (number * 0x9E3779B9 & 0xFFFFFFFF) * context.settings.size.x >> 32U;
             samples->y[i] = number * context.settings.size.y / pilot_paths;
             samples->index[i] = max_samples + first + i;
@@ -41,7 +46,13 @@ std::vector<SampleValue> trace_pilot_paths(const RenderContext& context, std::ve
             tracer->shade(0, kind);
         }
     }
-    return values;
+    importons.resize(kept_importons);
+    std::vector<float> found(values.size());
+    std::ranges::transform(values, found.begin(), [](const SampleValue& value) {
+        const auto own = static_cast<float>(brightness({value[0], value[1], value[2]}));
+        return std::isfinite(own) ? own : 0;
+    });
+    return found;
 }
 
 /// The value that a share of the others lie below.
@@ -52,25 +63,33 @@ float quantile(std::vector<float> values, double share) {
     return *place;
 }
 
-double typical_brightness(std::span<const SampleValue> values) {
-    std::vector<float> all;
-    for (const SampleValue& value : values) {
-        const double own = brightness({value[0], value[1], value[2]});
-        all.push_back(std::isfinite(own) ? static_cast<float>(own) : 0);
-    }
-    const float most = quantile(all, 0.9);
+double typical_brightness(const std::vector<float>& values) {
+    const float most = quantile(values, 0.9);
     double sum = 0;
-    for (const float own : all) {
+    for (const float own : values) {
         sum += std::min(own, most);
     }
-    return sum / static_cast<double>(all.size());
+    return sum / static_cast<double>(values.size());
+}
+
+/// A pair that is brighter than is typical is measured against itself.
+double relative_variance(std::span<const float> values, double typical) {
+    double sum = 0;
+    for (std::size_t i = 0; i < wave_size; ++i) {
+        const double first = values[i * repeat_stride];
+        const double second = values[pilot_paths + i];
+        sum += first != second ? std::pow((first - second) / std::max((first + second) / 2, typical), 2) : 0;
+    }
+    return sum / (2 * wave_size);
 }
 
 }  // namespace
 
 ViewImportance::ViewImportance(const RenderContext& context) {
     std::vector<Importon> importons;
-    brightness_ = typical_brightness(trace_pilot_paths(context, importons));
+    const std::vector<float> values = trace_pilot_paths(context, importons);
+    brightness_ = typical_brightness(values);
+    noise_ = relative_variance(values, brightness_);
     std::erase_if(importons, [](const Importon& importon) { return !is_positive_number(importon.weight); });
 
     seen_points_.resize(importons.size());

@@ -21,6 +21,8 @@ public:
 
     /// Of a pixel, without photons and without the brightest parts of the image.
     [[nodiscard]] double brightness() const { return brightness_; }
+    /// About the variance of a sample without caustics, relative to the square of that.
+    [[nodiscard]] double noise() const { return noise_; }
     [[nodiscard]] GatherRadii radii(Detail detail) const { return radii_[detail]; }
     /// The places that paths reach, and one of them.
     [[nodiscard]] const std::vector<V3f>& seen_points() const { return seen_points_; }
@@ -37,6 +39,7 @@ private:
     };
 
     double brightness_ = 0;
+    double noise_ = 0;
     std::vector<V3f> seen_points_;
     std::array<GatherRadii, details.size()> radii_;
     /// One for each `Detail` on surfaces, and then one for media.

@@ -8,10 +8,14 @@
 namespace raykiln {
 namespace {
 
-/// A cell is at least as wide as what is gathered, so that this touches no more than eight.
-CellIndex index_photons(std::span<const Photon> photons, GatherRadii radii, float radius_scale) {
+std::vector<V3f> positions_of(std::span<const Photon> photons) {
     std::vector<V3f> positions(photons.size());
     std::ranges::transform(photons, positions.begin(), &Photon::position);
+    return positions;
+}
+
+/// A cell is at least as wide as what is gathered, so that this touches no more than eight.
+CellIndex index_photons(std::span<const V3f> positions, GatherRadii radii, float radius_scale) {
     const float least = std::max(radii.least, std::ldexp(radii.most, -CellIndex::highest_level));
     return {positions, 2 * least * radius_scale, static_cast<int>(std::ceil(std::log2(radii.most / least)))};
 }
@@ -19,8 +23,13 @@ CellIndex index_photons(std::span<const Photon> photons, GatherRadii radii, floa
 }  // namespace
 
 PhotonMap::PhotonMap(std::span<const Photon> unsorted, GatherRadii radii, float scale)
+    : PhotonMap(unsorted, positions_of(unsorted), radii, scale) {}
+
+PhotonMap::PhotonMap(std::span<const Photon> unsorted, std::span<const V3f> positions, GatherRadii radii,
+                     float scale)
     : radius_scale(scale),
-      cells(index_photons(unsorted, radii, scale)),
+      cells(index_photons(positions, radii, scale)),
+      occupancy(positions, cells),
       x(unsorted.size() + max_lanes),
       y(x),
       z(x),

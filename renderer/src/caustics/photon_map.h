@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "caustics/cell_index.h"
+#include "caustics/occupancy.h"
 
 namespace raykiln {
 
@@ -58,6 +59,7 @@ public:
 
     float radius_scale;
     CellIndex cells;
+    Occupancy occupancy;
     /// In the order of the cells.
     std::vector<Photon> photons;
     /// Their positions once more, with `max_lanes` to spare.
@@ -67,6 +69,10 @@ public:
     /// Likewise their strengths, made negative in a medium.
     std::vector<float> strengths;
     Box3f bounds;
+
+private:
+    PhotonMap(std::span<const Photon> unsorted, std::span<const V3f> positions, GatherRadii radii,
+              float scale);
 };
 
 /// One for each `Detail`.

@@ -43,6 +43,8 @@ struct alignas(16) PhotonBounce {
     /// Black unless it scatters sharply.
     Rgb weight{0};
     float second_slope = 0;
+    /// The solid angle over which its lobe spreads light.
+    float blur = 0;
 
     [[nodiscard]] V3f origin_toward(const V3f& toward) const {
         return position + geometric_normal * (toward.dot(geometric_normal) < 0 ? -clearance : clearance);

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "geometry/rounding.h"
+#include "lights/brightness.h"
 #include "sampling/scramble.h"
 
 namespace raykiln {
@@ -79,8 +80,11 @@ void PhotonTracer::start_flights(Reach reach) {
         flight.to_light = start.to_light / distance;
         flight.source = start.position + start.to_light;
         flight.first_length = is_distant ? 0 : distance;
-        flight.light = is_distant ? LightSize{start.solid_angle}
-                                  : LightSize{context_.local_lights.lamp_areas[start.light], start.light};
+        flight.light =
+            is_distant
+                ? LightSize{start.solid_angle}
+                : LightSize{context_.local_lights.lamp_areas[start.light] * context_.caustics->lamp_scale,
+                            start.light};
         const float cosine = std::abs(flight.to_light.dot(start.normal));
         if (start.weight == Rgb(0) || !(cosine > 0) || (is_distant && !flight.light.is_small_at(1))) {
             continue;
@@ -157,6 +161,7 @@ void PhotonTracer::advance(const PhotonSet& set, Reach reach, std::vector<Deposi
         if (!(bounce.u_roulette < survival) || !goes_on(i)) {
             continue;
         }
+        flight.blur += bounce.blur;
         const bool goes_through = (bounce.flags & PhotonBounce::goes_through) != 0;
         flight.is_refracted = flight.is_refracted && goes_through && depth < most_interfaces;
         if (flight.is_refracted) {
@@ -196,11 +201,16 @@ void PhotonTracer::deposit(std::size_t i, Detail detail, Reach reach, std::vecto
                                                        (in_medium && detail == coarse_detail)) {
         return;
     }
+    const float lamp_scale = flight.light.is_distant() ? 1 : context_.caustics->lamp_scale;
+    const double glare = brightness(starts_[photons_.slot[i]].weight * photons_.throughput.at(i)) /
+                         (flight.light.solid_angle_at(flight.first_length) / lamp_scale + flight.blur);
     deposits.push_back(
         {{bounces_[i].position, flight.light.solid_angle_at(flight.length), power,
           Imath::Vec3<std::int8_t>(bounces_[i].geometric_normal * (in_medium ? 0.0F : 127)),
           static_cast<std::uint8_t>(photons_.depth[i]), -to_vector(photons_.rays[i].direction)},
          flight.number,
+         static_cast<float>(glare),
+         flight.light.is_distant(),
          flight.is_refracted ? flight.refractor : Deposit::no_refractor});
     if (detail == fine_detail && flight.is_refracted && context_.caustics->is_calm[flight.refractor] != 0) {
         ask_walk(i, reach, deposits);

@@ -31,6 +31,9 @@ struct Deposit {
     /// Its power is for a set of one.
     Photon photon{};
     std::uint32_t number = 0;
+    /// About the radiance that a path would see, if it took the photon's way back.
+    float glare = 0;
+    bool is_distant = false;
     /// The last glass on its way, if it has only gone through glass.
     std::uint32_t refractor = no_refractor;
     /// The part of it that manifold walks bring too.
@@ -62,6 +65,8 @@ private:
         V3f to_light{0};
         float first_length = 0;
         float length = 0;
+        /// The sum of `PhotonBounce::blur` so far.
+        float blur = 0;
         /// Whether it has only gone through glass. If so, the last of that, and the facets of all.
         bool is_refracted = true;
         std::uint32_t refractor = Deposit::no_refractor;

@@ -67,6 +67,7 @@ inline void scatter_photons(const RenderContext& context, const PathQueue& photo
             Vec3 direction = all_three(0);
             Color weight = all_three(0);
             Vec2 slopes{0, 0};
+            Float blur = 0;
             UInt flags = select(wanted & bsdf.spreads, UInt(PhotonBounce::lands), 0U);
             if (bsdf.layered != nullptr) {
                 const BsdfSample next =
@@ -78,6 +79,7 @@ inline void scatter_photons(const RenderContext& context, const PathQueue& photo
                     next.weight *
                         (square(next.eta) * adjoint_factor(surface.normals, landing.wo, next.direction)));
                 direction = next.direction;
+                blur = 1 / next.pdf;
                 slopes = slopes_between(bsdf, landing.wo, next);
                 flags = flags | select(turn.goes_through, UInt(PhotonBounce::goes_through), 0U);
             }
@@ -88,6 +90,7 @@ inline void scatter_photons(const RenderContext& context, const PathQueue& photo
             store_quad({surface.normals.shading, u_roulette}, own, offsetof(PhotonBounce, shading_normal));
             store_quad({direction, slopes.x}, own, offsetof(PhotonBounce, direction));
             store_quad({weight, slopes.y}, own, offsetof(PhotonBounce, weight));
+            store_quad({{blur, 0, 0}, 0}, own, offsetof(PhotonBounce, blur));
         });
 }
 

@@ -33,6 +33,18 @@ constexpr double least_unwalked = 0.05;
 /// Paths keep the light that they can reach at all, if it is less than this share of the image.
 constexpr double negligible_caustics = 1e-4;
 
+/// Where all casters are glossy, paths keep the light of small lamps too, unless it would add this share to
+/// their noise. Gathering takes about a third more time.
+constexpr double glossy_noise_share = 0.25;
+
+/// There, lamps that are small only by this scale go to the caustics if they would double the noise. With
+/// glass that does not pay.
+constexpr float wide_lamp_scale = 0.1F;
+
+/// The pilot misses the rare strong photons of glossy casters. So there are at least as many for a sample as
+/// the root of their share of the image, up to this.
+constexpr double most_for_rare_photons = 0.25;
+
 /// A photon counts in about this many pixels, and a path's sample deviates by about this share of the image's
 /// brightness.
 constexpr double pixels_per_photon = 7;
@@ -87,13 +99,43 @@ Round run_round(const RenderContext& context, const ViewImportance& importance, 
     return round;
 }
 
+/// The variance that the caustics of small lights, and of wide lamps, would add to a sample if paths had to
+/// find them. It is relative to the square of the image's brightness.
+struct PathNoise {
+    double small = 0;
+    double wide = 0;
+};
+
+PathNoise probe_path_noise(const RenderContext& context, const ViewImportance& importance, double pixels) {
+    constexpr double usual_albedo = 0.5;
+    const PhotonSet set{coarse_detail, hash(context.settings.seed),
+                        static_cast<std::uint32_t>(fewest_pilot_photons)};
+    const double scale =
+        usual_albedo / (set.count * pixels * importance.brightness() * importance.brightness());
+    PathNoise noise;
+    trace_photons(context, set, [&](std::span<const Deposit> deposits) {
+        for (const Deposit& deposit : deposits) {
+            const double value =
+                importance.of(deposit.photon, fine_detail) + importance.of(deposit.photon, coarse_detail);
+            const bool is_wide =
+                !deposit.is_distant && deposit.photon.solid_angle > small_solid_angle * wide_lamp_scale;
+            (is_wide ? noise.wide : noise.small) += value > 0 ? value * deposit.glare * scale : 0;
+        }
+    });
+    return noise;
+}
+
 /// The number that gives the least error for the time, if a photon costs as much as a sample: each method
 /// gets work in proportion to its deviation (Neyman 1934).
-double photons_per_sample(const Round& round, const PhotonSet& set, double brightness, double pixels) {
+double photons_per_sample(const Round& round, const PhotonSet& set, double brightness, double pixels,
+                          bool is_glossy) {
     const double deviation = std::sqrt(round.unwalked_squares * set.count / pixels_per_photon);
     const double best =
         deviation > 0 ? deviation / (path_deviation * (brightness + round.unwalked / pixels)) : 0;
-    return std::clamp(best, fewest_for_a_sample * pixels, most_for_a_sample * pixels);
+    const double share =
+        is_glossy && round.unwalked > 0 ? round.unwalked / (brightness * pixels + round.unwalked) : 0;
+    const double fewest = std::clamp(std::sqrt(share), fewest_for_a_sample, most_for_rare_photons);
+    return std::clamp(best, fewest * pixels, most_for_a_sample * pixels);
 }
 
 }  // namespace
@@ -111,22 +153,36 @@ void plan_caustics(RenderContext& context) {
     const double pixels = static_cast<double>(context.settings.size.x) * context.settings.size.y;
     const std::uint32_t count = std::bit_floor(
         static_cast<std::uint32_t>(std::clamp(pixels / 4, fewest_pilot_photons, most_pilot_photons)));
+    caustics.lamp_scale = sources.has_local && !sources.has_specular ? wide_lamp_scale : 1;
     const ViewImportance importance(context);
     caustics.patch_shares = sources.patch_shares_near(importance.seen_points());
+    for (const Detail detail : details) {
+        caustics.plans[detail] = {.density = EmissionDensity(count / photons_per_bin),
+                                  .radii = importance.radii(detail)};
+    }
+    if (!sources.has_specular) {
+        if (const auto [small, wide] = probe_path_noise(context, importance, pixels);
+            wide <= importance.noise()) {
+            caustics.lamp_scale = 1;
+            if (small <= glossy_noise_share * importance.noise()) {
+                context.caustics.reset();
+                return;
+            }
+        }
+    }
     const auto learn = [&](Detail detail, std::uint32_t number) {
         const PhotonSet set{detail, hash(hash(context.settings.seed + detail) + number), count,
                             importance.seen_point()};
         Round round = run_round(context, importance, set, number < trial_rounds);
         PhotonPlan& plan = caustics.plans[detail];
-        plan.photons_per_sample = photons_per_sample(round, set, importance.brightness(), pixels);
+        plan.photons_per_sample =
+            photons_per_sample(round, set, importance.brightness(), pixels, !sources.has_specular);
         plan.density.learn(round.landed >= enough_landings ? round.bin_squares : round.miss_squares);
         return round;
     };
 
     std::array<Round, details.size()> trials;
     for (const Detail detail : details) {
-        caustics.plans[detail] = {.density = EmissionDensity(count / photons_per_bin),
-                                  .radii = importance.radii(detail)};
         for (std::uint32_t number = 1; number <= trial_rounds; ++number) {
             trials[detail] = learn(detail, number);
         }

@@ -11,7 +11,6 @@
 #include "caustics/small_lights.h"
 #include "geometry/contact.h"
 #include "geometry/morton.h"
-#include "materials/sharpness.h"
 
 namespace raykiln {
 namespace {
@@ -68,7 +67,9 @@ CausticSources::CausticSources(const Scene& scene, const Geometry& geometry, con
     }
     measure_lamps(lights);
     if (has_distant || has_local) {
-        find_casters(find_sharp_materials(scene));
+        const std::vector<Sharpness> sharpness = find_sharpness(scene);
+        has_specular = std::ranges::count(sharpness, Sharpness::specular) > 0;
+        find_casters(sharpness);
     }
 }
 
@@ -81,7 +82,7 @@ void CausticSources::measure_lamps(const LocalLights& lights) {
 }
 
 CausticSources::MeshCasters CausticSources::find_mesh_casters(const Mesh& mesh,
-                                                              const std::vector<bool>& casts,
+                                                              std::span<const Sharpness> sharpness,
                                                               std::size_t most_patches) {
     std::vector<std::pair<std::uint64_t, std::uint32_t>> order;
     const auto corners = [&](std::uint32_t face) { return corners_of(mesh.positions, mesh.triangles[face]); };
@@ -90,7 +91,7 @@ CausticSources::MeshCasters CausticSources::find_mesh_casters(const Mesh& mesh,
     };
     Box3d bounds;
     for (std::uint32_t face = 0; face < mesh.materials.size(); ++face) {
-        if (casts[mesh.materials[face]] && face_area(corners(face)) > 0) {
+        if (sharpness[mesh.materials[face]] != Sharpness::dull && face_area(corners(face)) > 0) {
             order.emplace_back(0, face);
             bounds.extendBy(centroid(face));
         }
@@ -123,14 +124,14 @@ CausticSources::MeshCasters CausticSources::find_mesh_casters(const Mesh& mesh,
     return casters;
 }
 
-void CausticSources::find_casters(const std::vector<bool>& casts) {
+void CausticSources::find_casters(std::span<const Sharpness> sharpness) {
     std::vector<Imath::V2d> sizes;
     for (std::uint32_t number = 0; number < geometry_->instances().size(); ++number) {
         const auto& [mesh, transform] = geometry_->instances()[number];
         const auto [entry, is_new] = meshes_.try_emplace(mesh);
         MeshCasters& casters = entry->second;
         if (is_new) {
-            casters = find_mesh_casters(*mesh, casts, usual_patches / geometry_->instances().size() + 1);
+            casters = find_mesh_casters(*mesh, sharpness, usual_patches / geometry_->instances().size() + 1);
         }
         if (!casters.faces.empty()) {
             const double scale = transform ? std::cbrt(std::abs(transform->determinant())) : 1;

@@ -7,6 +7,7 @@
 
 #include "lights/distant_lights.h"
 #include "lights/local_lights.h"
+#include "materials/sharpness.h"
 
 namespace raykiln {
 
@@ -45,6 +46,8 @@ public:
     bool has_local = false;
     /// Whether any light is a point or a direction, or is hidden from the paths.
     bool has_unreachable_local = false;
+    /// Otherwise all the casters are glossy.
+    bool has_specular = false;
 
 private:
     /// Faces that follow each other on the curve.
@@ -64,11 +67,11 @@ private:
         std::vector<Patch> patches{};
     };
 
-    static MeshCasters find_mesh_casters(const Mesh& mesh, const std::vector<bool>& casts,
+    static MeshCasters find_mesh_casters(const Mesh& mesh, std::span<const Sharpness> sharpness,
                                          std::size_t most_patches);
     void place_patches();
     void measure_lamps(const LocalLights& lights);
-    void find_casters(const std::vector<bool>& casts);
+    void find_casters(std::span<const Sharpness> sharpness);
 
     const Geometry* geometry_;
     std::unordered_map<const Mesh*, MeshCasters> meshes_;

@@ -202,7 +202,7 @@ private:
              bits &= bits - 1) {
             const int lane = std::countr_zero(bits);
             if (const std::uint32_t light = lights.light_at(paths_.hits[first + lane]); light != no_light) {
-                areas[lane] = context_.local_lights.lamp_areas[light];
+                areas[lane] = lights.lamp_areas[light] * context_.caustics->lamp_scale;
             }
         }
         return load(areas.data());
@@ -296,8 +296,9 @@ private:
         const Mask is_relayed = state.keeps_receiver(turn);
         Float size = infinity;
         if (context_.caustics) {
-            size =
-                is_distant ? light.solid_angle : gather(context_.local_lights.lamp_areas.data(), light.light);
+            size = is_distant ? light.solid_angle
+                              : gather(context_.local_lights.lamp_areas.data(), light.light) *
+                                    context_.caustics->lamp_scale;
             const Float unfolded =
                 is_distant ? Float(1) : state.length() + length(light.shadow_ray.direction);
             radiance = radiance * state.own_share(is_relayed, size / square(unfolded));

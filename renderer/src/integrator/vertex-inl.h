@@ -118,6 +118,25 @@ struct Landing {
     HitMaterials materials;
 };
 
+/// The middle of a coat's highlight, where the half vector is near the normal. It is the same from both ends,
+/// so paths and photons agree on it.
+struct Highlight {
+    Vec3 normal{0, 0, 1};
+    /// Of the greatest angle between the two. It is 0 for a coat that is not sharp.
+    Float squared_sine = 0;
+
+    RAYKILN_WIDE static Highlight of(Mask has_coat, const Vec3& normal, Float roughness) {
+        const Float alpha = square(roughness);
+        const Mask is_sharp = has_coat & (alpha >= min_alpha) & (roughness <= sharp_mirror_roughness);
+        return {normal, select(is_sharp, square(highlight_radius * alpha), 0)};
+    }
+
+    RAYKILN_WIDE Mask holds(const Vec3& half) const {
+        const Vec3 aside = cross(half, normal);
+        return dot(aside, aside) < squared_sine * dot(half, half);
+    }
+};
+
 /// A BSDF in each lane on a surface, and a phase function in each of the others.
 struct Scattering {
     /// In a medium it has no clearance, and both normals are `wo`.
@@ -132,6 +151,8 @@ struct Scattering {
     /// See `sharp_mirror_roughness`.
     Mask is_glass = first_lanes(0);
     Mask is_sharp_mirror = first_lanes(0);
+    Highlight coat{};
+    Highlight clearcoat{};
     /// Null if all the surfaces are matte.
     const LayeredMaterial* material = nullptr;
     const LayeredBsdf* layered = nullptr;
@@ -163,8 +184,10 @@ struct Scattering {
     /// Toward a direction, which a perfectly smooth lobe chose in the lanes of `is_perfect`.
     RAYKILN_WIDE Turn turn_toward(const Vec3& wi, Mask is_perfect = first_lanes(0)) const {
         const Mask goes_through = transmits & ~in_medium & (dot(wi, surface.normals.geometric) < 0);
-        return {is_perfect, is_perfect | (goes_through & is_glass) | (~goes_through & is_sharp_mirror),
-                is_glass, goes_through};
+        const Vec3 half = wi + phase.wo;
+        const Mask mirrors = is_sharp_mirror | coat.holds(half) | clearcoat.holds(half);
+        return {is_perfect, is_perfect | (goes_through & is_glass) | (~goes_through & mirrors), is_glass,
+                goes_through};
     }
 
     RAYKILN_WIDE void add_layers(const LayeredMaterial& layers, const LayeredBsdf& bsdf) {
@@ -181,6 +204,11 @@ struct Scattering {
         is_glass = layers.layered & (layers.glass_share() > 0);
         is_sharp_mirror = layers.layered & (layers.matte_share() <= sharp_mirror_matte) &
                           (is_glass | (roughness <= sharp_mirror_roughness));
+        const Mask is_opaque = layers.layered & ~is_glass;
+        coat = Highlight::of(is_opaque & (layers.specular + layers.metallic > 0), surface.normals.shading,
+                             roughness);
+        clearcoat = Highlight::of(is_opaque & (layers.clearcoat > 0), layers.clearcoat_normal,
+                                  layers.clearcoat_roughness);
         material = &layers;
         layered = &bsdf;
     }

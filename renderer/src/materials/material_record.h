@@ -19,9 +19,12 @@ inline constexpr float min_alpha = 1e-3F;
 
 [[nodiscard]] constexpr bool is_smooth(float roughness) { return roughness * roughness < min_alpha; }
 
-/// Glass of any roughness, and metal up to this one, is *sharp*: it blurs the light of a small lamp so little
-/// that a path would seldom find it, and it is left to the caustics.
-inline constexpr float sharp_mirror_roughness = 0.15F;
+/// Glass of any roughness, and metal and coats up to this one, are *sharp*: they blur the light of a small
+/// lamp so little that a path would seldom find it, and it is left to the caustics.
+inline constexpr float sharp_mirror_roughness = 1.0F / 3;
+/// Of a coat, only the middle of the highlight is sharp, out to this multiple of GGX's alpha. That holds nine
+/// tenths of its light, and nearly all of its noise.
+inline constexpr float highlight_radius = 3;
 /// A sharp mirror has no more of a matte base than this.
 inline constexpr float sharp_mirror_matte = 0.02F;
 

@@ -48,32 +48,33 @@ ValueRange range_of(const ImageTexture& texture) {
 
 /// `range` gives the values of a parameter. It is asked only where they matter.
 template <class Range>
-bool is_sharp_within(const Material& material, const Range& range) {
+Sharpness sharpness_within(const Material& material, const Range& range) {
     if (material.shading != Shading::lit || material.alpha_mode == AlphaMode::add ||
         !material.visibility.scattered) {
-        return false;
+        return Sharpness::dull;
     }
-    if (material.transmission.factor > 0 ||
-        (material.clearcoat.factor > 0 && is_smooth(range(material.clearcoat_roughness).least))) {
-        return true;
+    if (material.transmission.factor > 0) {
+        return Sharpness::specular;
     }
-    if (material.metallic.factor == 0 && material.specular.factor == 0) {
-        return false;
+    const bool reflects = material.metallic.factor > 0 || material.specular.factor > 0;
+    const float roughness =
+        std::min(reflects ? range(material.roughness).least : 1,
+                 material.clearcoat.factor > 0 ? range(material.clearcoat_roughness).least : 1);
+    if (roughness > sharp_mirror_roughness) {
+        return Sharpness::dull;
     }
-    const float roughness = range(material.roughness).least;
-    return is_smooth(roughness) ||
-           (roughness <= sharp_mirror_roughness && 1 - range(material.metallic).most <= sharp_mirror_matte);
+    return is_smooth(roughness) ? Sharpness::specular : Sharpness::glossy;
 }
 
 }  // namespace
 
 bool could_be_sharp(const Material& material) {
-    return is_sharp_within(material, [](const Textured<float>& value) {
-        return value.texture == no_texture ? ValueRange{value.factor, value.factor} : ValueRange{};
-    });
+    return Sharpness::dull != sharpness_within(material, [](const Textured<float>& value) {
+               return value.texture == no_texture ? ValueRange{value.factor, value.factor} : ValueRange{};
+           });
 }
 
-std::vector<bool> find_sharp_materials(const Scene& scene) {
+std::vector<Sharpness> find_sharpness(const Scene& scene) {
     std::map<std::tuple<const Image*, Channel, bool>, ValueRange> known;
     const auto range = [&](const Textured<float>& value) -> ValueRange {
         if (value.texture == no_texture) {
@@ -90,13 +91,14 @@ std::vector<bool> find_sharp_materials(const Scene& scene) {
         }
         return {value.factor * entry->second.least, value.factor * entry->second.most};
     };
-    std::vector<bool> sharp;
-    sharp.reserve(scene.materials.size());
+    std::vector<Sharpness> found;
+    found.reserve(scene.materials.size());
     for (const Material& material : scene.materials) {
-        const bool mixes_sharp = material.mixed_material < sharp.size() && sharp[material.mixed_material];
-        sharp.push_back(mixes_sharp || is_sharp_within(material, range));
+        const Sharpness mixed =
+            material.mixed_material < found.size() ? found[material.mixed_material] : Sharpness::dull;
+        found.push_back(std::max(mixed, sharpness_within(material, range)));
     }
-    return sharp;
+    return found;
 }
 
 }  // namespace raykiln
