@@ -37,9 +37,10 @@ constexpr double negligible_caustics = 1e-4;
 /// their noise. Gathering takes about a third more time.
 constexpr double glossy_noise_share = 0.25;
 
-/// There, lamps that are small only by this scale go to the caustics if they would double the noise. With
+/// There, lamps that are small only by this scale go to the caustics too, if they would add this share. With
 /// glass that does not pay.
 constexpr float wide_lamp_scale = 0.1F;
+constexpr double wide_noise_share = 0.5;
 
 /// The pilot misses the rare strong photons of glossy casters. So there are at least as many for a sample as
 /// the root of their share of the image, up to this.
@@ -117,8 +118,9 @@ PathNoise probe_path_noise(const RenderContext& context, const ViewImportance& i
         for (const Deposit& deposit : deposits) {
             const double value =
                 importance.of(deposit.photon, fine_detail) + importance.of(deposit.photon, coarse_detail);
-            const bool is_wide =
-                !deposit.is_distant && deposit.photon.solid_angle > small_solid_angle * wide_lamp_scale;
+            // The middle of the range over which the two methods share a light.
+            const bool is_wide = !deposit.is_distant &&
+                                 deposit.photon.solid_angle > 0.75F * small_solid_angle * wide_lamp_scale;
             (is_wide ? noise.wide : noise.small) += value > 0 ? value * deposit.glare * scale : 0;
         }
     });
@@ -162,7 +164,7 @@ void plan_caustics(RenderContext& context) {
     }
     if (!sources.has_specular) {
         if (const auto [small, wide] = probe_path_noise(context, importance, pixels);
-            wide <= importance.noise()) {
+            wide <= wide_noise_share * importance.noise()) {
             caustics.lamp_scale = 1;
             if (small <= glossy_noise_share * importance.noise()) {
                 context.caustics.reset();

@@ -1,4 +1,4 @@
-// Each block's sum is tested, with no weights: weights taken from the pixels' own variance would pdf_ratio
+// Each block's sum is tested, with no weights: weights taken from the pixels' own variance would favour
 // those that happened to miss the light, and so tell two estimators of one picture apart.
 
 #include "raykiln/renderer/internal/compare.h"

@@ -30,8 +30,8 @@ public:
     /// is stopped. They follow a Z curve, so that any 64 consecutive samples lie close together.
     void next_tile(std::vector<SampleRun>& runs);
 
-    /// Whether the pass was stopped with tiles left.
     [[nodiscard]] bool is_empty() const { return stopped_ || next_ >= tiles_; }
+    /// Whether the pass was stopped with tiles left.
     [[nodiscard]] bool was_cut_short() const { return next_ < tiles_; }
 
 private:
