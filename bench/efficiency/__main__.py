@@ -10,7 +10,7 @@ import tempfile
 from collections import defaultdict
 from dataclasses import asdict, dataclass
 from pathlib import Path
-from statistics import geometric_mean
+from statistics import fmean, geometric_mean
 
 import numpy as np
 from caustics.errors import DARK_SQUARED
@@ -48,11 +48,14 @@ class Score:
         return abs(self.mean_over_reference - 1) <= MEAN_TOLERANCE
 
 
-def score(renderer: Renderer, samples: int, reference: np.ndarray) -> Score:
-    first, second = renderer.run_pair((samples, 1), (samples, 2))
-    error = float(np.mean((first.picture - second.picture) ** 2 / 2 / (reference**2 + DARK_SQUARED)))
-    mean = float(np.mean(first.picture + second.picture) / 2 / np.mean(reference))
-    result = Score(renderer.name, samples, (first.seconds + second.seconds) / 2, error, mean)
+def score(renderer: Renderer, samples: int, reference: np.ndarray, pairs: int) -> Score:
+    # The reference has the seeds 3 and 4.
+    seeds = range(1, 4 * pairs, 4)
+    runs = [run for seed in seeds for run in renderer.run_pair((samples, seed), (samples, seed + 1))]
+    pictures = np.array([run.picture for run in runs])
+    error = float(np.mean(pictures.var(axis=0, ddof=1) / (reference**2 + DARK_SQUARED)))
+    mean = float(np.mean(pictures) / np.mean(reference))
+    result = Score(renderer.name, samples, fmean(run.seconds for run in runs), error, mean)
     print(f"bench: {result}", file=sys.stderr)
     return result
 
@@ -64,12 +67,15 @@ def measure(contest: Contest, arguments: argparse.Namespace) -> dict[str, Score]
     # Seeds of its own keep the reference's noise apart from that of the pictures that it scales.
     references: list[Run] = ours.run_pair((samples, 3), (samples, 4))
     reference = np.mean([run.picture for run in references], axis=0)
-    scores = {"raykiln": score(ours, samples, reference)}
+    scores = {"raykiln": score(ours, samples, reference, arguments.pairs)}
     rivals = {"Cycles": contest.cycles(), "Mitsuba": contest.mitsuba()} if arguments.peers else {}
     if arguments.baseline:
         rivals["the baseline"] = [contest.raykiln("the baseline", arguments.baseline)]
     for name, settings in rivals.items():
-        tried = [score(renderer, renderer.samples_in(arguments.seconds), reference) for renderer in settings]
+        tried = [
+            score(renderer, renderer.samples_in(arguments.seconds), reference, arguments.pairs)
+            for renderer in settings
+        ]
         scores[name] = max(tried, key=lambda entry: (entry.counts(), entry.efficiency()))
     return scores
 
@@ -110,6 +116,9 @@ def parse_arguments() -> argparse.Namespace:
     )
     parser.add_argument("--no-peers", dest="peers", action="store_false")
     parser.add_argument("--seconds", type=float, default=10, help="the CPU time of a run (10)")
+    parser.add_argument(
+        "--pairs", type=int, default=1, help="how many pairs of seeds each renderer takes (1)"
+    )
     parser.add_argument("--json", type=Path, metavar="OUT.json", help="also write all the figures here")
     arguments = parser.parse_args()
     arguments.build = arguments.build.resolve()
