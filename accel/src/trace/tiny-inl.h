@@ -19,8 +19,8 @@ inline bool is_tiny(const Query& query) {
     const Geometry& mesh = query.geometry;
     const bool resolves_hits =
         query.collects_every_face || (mesh.has_masks && query.flags_to_resolve() != LeafMasks::is_unlisted);
-    return mesh.tree.leaves > 0 && mesh.tree.leaves <= std::min<std::size_t>(lanes<Wide> * 5 / 4, 12) &&
-           !resolves_hits;
+    constexpr std::size_t most_leaves = lanes<Wide> < 8 ? 3 : 8 + lanes<Wide> / 4;
+    return mesh.tree.leaves > 0 && mesh.tree.leaves <= most_leaves && !resolves_hits;
 }
 
 /// What a vector of rays has met for certain, and the rays that floats could not decide.

@@ -152,9 +152,9 @@ struct FaceTotals {
 };
 
 /// Faces, sorted into octaves of their distance from a centre.
-class Shells {
+class Octaves {
 public:
-    explicit Shells(const V3d& centre) : centre_(centre) {}
+    explicit Octaves(const V3d& centre) : centre_(centre) {}
 
     void add(const PlacedTriangle& face) {
         FaceTotals totals{face.weight, face.weight * face.normal().length() / 2};
@@ -162,16 +162,16 @@ public:
             totals.bounds.extendBy(corner);
         }
         if (totals.area > 0) {
-            shells_[std::ilogb(face.distance_from(centre_))].add(totals);
+            octaves_[std::ilogb(face.distance_from(centre_))].add(totals);
             all_.add(totals);
         }
     }
 
-    /// The inner shells that hold half of the faces.
+    /// The inner octaves that hold half of the faces.
     [[nodiscard]] FaceTotals inner_half() const {
         FaceTotals inner;
-        for (auto shell = shells_.begin(); 2 * inner.count < all_.count; ++shell) {
-            inner.add(shell->second);
+        for (auto faces = octaves_.begin(); 2 * inner.count < all_.count; ++faces) {
+            inner.add(faces->second);
         }
         return inner;
     }
@@ -179,14 +179,14 @@ public:
     [[nodiscard]] FaceTotals without_strays() const {
         FaceTotals inner;
         int last_octave = 0;
-        for (const auto& [octave, shell] : shells_) {
+        for (const auto& [octave, faces] : octaves_) {
             const double outer_count = all_.count - inner.count;
             if (outer_count < inner.count && octave - last_octave >= stray_octaves &&
                 outer_count <= std::max(most_stray_share * inner.count, faces_of_quad) &&
                 all_.area - inner.area <= most_stray_coverage * all_.size() * all_.size()) {
                 break;
             }
-            inner.add(shell);
+            inner.add(faces);
             last_octave = octave;
         }
         return inner;
@@ -194,14 +194,14 @@ public:
 
 private:
     V3d centre_;
-    std::map<int, FaceTotals> shells_;
+    std::map<int, FaceTotals> octaves_;
     FaceTotals all_;
 };
 
 struct FaceSurvey {
     GroundPlane ground;
-    Shells all;
-    Shells off_ground;
+    Octaves all;
+    Octaves off_ground;
 };
 
 FaceSurvey survey_faces(const FaceSample& faces) {
@@ -214,7 +214,7 @@ FaceSurvey survey_faces(const FaceSample& faces) {
             middle_off_ground.add(face.corners[0]);
         }
     });
-    FaceSurvey survey{ground, Shells(middle.get()), Shells(middle_off_ground.get())};
+    FaceSurvey survey{ground, Octaves(middle.get()), Octaves(middle_off_ground.get())};
     faces.for_each([&](const PlacedTriangle& face) {
         survey.all.add(face);
         if (!ground.holds(face)) {
