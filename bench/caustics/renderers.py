@@ -8,8 +8,10 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from queue import SimpleQueue
 
 import numpy as np
 import OpenEXR
@@ -20,6 +22,10 @@ from .jobs import CyclesSettings, Job, Run, Settings
 FOLDER = Path(__file__).resolve().parent
 # Long enough that building the tree is a small part.
 PILOT_SECONDS = 0.5
+
+FREE_CORES: SimpleQueue[int] = SimpleQueue()
+for number in os.sched_getaffinity(0):
+    FREE_CORES.put(number)
 
 
 class Renderers:
@@ -63,7 +69,9 @@ class Renderers:
                 execute([sys.executable, "-m", f"{__package__}.{module}", str(request), str(answer)])
                 return list(pickle.loads(answer.read_bytes()))
 
-        sources = [(FOLDER / name).read_bytes() for name in (f"{module}.py", "../requirements.txt")]
+        sources = [
+            (FOLDER / name).read_bytes() for name in (f"{module}.py", "renderers.py", "../requirements.txt")
+        ]
         return self.cached(render, job, repr(settings).encode(), *sources)
 
     def cached(self, render: Callable[[], list[Run]], job: Job, *renderer: bytes) -> list[Run]:
@@ -78,11 +86,25 @@ class Renderers:
         return list(pickle.loads(path.read_bytes()))
 
 
+@contextmanager
+def free_core() -> Iterator[int]:
+    core = FREE_CORES.get()
+    try:
+        yield core
+    finally:
+        FREE_CORES.put(core)
+
+
 def execute(command: list[str]) -> tuple[str, float, float]:
-    """Returns what it printed, its CPU seconds and its wall-clock seconds."""
-    with tempfile.TemporaryFile("w+") as log:
+    """Returns what it printed, its CPU seconds and its wall-clock seconds.
+
+    It is held to one core. With a second, an idle thread of Blender spins and doubles the CPU time of Cycles.
+    """
+    with tempfile.TemporaryFile("w+") as log, free_core() as core:
         start = time.perf_counter()
-        process = subprocess.Popen(command, stdout=log, stderr=log, cwd=FOLDER.parent)
+        process = subprocess.Popen(
+            ["taskset", "--cpu-list", str(core), *command], stdout=log, stderr=log, cwd=FOLDER.parent
+        )
         _, process.returncode, usage = os.wait4(process.pid, 0)
         wall_seconds = time.perf_counter() - start
         log.seek(0)
