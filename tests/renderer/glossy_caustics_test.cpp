@@ -63,13 +63,53 @@ TEST_CASE("Photons bring the light that paths find in a glossy wall", "[caustics
         wall.clearcoat_roughness = {0.2F};
     }
     SECTION("metal") { wall = metal({0.9F, 0.6F, 0.3F}, 0.3F); }
+    SECTION("a clearcoat over a normal map") {
+        wall = matte(Rgb(0.02F));
+        wall.clearcoat = {1};
+        wall.clearcoat_roughness = {0.2F};
+        wall.normal_map = {.texture = 0};
+    }
     Scene scene = floor_beside(wall);
+    scene.textures = {
+        ImageTexture{.image = std::make_shared<Image>(Image{1, 1, 3, std::vector<float>{0.7F, 0.5F, 0.95F}}),
+                     .srgb = false}};
     scene.root.lights = {spot_on_wall()};
     const RenderSettings settings = settings_for(scene, 16);
     const RenderContext context = context_for(scene, settings);
     REQUIRE(context.caustics);
     check_color(mean_of(traced(context, 0, 1024)), mean_of(traced(by_paths_alone(scene, settings), 0, 16384)),
                 0.03);
+}
+
+TEST_CASE("Photons agree with paths on white plastic in grazing light", "[caustics]") {
+    Material wall = plastic(0.33F);
+    wall.base_color = {Rgb(0.9F)};
+    wall.ior = {2.5F};
+    Scene scene = floor_beside(wall);
+    scene.root.lights = {SpotLight{Rgb(1000), {-0.2F, 4.5F, 0}, V3f(-0.1F, -1, 0).normalized(), 0.2F, 0.4F}};
+    const RenderSettings settings = settings_for(scene, 16);
+    const RenderContext context = context_for(scene, settings);
+    REQUIRE(context.caustics);
+    check_color(mean_of(traced(context, 0, 16384)),
+                mean_of(traced(by_paths_alone(scene, settings), 0, 16384)), 0.03);
+}
+
+TEST_CASE("Photons take the one of two back-to-back faces that shows", "[caustics]") {
+    const bool gloss_comes_first = GENERATE(false, true);
+    Scene scene{.cameras = floor_beside({}).cameras};
+    add(scene, ground(1), matte(Rgb(0.5F)));
+    for (const bool is_gloss : {gloss_comes_first, !gloss_comes_first}) {
+        Material side = is_gloss ? plastic(0.2F) : matte(Rgb(0));
+        side.visibility.back = false;
+        Mesh wall = quad({-0.6F, 0.5F, 0}, {0, 0.4F, 0}, {0, 0, 0.4F});
+        for (auto& triangle : wall.triangles) {
+            std::swap(triangle[1], triangle[is_gloss ? 1 : 2]);
+        }
+        add(scene, wall, side);
+    }
+    Scene plain = floor_beside(plastic(0.2F));
+    scene.root.lights = plain.root.lights = {spot_on_wall()};
+    check_color(mean_radiance(scene), mean_radiance(plain), 0.03);
 }
 
 TEST_CASE("A glossy wall makes no specks on the floor", "[caustics]") {
@@ -105,6 +145,8 @@ TEST_CASE("Gloss whose light would add little noise takes no photons", "[caustic
     Scene scene = lamplit_room();
     scene.root.lights = {PointLight{Rgb(0.001F), {0, 1, 0}}};
     add(scene, sphere({0.3F, 0.3F, 0.3F}, 0.02F, 8), plastic(0.3F));
+    // No face has it.
+    scene.materials.push_back(glass());
     const RenderContext context = context_for(scene, settings_for(scene, 16));
     CHECK_FALSE(context.prepared.caustic_sources().empty());
     CHECK_FALSE(context.caustics);

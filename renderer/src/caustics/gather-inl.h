@@ -133,7 +133,7 @@ RAYKILN_WIDE Mask may_find_photons(const PhotonMap& map, const Vec3& point, Floa
     }
     const Vec3 place = (point - broadcast(corner)) * scale;
     const auto term = [](Float coordinate, std::size_t axis) HWY_ATTR {
-        return truncate(min(max(coordinate, 0), Occupancy::last_cell)) * Occupancy::axis_factors[axis];
+        return truncate(min(max(coordinate, 0), 0x1p30F)) * Occupancy::axis_factors[axis];
     };
     const UInt bit = hash(term(place.x, 0) + term(place.y, 1) + term(place.z, 2) + level);
     const UInt word = gather(words.data(), (bit >> 5) & static_cast<std::uint32_t>(words.size() - 1));

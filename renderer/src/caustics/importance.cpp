@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <iterator>
 #include <memory>
 
 #include "integrator/path_tracer.h"
@@ -11,6 +12,8 @@ namespace raykiln {
 namespace {
 
 constexpr std::uint32_t pilot_paths = 4 * wave_size;
+/// Every so many of them are traced once more, which tells their noise.
+constexpr std::uint32_t repeat_stride = pilot_paths / wave_size;
 
 /// A cell's density counts once it has this many importons. It is cut down if it has many, and the photon is
 /// in a part of it that has none.
@@ -19,9 +22,6 @@ constexpr double unvisited_share = 1.0 / 8;
 
 /// A place in `ViewImportance::densities_`.
 std::size_t kind_of(bool in_medium, Detail detail) { return in_medium ? details.size() : detail; }
-
-/// Every so many of them are traced once more, which tells their noise.
-constexpr std::uint32_t repeat_stride = pilot_paths / wave_size;
 
 /// Returns the brightness of the paths, and then that of the repeats.
 std::vector<float> trace_pilot_paths(const RenderContext& context, std::vector<Importon>& importons) {
@@ -89,7 +89,14 @@ ViewImportance::ViewImportance(const RenderContext& context) {
     std::vector<Importon> importons;
     const std::vector<float> values = trace_pilot_paths(context, importons);
     brightness_ = typical_brightness(values);
-    noise_ = relative_variance(values, brightness_);
+    std::vector<float> lit;
+    std::ranges::copy_if(values, std::back_inserter(lit), [](float value) { return value > 0; });
+    // Caustics may be all the light that there is.
+    if (!lit.empty()) {
+        const double share = static_cast<double>(lit.size()) / static_cast<double>(values.size());
+        const double typical = typical_brightness(lit);
+        lit_ = {share, typical, relative_variance(values, typical) / share};
+    }
     std::erase_if(importons, [](const Importon& importon) { return !is_positive_number(importon.weight); });
 
     seen_points_.resize(importons.size());

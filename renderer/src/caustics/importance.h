@@ -8,6 +8,15 @@
 
 namespace raykiln {
 
+/// The samples that find light without photons. A small subject is judged by these, and not by the black
+/// around it.
+struct LitPart {
+    double share = 1;
+    double brightness = 0;
+    /// About their variance, relative to the square of their brightness.
+    double noise = 0;
+};
+
 /// How much the light at each place adds to the image, from where a few thousand paths would gather it (Peter
 /// and Pietrek 1998, "Importance driven construction of photon maps"). They cover the whole image, so that a
 /// crop learns the same.
@@ -21,8 +30,7 @@ public:
 
     /// Of a pixel, without photons and without the brightest parts of the image.
     [[nodiscard]] double brightness() const { return brightness_; }
-    /// About the variance of a sample without caustics, relative to the square of that.
-    [[nodiscard]] double noise() const { return noise_; }
+    [[nodiscard]] const LitPart& lit_part() const { return lit_; }
     [[nodiscard]] GatherRadii radii(Detail detail) const { return radii_[detail]; }
     /// The places that paths reach, and one of them.
     [[nodiscard]] const std::vector<V3f>& seen_points() const { return seen_points_; }
@@ -39,7 +47,7 @@ private:
     };
 
     double brightness_ = 0;
-    double noise_ = 0;
+    LitPart lit_;
     std::vector<V3f> seen_points_;
     std::array<GatherRadii, details.size()> radii_;
     /// One for each `Detail` on surfaces, and then one for media.

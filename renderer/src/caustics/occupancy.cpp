@@ -10,6 +10,9 @@ namespace {
 
 constexpr std::size_t most_filtered_points = 1U << 15U;
 
+/// With more, floats would not place a point within its cell.
+constexpr float most_cells_across = 0x1p18F;
+
 /// A point sets eight bits on each level, and shares many of those with its neighbours.
 constexpr std::size_t words_per_point = 8;
 
@@ -23,6 +26,9 @@ Occupancy::Occupancy(std::span<const V3f> points, const CellIndex& cells) {
     for (const V3f& point : points) {
         bounds.extendBy(point);
     }
+    if (!(bounds.size().length() < most_cells_across * cells.cell_size(cells.bottom_level()))) {
+        return;
+    }
     corner = bounds.min - V3f(cells.cell_size(cells.top_level()));
     words.resize(std::bit_ceil(points.size() * words_per_point));
     for (int level = cells.bottom_level(); level <= cells.top_level(); ++level) {
@@ -32,8 +38,7 @@ Occupancy::Occupancy(std::span<const V3f> points, const CellIndex& cells) {
             std::array<std::array<std::uint32_t, 2>, 3> terms{};
             for (int axis = 0; axis < 3; ++axis) {
                 const auto term = [&](float step) {
-                    return static_cast<std::uint32_t>(std::min(place[axis] + step, last_cell)) *
-                           axis_factors[axis];
+                    return static_cast<std::uint32_t>(place[axis] + step) * axis_factors[axis];
                 };
                 terms[axis] = {term(-0.5F), term(0.5F)};
             }

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <span>
 #include <vector>
@@ -12,14 +13,13 @@ namespace raykiln {
 /// scenes caustics are sparse, and a vector of vertices learns that from one gather.
 struct Occupancy {
     static constexpr std::array<std::uint32_t, 3> axis_factors{0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D};
-    static constexpr float last_cell = 0x1p30F;
 
     Occupancy(std::span<const V3f> points, const CellIndex& cells);
 
     /// Of all the grids. No search reaches a point from before it.
     V3f corner{0};
     /// The bit of a cell is set if a point lies within half a cell of it. Its place is the hash of the cell's
-    /// level and its coordinates times `axis_factors`. Empty if the points are too many for it to help.
+    /// level and its coordinates times `axis_factors`. Empty if the points are too many or too far apart.
     std::vector<std::uint32_t> words{};
 };
 

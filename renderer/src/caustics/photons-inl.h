@@ -45,6 +45,19 @@ RAYKILN_WIDE Float adjoint_factor(const Normals& normals, const Vec3& to_light, 
                    most);
 }
 
+/// The weight of a photon that an opaque surface reflects. Layers give their base what they do not reflect
+/// toward the viewer, and have normals of their own. So the BSDF is taken as a path would meet it, from the
+/// other end.
+inline HWY_NOINLINE Color reflected_weight(const RenderContext& context, const Scattering& bsdf,
+                                           const Vec3& to_light, const BsdfSample& next) {
+    const Normals& normals = bsdf.surface.normals;
+    const LayeredBsdf reversed(*bsdf.material, normals, next.direction, context.materials.albedo());
+    const Color weight =
+        select(next.pdf < infinity, reversed.evaluate(to_light).value / next.pdf, next.weight);
+    const Normals mirror{normals.geometric, normalize(to_light + next.direction)};
+    return zero_unless(is_not_black(next.weight), weight * adjoint_factor(mirror, to_light, next.direction));
+}
+
 /// Those of the facet by which a ray from the camera's side would go back toward the light.
 RAYKILN_WIDE Vec2 slopes_between(const Scattering& bsdf, const Vec3& to_light, const BsdfSample& next) {
     const Frame frame = slope_frame(bsdf.surface);
@@ -73,11 +86,14 @@ inline void scatter_photons(const RenderContext& context, const PathQueue& photo
                 const BsdfSample next =
                     bsdf.layered->sample(path.sampler.point(Decision::direction, path.depth), u_lobe);
                 const Turn turn = bsdf.turn_toward(next.direction, ~(next.pdf < infinity));
+                const Mask is_sharp = wanted & bsdf.material->layered & turn.is_sharp;
                 // Unlike radiance, power is not scaled by refraction.
                 weight = zero_unless(
-                    wanted & bsdf.material->layered & turn.is_sharp,
-                    next.weight *
-                        (square(next.eta) * adjoint_factor(surface.normals, landing.wo, next.direction)));
+                    is_sharp, next.weight * (square(next.eta) *
+                                             adjoint_factor(surface.normals, landing.wo, next.direction)));
+                if (const Mask is_opaque = is_sharp & ~bsdf.is_glass & ~turn.goes_through; any(is_opaque)) {
+                    weight = select(is_opaque, reflected_weight(context, bsdf, landing.wo, next), weight);
+                }
                 direction = next.direction;
                 blur = 1 / next.pdf;
                 slopes = slopes_between(bsdf, landing.wo, next);

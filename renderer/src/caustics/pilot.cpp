@@ -101,7 +101,7 @@ Round run_round(const RenderContext& context, const ViewImportance& importance, 
 }
 
 /// The variance that the caustics of small lights, and of wide lamps, would add to a sample if paths had to
-/// find them. It is relative to the square of the image's brightness.
+/// find them. It compares with `LitPart::noise`.
 struct PathNoise {
     double small = 0;
     double wide = 0;
@@ -109,10 +109,10 @@ struct PathNoise {
 
 PathNoise probe_path_noise(const RenderContext& context, const ViewImportance& importance, double pixels) {
     constexpr double usual_albedo = 0.5;
-    const PhotonSet set{coarse_detail, hash(context.settings.seed),
+    const PhotonSet set{fine_detail, hash(context.settings.seed),
                         static_cast<std::uint32_t>(fewest_pilot_photons)};
-    const double scale =
-        usual_albedo / (set.count * pixels * importance.brightness() * importance.brightness());
+    const LitPart& lit = importance.lit_part();
+    const double scale = usual_albedo / (set.count * pixels * lit.share * lit.brightness * lit.brightness);
     PathNoise noise;
     trace_photons(context, set, [&](std::span<const Deposit> deposits) {
         for (const Deposit& deposit : deposits) {
@@ -162,11 +162,12 @@ void plan_caustics(RenderContext& context) {
         caustics.plans[detail] = {.density = EmissionDensity(count / photons_per_bin),
                                   .radii = importance.radii(detail)};
     }
+    const LitPart& lit = importance.lit_part();
     if (!sources.has_specular) {
         if (const auto [small, wide] = probe_path_noise(context, importance, pixels);
-            wide <= wide_noise_share * importance.noise()) {
+            wide <= wide_noise_share * lit.noise) {
             caustics.lamp_scale = 1;
-            if (small <= glossy_noise_share * importance.noise()) {
+            if (small <= glossy_noise_share * lit.noise) {
                 context.caustics.reset();
                 return;
             }
@@ -178,7 +179,8 @@ void plan_caustics(RenderContext& context) {
         Round round = run_round(context, importance, set, number < trial_rounds);
         PhotonPlan& plan = caustics.plans[detail];
         plan.photons_per_sample =
-            photons_per_sample(round, set, importance.brightness(), pixels, !sources.has_specular);
+            sources.has_specular ? photons_per_sample(round, set, importance.brightness(), pixels, false)
+                                 : photons_per_sample(round, set, lit.brightness, pixels * lit.share, true);
         plan.density.learn(round.landed >= enough_landings ? round.bin_squares : round.miss_squares);
         return round;
     };

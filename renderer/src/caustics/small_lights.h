@@ -10,6 +10,7 @@ namespace raykiln {
 ///
 /// Any shares that sum to one give the same mean. So the solid angle is only a guess, on which all methods
 /// agree: a lamp's area over the square of the unfolded distance, times the sharpness of the receiver's lobe.
+/// A view may scale those areas, by `Caustics::lamp_scale`.
 inline constexpr float small_solid_angle = 0.04F;
 
 /// How a light looks from afar.

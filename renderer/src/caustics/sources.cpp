@@ -67,9 +67,7 @@ CausticSources::CausticSources(const Scene& scene, const Geometry& geometry, con
     }
     measure_lamps(lights);
     if (has_distant || has_local) {
-        const std::vector<Sharpness> sharpness = find_sharpness(scene);
-        has_specular = std::ranges::count(sharpness, Sharpness::specular) > 0;
-        find_casters(sharpness);
+        find_casters(find_sharpness(scene));
     }
 }
 
@@ -93,6 +91,7 @@ CausticSources::MeshCasters CausticSources::find_mesh_casters(const Mesh& mesh,
     for (std::uint32_t face = 0; face < mesh.materials.size(); ++face) {
         if (sharpness[mesh.materials[face]] != Sharpness::dull && face_area(corners(face)) > 0) {
             order.emplace_back(0, face);
+            has_specular = has_specular || sharpness[mesh.materials[face]] == Sharpness::specular;
             bounds.extendBy(centroid(face));
         }
     }

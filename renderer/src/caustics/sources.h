@@ -46,7 +46,7 @@ public:
     bool has_local = false;
     /// Whether any light is a point or a direction, or is hidden from the paths.
     bool has_unreachable_local = false;
-    /// Otherwise all the casters are glossy.
+    /// Whether any caster is more than glossy.
     bool has_specular = false;
 
 private:
@@ -67,8 +67,8 @@ private:
         std::vector<Patch> patches{};
     };
 
-    static MeshCasters find_mesh_casters(const Mesh& mesh, std::span<const Sharpness> sharpness,
-                                         std::size_t most_patches);
+    MeshCasters find_mesh_casters(const Mesh& mesh, std::span<const Sharpness> sharpness,
+                                  std::size_t most_patches);
     void place_patches();
     void measure_lamps(const LocalLights& lights);
     void find_casters(std::span<const Sharpness> sharpness);

@@ -83,7 +83,7 @@ void RayCaster::find_hits(PathQueue& paths, std::size_t first, RayKind kind, Con
             }
         }
     }
-    if (kind == RayKind::scattered && context_.materials.any_hidden_back()) {
+    if (kind != RayKind::camera && context_.materials.any_hidden_back()) {
         prefer_shown_sides(rays, hits);
     }
     if (context_.materials.any_sky()) {

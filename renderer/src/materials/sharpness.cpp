@@ -12,43 +12,35 @@
 namespace raykiln {
 namespace {
 
-struct ValueRange {
-    float least = 0;
-    float most = 1;
-};
-
 template <class Texel>
-ValueRange range_of_channel(const std::vector<Texel>& texels, std::size_t first, std::size_t stride) {
+float least_in_channel(const std::vector<Texel>& texels, std::size_t first, std::size_t stride) {
     Texel least = std::numeric_limits<Texel>::max();
-    Texel most = 0;
     for (std::size_t i = first; i < texels.size(); i += stride) {
         least = std::min(least, texels[i]);
-        most = std::max(most, texels[i]);
     }
     const float unit = std::is_integral_v<Texel> ? std::numeric_limits<Texel>::max() : 1;
-    return {std::max(static_cast<float>(least) / unit, 0.0F), static_cast<float>(most) / unit};
+    return std::max(static_cast<float>(least) / unit, 0.0F);
 }
 
 /// Of the number that a material takes from it.
-ValueRange range_of(const ImageTexture& texture) {
+float least_value(const ImageTexture& texture) {
     const bool takes_alpha = texture.channel == Channel::alpha;
     if (!texture.image || (takes_alpha && texture.image->channels % 2 != 0)) {
-        return {};
+        return 0;
     }
     const Image& image = *texture.image;
     const int color = image.channels >= 3 ? static_cast<int>(texture.channel) : 0;
-    const ValueRange range = std::visit(
+    const float least = std::visit(
         [&](const auto& texels) {
-            return range_of_channel(texels, takes_alpha ? image.channels - 1 : color, image.channels);
+            return least_in_channel(texels, takes_alpha ? image.channels - 1 : color, image.channels);
         },
         image.texels);
-    return texture.srgb && !takes_alpha ? ValueRange{decode_srgb(range.least), decode_srgb(range.most)}
-                                        : range;
+    return texture.srgb && !takes_alpha ? decode_srgb(least) : least;
 }
 
-/// `range` gives the values of a parameter. It is asked only where they matter.
-template <class Range>
-Sharpness sharpness_within(const Material& material, const Range& range) {
+/// `least` gives the lowest value of a parameter. It is asked only where that matters.
+template <class Least>
+Sharpness sharpness_within(const Material& material, const Least& least) {
     if (material.shading != Shading::lit || material.alpha_mode == AlphaMode::add ||
         !material.visibility.scattered) {
         return Sharpness::dull;
@@ -57,9 +49,8 @@ Sharpness sharpness_within(const Material& material, const Range& range) {
         return Sharpness::specular;
     }
     const bool reflects = material.metallic.factor > 0 || material.specular.factor > 0;
-    const float roughness =
-        std::min(reflects ? range(material.roughness).least : 1,
-                 material.clearcoat.factor > 0 ? range(material.clearcoat_roughness).least : 1);
+    const float roughness = std::min(reflects ? least(material.roughness) : 1,
+                                     material.clearcoat.factor > 0 ? least(material.clearcoat_roughness) : 1);
     if (roughness > sharp_mirror_roughness) {
         return Sharpness::dull;
     }
@@ -69,34 +60,35 @@ Sharpness sharpness_within(const Material& material, const Range& range) {
 }  // namespace
 
 bool could_be_sharp(const Material& material) {
-    return Sharpness::dull != sharpness_within(material, [](const Textured<float>& value) {
-               return value.texture == no_texture ? ValueRange{value.factor, value.factor} : ValueRange{};
-           });
+    const auto least = [](const Textured<float>& value) {
+        return value.texture == no_texture ? value.factor : 0;
+    };
+    return sharpness_within(material, least) != Sharpness::dull;
 }
 
 std::vector<Sharpness> find_sharpness(const Scene& scene) {
-    std::map<std::tuple<const Image*, Channel, bool>, ValueRange> known;
-    const auto range = [&](const Textured<float>& value) -> ValueRange {
+    std::map<std::tuple<const Image*, Channel, bool>, float> known;
+    const auto least = [&](const Textured<float>& value) -> float {
         if (value.texture == no_texture) {
-            return {value.factor, value.factor};
+            return value.factor;
         }
         const auto* texture = std::get_if<ImageTexture>(&scene.textures[value.texture]);
         if (texture == nullptr) {
-            return {};
+            return 0;
         }
         const auto [entry, is_new] =
             known.try_emplace({texture->image.get(), texture->channel, texture->srgb});
         if (is_new) {
-            entry->second = range_of(*texture);
+            entry->second = least_value(*texture);
         }
-        return {value.factor * entry->second.least, value.factor * entry->second.most};
+        return value.factor * entry->second;
     };
     std::vector<Sharpness> found;
     found.reserve(scene.materials.size());
     for (const Material& material : scene.materials) {
         const Sharpness mixed =
             material.mixed_material < found.size() ? found[material.mixed_material] : Sharpness::dull;
-        found.push_back(std::max(mixed, sharpness_within(material, range)));
+        found.push_back(std::max(mixed, sharpness_within(material, least)));
     }
     return found;
 }
