@@ -78,8 +78,9 @@ TEST_CASE("A fine ball is one light, which gives a floor its exact light from fe
     CHECK(context_for(scene, {}).local_lights.tree.nodes.size() == 1);
     check_every_pixel(render(scene, settings_for(scene, 8), 4), Rgb(1), 0.015);
 
-    scene.meshes.back() = sphere({0, 4, 0}, 0.5F, 6);
-    CHECK(context_for(scene, {}).local_lights.sampled_as.empty());
+    Scene coarse;
+    add(coarse, sphere({0, 4, 0}, 0.5F, 6), emitter(Rgb(64)));
+    CHECK(context_for(coarse, {}).local_lights.sampled_as.empty());
 }
 
 }  // namespace
