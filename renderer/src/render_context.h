@@ -79,6 +79,11 @@ struct RenderContext {
                                  : static_cast<std::uint32_t>(solids.size()) + geometry.material_at(hit);
     }
 
+    /// That of the lamp which a local light is part of, as the caustics count it.
+    [[nodiscard]] float lamp_area(std::uint32_t light) const {
+        return local_lights.lamp_areas[light] * caustics->lamp_scale;
+    }
+
     [[nodiscard]] const Material& material_at(const accel::Hit& hit) const {
         return materials[geometry.material_at(hit)];
     }

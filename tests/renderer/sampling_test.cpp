@@ -137,6 +137,31 @@ TEST_CASE("Each pair of dimensions is a (0, 2)-sequence", "[sampling]") {
     }
 }
 
+TEST_CASE("The first samples of an aligned square of pixels are a net too, however many", "[sampling]") {
+    const unsigned levels = GENERATE(1U, 2U, 3U, 4U);
+    const unsigned sample_bits = GENERATE(0U, 1U, 2U, 5U, 8U);
+    const unsigned m = 2 * levels + sample_bits;
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> points;
+    for (std::uint32_t first = 0; first < 1U << m; first += lanes) {
+        const UInt i = lane_numbers() + first;
+        const auto along = [&](UInt bits) { return (bits & ((1U << levels) - 1)) + (5U << levels); };
+        const FixedPoint2 point =
+            start_sample(m, along(i), along(i >> static_cast<int>(levels)), i >> static_cast<int>(2 * levels))
+                .fixed_point(Decision::sun, sample_bits);
+        for (std::size_t lane = 0; lane < lanes && first + lane < 1U << m; ++lane) {
+            points.emplace_back(per_lane(point.x)[lane], per_lane(point.y)[lane]);
+        }
+    }
+    for (unsigned x_bits = 0; x_bits <= m; ++x_bits) {
+        std::vector<bool> boxes(points.size());
+        for (const auto& [x, y] : points) {
+            boxes[(x >> (32 - x_bits) << (m - x_bits)) | (y >> (32 - m + x_bits))] = true;
+        }
+        CAPTURE(levels, sample_bits, x_bits);
+        CHECK(std::ranges::count(boxes, false) == 0);
+    }
+}
+
 TEST_CASE("Over the pixels, any two dimensions of a sample are uniform and independent", "[sampling]") {
     const std::uint32_t index = GENERATE(0U, 37U);
     const int pairing = GENERATE(0, 1, 2, 3);

@@ -86,7 +86,7 @@ inline HWY_NOINLINE GatheredPhotons choose_photons(const PhotonMaps& maps, const
     const PerLane<std::uint32_t> most = per_lane(most_scatterings);
     const Sampler sampler = path.sampler.branch(Branch::photons);
     const PerLane<std::uint32_t> random =
-        per_lane(hash(hash(sampler.pixel_seed + path.depth) + sampler.reversed_index));
+        per_lane(hash(hash(sampler.seed + path.depth) + sampler.reversed_index));
     const std::uint32_t both_sides = lane_bits(bsdf.transmits);
     const std::uint32_t coarse = lane_bits(is_coarse);
     std::array<std::optional<PhotonChooser>, lanes> choosers;

@@ -40,11 +40,7 @@ std::vector<float> trace_pilot_paths(const RenderContext& context, std::vector<I
             samples->y[i] = number * context.settings.size.y / pilot_paths;
             samples->index[i] = max_samples + first + i;
         }
-        context.kernels.start_paths(context, *samples, tracer->paths());
-        for (RayKind kind = RayKind::camera; tracer->paths().size > 0; kind = RayKind::scattered) {
-            tracer->find_hits(0, kind);
-            tracer->shade(0, kind);
-        }
+        tracer->trace(*samples);
     }
     importons.resize(kept_importons);
     std::vector<float> found(values.size());

@@ -18,15 +18,9 @@ constexpr std::size_t words_per_point = 8;
 
 }  // namespace
 
-Occupancy::Occupancy(std::span<const V3f> points, const CellIndex& cells) {
-    if (points.empty() || points.size() > most_filtered_points) {
-        return;
-    }
-    Box3f bounds;
-    for (const V3f& point : points) {
-        bounds.extendBy(point);
-    }
-    if (!(bounds.size().length() < most_cells_across * cells.cell_size(cells.bottom_level()))) {
+Occupancy::Occupancy(std::span<const V3f> points, const Box3f& bounds, const CellIndex& cells) {
+    if (points.empty() || points.size() > most_filtered_points ||
+        !(bounds.size().length() < most_cells_across * cells.cell_size(cells.bottom_level()))) {
         return;
     }
     corner = bounds.min - V3f(cells.cell_size(cells.top_level()));

@@ -14,7 +14,7 @@ namespace raykiln {
 struct Occupancy {
     static constexpr std::array<std::uint32_t, 3> axis_factors{0x9E3779B1, 0x85EBCA77, 0xC2B2AE3D};
 
-    Occupancy(std::span<const V3f> points, const CellIndex& cells);
+    Occupancy(std::span<const V3f> points, const Box3f& bounds, const CellIndex& cells);
 
     /// Of all the grids. No search reaches a point from before it.
     V3f corner{0};

@@ -14,6 +14,14 @@ std::vector<V3f> positions_of(std::span<const Photon> photons) {
     return positions;
 }
 
+Box3f bounds_of(std::span<const V3f> positions) {
+    Box3f bounds;
+    for (const V3f& position : positions) {
+        bounds.extendBy(position);
+    }
+    return bounds;
+}
+
 /// A cell is at least as wide as what is gathered, so that this touches no more than eight.
 CellIndex index_photons(std::span<const V3f> positions, GatherRadii radii, float radius_scale) {
     const float least = std::max(radii.least, std::ldexp(radii.most, -CellIndex::highest_level));
@@ -29,7 +37,8 @@ PhotonMap::PhotonMap(std::span<const Photon> unsorted, std::span<const V3f> posi
                      float scale)
     : radius_scale(scale),
       cells(index_photons(positions, radii, scale)),
-      occupancy(positions, cells),
+      bounds(bounds_of(positions)),
+      occupancy(positions, bounds, cells),
       x(unsorted.size() + max_lanes),
       y(x),
       z(x),
@@ -40,7 +49,6 @@ PhotonMap::PhotonMap(std::span<const Photon> unsorted, std::span<const V3f> posi
         const Photon& photon = photons.emplace_back(unsorted[number]);
         photon.position.getValue(x[place], y[place], z[place]);
         strengths[place] = photon.in_medium() ? -photon.strength() : photon.strength();
-        bounds.extendBy(photon.position);
     }
 }
 

@@ -59,6 +59,7 @@ public:
 
     float radius_scale;
     CellIndex cells;
+    Box3f bounds;
     Occupancy occupancy;
     /// In the order of the cells.
     std::vector<Photon> photons;
@@ -68,7 +69,6 @@ public:
     std::vector<float> z;
     /// Likewise their strengths, made negative in a medium.
     std::vector<float> strengths;
-    Box3f bounds;
 
 private:
     PhotonMap(std::span<const Photon> unsorted, std::span<const V3f> positions, GatherRadii radii,

@@ -80,11 +80,8 @@ void PhotonTracer::start_flights(Reach reach) {
         flight.to_light = start.to_light / distance;
         flight.source = start.position + start.to_light;
         flight.first_length = is_distant ? 0 : distance;
-        flight.light =
-            is_distant
-                ? LightSize{start.solid_angle}
-                : LightSize{context_.local_lights.lamp_areas[start.light] * context_.caustics->lamp_scale,
-                            start.light};
+        flight.light = is_distant ? LightSize{start.solid_angle}
+                                  : LightSize{context_.lamp_area(start.light), start.light};
         const float cosine = std::abs(flight.to_light.dot(start.normal));
         if (start.weight == Rgb(0) || !(cosine > 0) || (is_distant && !flight.light.is_small_at(1))) {
             continue;
@@ -115,7 +112,7 @@ void PhotonTracer::start_flights(Reach reach) {
             photons_.throughput.set(i, Rgb(1));
             photons_.interior[i] = queue.interior[ray];
             photons_.depth[i] = 0;
-            photons_.pixel_seed[i] = starts_[slot].seed;
+            photons_.sampler_seed[i] = starts_[slot].seed;
             photons_.reversed_index[i] = starts_[slot].reversed_index;
             photons_.slot[i] = slot;
         }
@@ -150,7 +147,7 @@ void PhotonTracer::advance(const PhotonSet& set, Reach reach, std::vector<Deposi
         }
         flight.length = depth == 0 ? flight.first_length : flight.length + hit.t;
         if (depth > 0 && (bounce.flags & PhotonBounce::lands) != 0) {
-            deposit(i, set.detail, reach, deposits);
+            deposit(i, set, reach, deposits);
         } else if (set.target && std::isinf(hit.t)) {
             deposits.push_back(miss_of(i, *set.target));
         }
@@ -173,14 +170,14 @@ void PhotonTracer::advance(const PhotonSet& set, Reach reach, std::vector<Deposi
                                .direction = to_array(bounce.direction)};
         photons_.throughput.set(kept, throughput / survival);
         photons_.depth[kept] = depth + 1;
-        photons_.pixel_seed[kept] = photons_.pixel_seed[i];
+        photons_.sampler_seed[kept] = photons_.sampler_seed[i];
         photons_.reversed_index[kept] = photons_.reversed_index[i];
         photons_.slot[kept++] = photons_.slot[i];
     }
     photons_.size = kept;
 }
 
-void PhotonTracer::deposit(std::size_t i, Detail detail, Reach reach, std::vector<Deposit>& deposits) {
+void PhotonTracer::deposit(std::size_t i, const PhotonSet& set, Reach reach, std::vector<Deposit>& deposits) {
     const Flight& flight = flights_[photons_.slot[i]];
     const bool in_medium = !photons_.hits[i];
     Rgb power = flight.power * photons_.throughput.at(i);
@@ -198,23 +195,28 @@ void PhotonTracer::deposit(std::size_t i, Detail detail, Reach reach, std::vecto
     }
     if (const float sum = power.x + power.y + power.z; !(sum > 0 && std::isfinite(sum)) ||
                                                        !flight.light.is_small_at(flight.length) ||
-                                                       (in_medium && detail == coarse_detail)) {
+                                                       (in_medium && set.detail == coarse_detail)) {
         return;
     }
-    const float lamp_scale = flight.light.is_distant() ? 1 : context_.caustics->lamp_scale;
-    const double glare = brightness(starts_[photons_.slot[i]].weight * photons_.throughput.at(i)) /
-                         (flight.light.solid_angle_at(flight.first_length) / lamp_scale + flight.blur);
     deposits.push_back(
         {{bounces_[i].position, flight.light.solid_angle_at(flight.length), power,
           Imath::Vec3<std::int8_t>(bounces_[i].geometric_normal * (in_medium ? 0.0F : 127)),
           static_cast<std::uint8_t>(photons_.depth[i]), -to_vector(photons_.rays[i].direction)},
          flight.number,
-         static_cast<float>(glare),
+         set.measures_glare ? glare_of(i) : 0,
          flight.light.is_distant(),
          flight.is_refracted ? flight.refractor : Deposit::no_refractor});
-    if (detail == fine_detail && flight.is_refracted && context_.caustics->is_calm[flight.refractor] != 0) {
+    if (set.detail == fine_detail && flight.is_refracted &&
+        context_.caustics->is_calm[flight.refractor] != 0) {
         ask_walk(i, reach, deposits);
     }
+}
+
+float PhotonTracer::glare_of(std::size_t i) const {
+    const Flight& flight = flights_[photons_.slot[i]];
+    const float lamp_scale = flight.light.is_distant() ? 1 : context_.caustics->lamp_scale;
+    return static_cast<float>(brightness(starts_[photons_.slot[i]].weight * photons_.throughput.at(i)) /
+                              (flight.light.solid_angle_at(flight.first_length) / lamp_scale + flight.blur));
 }
 
 Deposit PhotonTracer::miss_of(std::size_t i, const V3f& target) const {

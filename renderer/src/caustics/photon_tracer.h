@@ -22,6 +22,7 @@ struct PhotonSet {
     std::uint32_t count = 0;
     /// If this is set, a photon that leaves the scene is deposited as a *miss* where it passes nearest to it.
     std::optional<V3f> target{};
+    bool measures_glare = false;
 };
 
 /// A photon where it lands.
@@ -31,7 +32,7 @@ struct Deposit {
     /// Its power is for a set of one.
     Photon photon{};
     std::uint32_t number = 0;
-    /// About the radiance that a path would see, if it took the photon's way back.
+    /// About the radiance that a path would see, if it took the photon's way back. Only if the set asks.
     float glare = 0;
     bool is_distant = false;
     /// The last glass on its way, if it has only gone through glass.
@@ -82,7 +83,8 @@ private:
     void choose_lights(const PhotonSet& set, std::uint32_t first, std::uint32_t end, Reach reach);
     void start_flights(Reach reach);
     void advance(const PhotonSet& set, Reach reach, std::vector<Deposit>& deposits);
-    void deposit(std::size_t i, Detail detail, Reach reach, std::vector<Deposit>& deposits);
+    void deposit(std::size_t i, const PhotonSet& set, Reach reach, std::vector<Deposit>& deposits);
+    [[nodiscard]] float glare_of(std::size_t i) const;
     [[nodiscard]] Deposit miss_of(std::size_t i, const V3f& target) const;
     [[nodiscard]] bool goes_on(std::size_t i) const;
     void ask_walk(std::size_t i, Reach reach, std::vector<Deposit>& deposits);

@@ -5,6 +5,7 @@
 #include <bit>
 #include <cmath>
 #include <map>
+#include <optional>
 
 #include "caustics/importance.h"
 #include "caustics/photon_sets.h"
@@ -109,8 +110,9 @@ struct PathNoise {
 
 PathNoise probe_path_noise(const RenderContext& context, const ViewImportance& importance, double pixels) {
     constexpr double usual_albedo = 0.5;
-    const PhotonSet set{fine_detail, hash(context.settings.seed),
-                        static_cast<std::uint32_t>(fewest_pilot_photons)};
+    const PhotonSet set{.seed = hash(context.settings.seed),
+                        .count = static_cast<std::uint32_t>(fewest_pilot_photons),
+                        .measures_glare = true};
     const LitPart& lit = importance.lit_part();
     const double scale = usual_albedo / (set.count * pixels * lit.share * lit.brightness * lit.brightness);
     PathNoise noise;
@@ -127,17 +129,33 @@ PathNoise probe_path_noise(const RenderContext& context, const ViewImportance& i
     return noise;
 }
 
+/// For a view whose casters are all glossy, the `Caustics::lamp_scale` at which photons pay, if there is one.
+std::optional<float> lamp_scale_for_gloss(const RenderContext& context, const ViewImportance& importance,
+                                          double pixels) {
+    const auto [small, wide] = probe_path_noise(context, importance, pixels);
+    const double noise = importance.lit_part().noise;
+    if (!(wide <= wide_noise_share * noise)) {
+        return wide_lamp_scale;
+    }
+    return small <= glossy_noise_share * noise ? std::nullopt : std::optional(1.0F);
+}
+
 /// The number that gives the least error for the time, if a photon costs as much as a sample: each method
 /// gets work in proportion to its deviation (Neyman 1934).
-double photons_per_sample(const Round& round, const PhotonSet& set, double brightness, double pixels,
-                          bool is_glossy) {
+double photons_per_sample(const Round& round, const PhotonSet& set, double brightness, double pixels) {
     const double deviation = std::sqrt(round.unwalked_squares * set.count / pixels_per_photon);
     const double best =
         deviation > 0 ? deviation / (path_deviation * (brightness + round.unwalked / pixels)) : 0;
+    return std::clamp(best, fewest_for_a_sample * pixels, most_for_a_sample * pixels);
+}
+
+double glossy_photons_per_sample(const Round& round, const PhotonSet& set, const LitPart& lit,
+                                 double pixels) {
+    const double lit_pixels = pixels * lit.share;
     const double share =
-        is_glossy && round.unwalked > 0 ? round.unwalked / (brightness * pixels + round.unwalked) : 0;
-    const double fewest = std::clamp(std::sqrt(share), fewest_for_a_sample, most_for_rare_photons);
-    return std::clamp(best, fewest * pixels, most_for_a_sample * pixels);
+        round.unwalked > 0 ? round.unwalked / (lit.brightness * lit_pixels + round.unwalked) : 0;
+    return std::max(photons_per_sample(round, set, lit.brightness, lit_pixels),
+                    std::min(std::sqrt(share), most_for_rare_photons) * lit_pixels);
 }
 
 }  // namespace
@@ -162,25 +180,22 @@ void plan_caustics(RenderContext& context) {
         caustics.plans[detail] = {.density = EmissionDensity(count / photons_per_bin),
                                   .radii = importance.radii(detail)};
     }
-    const LitPart& lit = importance.lit_part();
     if (!sources.has_specular) {
-        if (const auto [small, wide] = probe_path_noise(context, importance, pixels);
-            wide <= wide_noise_share * lit.noise) {
-            caustics.lamp_scale = 1;
-            if (small <= glossy_noise_share * lit.noise) {
-                context.caustics.reset();
-                return;
-            }
+        const std::optional<float> scale = lamp_scale_for_gloss(context, importance, pixels);
+        if (!scale) {
+            context.caustics.reset();
+            return;
         }
+        caustics.lamp_scale = *scale;
     }
     const auto learn = [&](Detail detail, std::uint32_t number) {
         const PhotonSet set{detail, hash(hash(context.settings.seed + detail) + number), count,
                             importance.seen_point()};
         Round round = run_round(context, importance, set, number < trial_rounds);
         PhotonPlan& plan = caustics.plans[detail];
-        plan.photons_per_sample =
-            sources.has_specular ? photons_per_sample(round, set, importance.brightness(), pixels, false)
-                                 : photons_per_sample(round, set, lit.brightness, pixels * lit.share, true);
+        plan.photons_per_sample = sources.has_specular
+                                      ? photons_per_sample(round, set, importance.brightness(), pixels)
+                                      : glossy_photons_per_sample(round, set, importance.lit_part(), pixels);
         plan.density.learn(round.landed >= enough_landings ? round.bin_squares : round.miss_squares);
         return round;
     };

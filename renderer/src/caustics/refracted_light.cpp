@@ -39,7 +39,8 @@ void RefractedLight::choose_connections(const ShadowQueue& queue) {
         const std::size_t vertex = queue.aim[chain.ray].path - first_vertex_;
         const std::uint32_t kind =
             (vertices_.arrival[vertex].flags & Arrival::is_beam_point) + queue.aim[chain.ray].light.light;
-        std::uint32_t seed = hash(hash(hash(vertices_.pixel_seed[vertex]) ^ vertices_.depth[vertex]) + kind);
+        std::uint32_t seed =
+            hash(hash(hash(vertices_.sampler_seed[vertex]) ^ vertices_.depth[vertex]) + kind);
         const auto next_number = [&] { return stratified_number(++seed, vertices_.reversed_index[vertex]); };
         if (const float chance = survival_chance(chain); chance < 1 && next_number() >= chance) {
             continue;

@@ -91,7 +91,6 @@ CausticSources::MeshCasters CausticSources::find_mesh_casters(const Mesh& mesh,
     for (std::uint32_t face = 0; face < mesh.materials.size(); ++face) {
         if (sharpness[mesh.materials[face]] != Sharpness::dull && face_area(corners(face)) > 0) {
             order.emplace_back(0, face);
-            has_specular = has_specular || sharpness[mesh.materials[face]] == Sharpness::specular;
             bounds.extendBy(centroid(face));
         }
     }
@@ -107,6 +106,7 @@ CausticSources::MeshCasters CausticSources::find_mesh_casters(const Mesh& mesh,
     for (const auto& [code, face] : order) {
         const double area = face_area(corners(face));
         casters.faces.push_back(face);
+        casters.has_specular = casters.has_specular || sharpness[mesh.materials[face]] == Sharpness::specular;
         casters.area += area;
         casters.root_area += sizes.emplace_back(area, std::sqrt(area)).y;
     }
@@ -135,6 +135,7 @@ void CausticSources::find_casters(std::span<const Sharpness> sharpness) {
         if (!casters.faces.empty()) {
             const double scale = transform ? std::cbrt(std::abs(transform->determinant())) : 1;
             instances_.push_back(number);
+            has_specular = has_specular || casters.has_specular;
             sizes.emplace_back(casters.area * scale * scale, casters.root_area * scale);
         }
     }

@@ -65,10 +65,11 @@ private:
         double area = 0;
         double root_area = 0;
         std::vector<Patch> patches{};
+        bool has_specular = false;
     };
 
-    MeshCasters find_mesh_casters(const Mesh& mesh, std::span<const Sharpness> sharpness,
-                                  std::size_t most_patches);
+    static MeshCasters find_mesh_casters(const Mesh& mesh, std::span<const Sharpness> sharpness,
+                                         std::size_t most_patches);
     void place_patches();
     void measure_lamps(const LocalLights& lights);
     void find_casters(std::span<const Sharpness> sharpness);

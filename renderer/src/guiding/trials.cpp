@@ -51,11 +51,7 @@ public:
             samples_.index[i] = (2 + i % 2) * max_samples + pair;
             wave.tile_of_slot[i] = (y * tiles_across >> 32U) * tiles_across + (x * tiles_across >> 32U);
         }
-        context_.kernels.start_paths(context_, samples_, tracer_.paths());
-        for (RayKind kind = RayKind::camera; tracer_.paths().size > 0; kind = RayKind::scattered) {
-            tracer_.find_hits(0, kind);
-            tracer_.shade(0, kind);
-        }
+        tracer_.trace(samples_);
         wave.lessons = recorder_.finish();
     }
 

@@ -202,7 +202,7 @@ private:
              bits &= bits - 1) {
             const int lane = std::countr_zero(bits);
             if (const std::uint32_t light = lights.light_at(paths_.hits[first + lane]); light != no_light) {
-                areas[lane] = lights.lamp_areas[light] * context_.caustics->lamp_scale;
+                areas[lane] = context_.lamp_area(light);
             }
         }
         return load(areas.data());

@@ -53,6 +53,14 @@ std::span<const Contribution> PathTracer::shade(std::size_t first, RayKind kind)
     return shade_queue(paths_, first, kind == RayKind::camera);
 }
 
+void PathTracer::trace(const SampleQueue& samples) {
+    context_.kernels.start_paths(context_, samples, paths_);
+    for (RayKind kind = RayKind::camera; paths_.size > 0; kind = RayKind::scattered) {
+        find_hits(0, kind);
+        shade(0, kind);
+    }
+}
+
 std::span<const Contribution> PathTracer::shade_queue(PathQueue& paths, std::size_t first, bool coherent) {
     if (refracted_) {
         refracted_->keep_vertices(paths, first);

@@ -29,6 +29,9 @@ public:
     /// call.
     std::span<const Contribution> shade(std::size_t first, RayKind kind);
 
+    /// Starts the samples, and follows them until all have ended.
+    void trace(const SampleQueue& samples);
+
     /// Empties the queue.
     void add_light(ContributionQueue& queue);
 

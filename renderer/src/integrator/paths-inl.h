@@ -43,7 +43,7 @@ RAYKILN_WIDE Path load_path(const PathQueue& queue, std::size_t i) {
             load(&queue.pdf[i]),
             load(&queue.importance[i]),
             load(&queue.depth[i]),
-            {load(&queue.pixel_seed[i]), load(&queue.reversed_index[i])},
+            {load(&queue.sampler_seed[i]), load(&queue.reversed_index[i])},
             load(&queue.slot[i])};
 }
 
@@ -62,7 +62,7 @@ RAYKILN_WIDE void append(PathQueue& queue, Mask active, const Path& path, const 
     store(pack(path.pdf), &queue.pdf[i]);
     store(pack(path.importance), &queue.importance[i]);
     store(pack(path.depth), &queue.depth[i]);
-    store(pack(path.sampler.pixel_seed), &queue.pixel_seed[i]);
+    store(pack(path.sampler.seed), &queue.sampler_seed[i]);
     store(pack(path.sampler.reversed_index), &queue.reversed_index[i]);
     store(pack(path.slot), &queue.slot[i]);
     queue.size = i + pack.count();

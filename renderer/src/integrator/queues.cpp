@@ -19,7 +19,7 @@ std::size_t PathQueue::add_copies(const PathQueue& from, std::size_t first, std:
     copy(from.throughput.y, throughput.y);
     copy(from.throughput.z, throughput.z);
     copy(from.depth, depth);
-    copy(from.pixel_seed, pixel_seed);
+    copy(from.sampler_seed, sampler_seed);
     copy(from.reversed_index, reversed_index);
     copy(from.slot, slot);
     copy(from.interior, interior);

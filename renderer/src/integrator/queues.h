@@ -51,7 +51,7 @@ struct PathQueue {
     Column<float> importance{};
     /// The scatterings so far.
     Column<std::uint32_t> depth{};
-    Column<std::uint32_t> pixel_seed{};
+    Column<std::uint32_t> sampler_seed{};
     Column<std::uint32_t> reversed_index{};
     /// The `Receiver` that the ray left. Kept only if emitters are sampled.
     Columns3<queue_capacity> last_position{};

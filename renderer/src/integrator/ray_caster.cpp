@@ -22,8 +22,9 @@ constexpr float most_passes_of_emitter = 0.5F;
 
 /// A number in [0, 1) for a path and a face. A pixel's samples are stratified on each face.
 float number_for(const PathQueue& paths, std::size_t i, const accel::Hit& hit) {
-    return stratified_number(hash(hash(hash(paths.pixel_seed[i] + paths.depth[i]) + hit.instance) + hit.face),
-                             paths.reversed_index[i]);
+    return stratified_number(
+        hash(hash(hash(paths.sampler_seed[i] + paths.depth[i]) + hit.instance) + hit.face),
+        paths.reversed_index[i]);
 }
 
 std::uint32_t mask_of(RayKind kind) {
@@ -124,7 +125,7 @@ void RayCaster::stop_at_collisions(const Cast& cast, std::size_t first) {
 FreeFlight RayCaster::start_flight(const Cast& cast, std::size_t path) const {
     const PathQueue& paths = cast.paths;
     const Beams in_media = paths.depth[path] <= dense_beam_depth ? Beams::in_all_media : Beams::in_thin_media;
-    const std::uint32_t seed = hash(~paths.pixel_seed[path] + paths.depth[path]);
+    const std::uint32_t seed = hash(~paths.sampler_seed[path] + paths.depth[path]);
     return {context_.media,
             paths.rays[path],
             paths.throughput.at(path),

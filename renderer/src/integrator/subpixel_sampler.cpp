@@ -20,7 +20,7 @@ V2f fragment_numbers(std::uint32_t pixel_seed, std::uint32_t index) {
 
 void SubpixelSampler::aim(std::span<const EmitterFragment> fragments, const SampleRun& run,
                           std::uint32_t index, const PathQueue& paths, std::size_t i) {
-    const V2f u = fragment_numbers(paths.pixel_seed[i], index);
+    const V2f u = fragment_numbers(paths.sampler_seed[i] + place_in_block(paths.reversed_index[i]), index);
     const float total = fragments.back().sum_so_far;
     const float target = u.x * total;
     const auto fragment = std::ranges::upper_bound(fragments.first(fragments.size() - 1), target, {},
@@ -38,7 +38,7 @@ void SubpixelSampler::aim(std::span<const EmitterFragment> fragments, const Samp
     rays_.throughput.set(
         ray, Rgb(filter_density(context_.settings.filter, offset) * total / fragment->brightness));
     rays_.pdf[ray] = std::numeric_limits<float>::infinity();
-    rays_.pixel_seed[ray] = paths.pixel_seed[i];
+    rays_.sampler_seed[ray] = paths.sampler_seed[i];
     rays_.reversed_index[ray] = paths.reversed_index[i];
     rays_.slot[ray] = paths.slot[i];
     targets_[ray] = fragment->light;

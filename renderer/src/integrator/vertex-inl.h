@@ -141,6 +141,7 @@ struct Highlight {
 struct Scattering {
     /// In a medium it has no clearance, and both normals are `wo`.
     Surface surface;
+    Vec3 wo;
     Lambert matte;
     Mask in_medium;
     HenyeyGreenstein phase;
@@ -184,8 +185,9 @@ struct Scattering {
     /// Toward a direction, which a perfectly smooth lobe chose in the lanes of `is_perfect`.
     RAYKILN_WIDE Turn turn_toward(const Vec3& wi, Mask is_perfect = first_lanes(0)) const {
         const Mask goes_through = transmits & ~in_medium & (dot(wi, surface.normals.geometric) < 0);
-        const Vec3 half = wi + phase.wo;
-        const Mask mirrors = is_sharp_mirror | coat.holds(half) | clearcoat.holds(half);
+        const Mask mirrors = layered != nullptr
+                                 ? is_sharp_mirror | coat.holds(wi + wo) | clearcoat.holds(wi + wo)
+                                 : first_lanes(0);
         return {is_perfect, is_perfect | (goes_through & is_glass) | (~goes_through & mirrors), is_glass,
                 goes_through};
     }
@@ -234,7 +236,7 @@ RAYKILN_WIDE void with_scattering(const RenderContext& context, const Landing& l
                    select(in_medium, 0, surface.clearance)};
     }
     Scattering scattering{
-        surface, {base_color, surface.normals}, in_medium, {landing.wo, state.anisotropy()}};
+        surface, landing.wo, {base_color, surface.normals}, in_medium, {landing.wo, state.anisotropy()}};
     const Mask layered = on_surface & landing.materials.have(Trait::layered);
     if (!any(layered)) {
         use(scattering);

@@ -52,17 +52,18 @@ enum class Branch : std::uint32_t { beam = 1, photons, dispersion, mix };
 
 /// The numbers of one sample of one pixel.
 struct Sampler {
-    UInt pixel_seed;
+    UInt seed;
+    /// See `place_in_block`.
     UInt reversed_index;
 
     RAYKILN_WIDE FixedPoint2 fixed_point(Decision decision, UInt depth) const {
         constexpr std::uint32_t golden_ratio = 0x9E3779B9;
         const UInt pair =
             depth * static_cast<std::uint32_t>(Decision::count) + static_cast<std::uint32_t>(decision);
-        const UInt seed = hash(pixel_seed + pair * golden_ratio);
-        const UInt index = reverse_bits(scramble_reversed(reversed_index, seed));
-        return {reverse_bits(scramble_reversed(index, hash(seed + 1U))),
-                reverse_bits(scramble_reversed(second_sobol_reversed(index), hash(seed + 2U)))};
+        const UInt own = hash(seed + pair * golden_ratio);
+        const UInt index = shuffled_index(reversed_index, own);
+        return {reverse_bits(scramble_reversed(index, hash(own + 1U))),
+                reverse_bits(scramble_reversed(second_sobol_reversed(index), hash(own + 2U)))};
     }
 
     RAYKILN_WIDE Vec2 point(Decision decision, UInt depth) const {
@@ -71,12 +72,18 @@ struct Sampler {
     }
 
     RAYKILN_WIDE Sampler branch(Branch which) const {
-        return {hash(pixel_seed ^ static_cast<std::uint32_t>(which)), reversed_index};
+        return {hash(seed ^ static_cast<std::uint32_t>(which)), reversed_index};
     }
 };
 
+/// Indices from 2^24 on, which are those of trial paths, get seeds of their own.
 RAYKILN_WIDE Sampler start_sample(std::uint32_t seed, UInt x, UInt y, UInt index) {
-    return {hash(hash(hash(seed) + y) + x), reverse_bits(index)};
+    // Diagonal neighbours follow each other on the curve, so that neither axis is favoured.
+    UInt spread = (x & 15U) | (((x ^ y) & 15U) << 8);
+    spread = (spread | (spread << 2)) & 0x3333U;
+    spread = (spread | (spread << 1)) & 0x5555U;
+    return {hash(hash(hash(seed) + (y >> 4)) + (x >> 4) + (index & 0xFF000000U)),
+            reverse_bits(((spread | (spread >> 7)) << 24) | (index & 0xFFFFFFU))};
 }
 
 }  // namespace raykiln::HWY_NAMESPACE

@@ -7,7 +7,6 @@
 namespace raykiln {
 
 using Bits = std::uint32_t;
-#include "sampling/scramble_steps.h"
 
 /// A 32-bit fraction as a float in [0, 1).
 [[nodiscard]] constexpr float unit_float(std::uint32_t fraction) {
@@ -21,9 +20,12 @@ using Bits = std::uint32_t;
     return __builtin_bswap32(x);
 }
 
-/// A number in [0, 1) for one sample. A pixel's samples are stratified for each seed.
+#include "sampling/scramble_steps.h"
+
+/// A number in [0, 1) for one sample. The samples of a pixel, and of its neighbours, are stratified for each
+/// seed.
 [[nodiscard]] inline float stratified_number(std::uint32_t seed, std::uint32_t reversed_index) {
-    const std::uint32_t index = reverse_bits(scramble_reversed(reversed_index, seed));
+    const std::uint32_t index = shuffled_index(reversed_index, seed);
     return unit_float(reverse_bits(scramble_reversed(index, hash(seed + 1))));
 }
 
