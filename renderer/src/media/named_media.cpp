@@ -36,8 +36,7 @@ void MediumBoundaries::add(const Shell& shell, const RenderInstance& instance) {
     }
     const Transform transform = instance.transform.value_or(Transform(M44d()));
     const double scale = std::cbrt(std::abs(transform.determinant()));
-    const V3d facing =
-        transform.normal(shell.area_vector.normalized()).normalized() * (transform.mirrored ? -1.0F : 1.0F);
+    const V3d facing = facing_of(shell, transform);
     for (const auto& [number, side] :
          {std::pair(material.inside_medium, 1.0), std::pair(material.outside_medium, -1.0)}) {
         if (number != no_medium) {

@@ -32,6 +32,12 @@ struct MeshShells {
     std::vector<std::uint32_t> shell_of_face{};
 };
 
+/// The unit vector along a placed shell's `area_vector`.
+[[nodiscard]] inline V3f facing_of(const Shell& shell, const Transform& transform) {
+    return transform.normal(shell.area_vector.normalized()).normalized() *
+           (transform.mirrored ? -1.0F : 1.0F);
+}
+
 /// Of the mesh of one of the geometry's instances.
 [[nodiscard]] MeshShells find_shells(const Geometry& geometry, std::uint32_t instance,
                                      const std::vector<Material>& materials);

@@ -34,9 +34,7 @@ PlacedShell place_shell(const Shell& shell, const RenderInstance& instance, cons
     const Transform transform = instance.transform.value_or(Transform(M44d()));
     const Box3f box = transform.bounds(shell.bounds);
     const float diagonal = box.size().length();
-    const V3f facing =
-        transform.normal(shell.area_vector.normalized()).normalized() * (transform.mirrored ? -1.0F : 1.0F);
-    const bool is_water_surface = shell.is_flat() && facing.dot(up) > 0.9F;
+    const bool is_water_surface = shell.is_flat() && facing_of(shell, transform).dot(up) > 0.9F;
 
     Medium medium{material.absorption, material.scattering, material.scattering_anisotropy};
     if (is_water_surface) {
