@@ -26,7 +26,7 @@ std::string samples_text(const Rendering& rendering) {
 std::string lighting_text(const JobResult& result) {
     std::string text;
     if (result.studio == StudioUse::none) {
-        text = " in the scene's own light";
+        text = " without studio lighting";
     } else if (result.studio) {
         text = result.studio == StudioUse::plain
                    ? " with studio lighting"

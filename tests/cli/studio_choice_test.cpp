@@ -174,7 +174,7 @@ TEST_CASE("An engine's choice for a view does not depend on the views before it"
 TEST_CASE("Crops, shards and resumes make the same choice, and the summary names it", "[studio choice]") {
     const auto [name, summary] =
         GENERATE(table<std::string, std::string>({{"led-on-model.obj", "with studio lighting\n"},
-                                                  {"panel-lit-room.gltf", "own light"},
+                                                  {"panel-lit-room.gltf", "without studio"},
                                                   {"enclosed-room.gltf", "fill lamps"}}));
     const std::string scene = path_of(name);
     const TempFolder folder;
