@@ -205,6 +205,27 @@ TEST_CASE("The environment lights by the integral of its image, beside a sun too
     check_color(meter_reading(scene, 1024), Rgb(0.25F + (with_sun ? 5.0F : 3.0F) * one_over_pi), 0.01);
 }
 
+TEST_CASE("Metal samples the faint lamp that it mirrors, and not the bright window", "[environment]") {
+    // The camera looks down at 45 degrees, and so sees the lamp. The window is behind it.
+    constexpr int height = 64;
+    const auto reading = [](float lamp, float window, std::uint32_t seed) {
+        std::vector<float> texels(std::size_t{2} * height * height);
+        texels[(2 * height * height + 4 * height) / 4] = lamp;
+        texels[2 * height * height / 4 + 4] = window;
+        Scene scene{.root = {.lights = {environment_of({2 * height, height, 1, texels})}},
+                    .cameras = {spot_camera({0, 1, 1})}};
+        add(scene, ground(1), metal(Rgb(1), 0.3F));
+        RenderSettings settings = settings_for(scene, 16);
+        settings.seed = seed;
+        return render(scene, settings, 16);
+    };
+    const Film both = reading(100, 10000, 0);
+    const Rgb expected = mean_of(reading(100, 0, 1)) + mean_of(reading(0, 10000, 2));
+    check_color(mean_of(both), expected, 0.02);
+    // By flux alone, one sample in 100 would go to the lamp, and most pixels would miss it.
+    check_every_pixel(both, expected, 0.35);
+}
+
 TEST_CASE("A backdrop hides the sky from the camera, and lights nothing", "[environment]") {
     Scene scene = light_meter();
     EnvironmentLight backdrop = environment_of({2, 1, 1, std::vector{7.0F, 7.0F}});

@@ -343,8 +343,11 @@ TEST_CASE("Lights are sampled by the density that they divide by", "[sampling]")
         const Environment sky({.image = std::make_shared<Image>(Image{13, 7, 1, texels}),
                                .parent_from_light = {1, 0, 0, 0, 0, 1, 0, -1, 0}});
         const Vec3 normal = at_polar_angle(1);
+        const GlossLobe lobe{GENERATE(0.0F, 1.0F), at_polar_angle(2), 0.2F};
+        const EnvironmentSampler sampler(sky, normal, first_lanes(0), lobe);
         const auto importance = [&](const Environment::Region& region) {
-            return region_cosine(region, normal, first_lanes(0));
+            return lerp(region_cosine(region, normal, first_lanes(0)), region_gloss(region, lobe),
+                        0.9F * lobe.share);
         };
         Float total = 0;
         for (const Environment::Region& region : sky.regions) {
@@ -364,9 +367,9 @@ TEST_CASE("Lights are sampled by the density that they divide by", "[sampling]")
         };
         std::size_t disagreements = 0;
         const auto sample = [&](Random& random) {
-            const auto [w, value, pdf_ratio] =
-                sample_environment(sky, normal, first_lanes(0), random.point());
+            const auto [w, value, pdf_ratio] = sampler.sample(random.point());
             const Float error = abs(value.pdf * pdf_ratio / density(w) - 1) +
+                                abs(sampler.pdf_ratio(w) / pdf_ratio - 1) +
                                 length(value.radiance - look_up_environment(sky, w, true).radiance);
             disagreements += first(error) < 1e-3F ? 0 : 1;
             return w;

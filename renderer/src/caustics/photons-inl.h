@@ -27,8 +27,8 @@ inline void choose_photon_lights(const RenderContext& context, std::span<PhotonS
         const Surface surface{position, {normal, normal}, active, 0};
         const Sampler sampler{as_uint(seed), as_uint(reversed_index)};
         const LightSample light = is_distant
-                                      ? sample_distant_lights(context.distant_lights, surface, active,
-                                                              sampler.point(Decision::sun, 0U))
+                                      ? DistantSampler(context.distant_lights, surface, active)
+                                            .sample(sampler.point(Decision::sun, 0U))
                                       : sample_local_lights(context, surface, active, active,
                                                             sampler.fixed_point(Decision::local_light, 0U));
         store_quad({light.shadow_ray.direction, light.solid_angle}, own, offsetof(PhotonStart, to_light));

@@ -138,9 +138,9 @@ private:
         const Mask escaped = active & ~show_background(active & (path.depth < 1U), path, first, 1);
         if (any(escaped)) {
             const Vec3 direction = load_quad(&paths_.rays[first], offsetof(accel::Ray, direction)).xyz;
-            const Color radiance =
-                distant_radiance(context_.distant_lights, direction, path.pdf, path.depth > 0U,
-                                 [](Float /*solid_angle*/) HWY_ATTR { return Float(1); });
+            const Color radiance = distant_radiance(context_.distant_lights, direction, path.pdf,
+                                                    load(&paths_.environment_ratio[first]), path.depth > 0U,
+                                                    [](Float /*solid_angle*/) HWY_ATTR { return Float(1); });
             append(lights_.emission, Packer(escaped & is_not_black(radiance)),
                    clamped(context_.settings, path.throughput * radiance, path.depth), path.slot);
         }
@@ -171,7 +171,8 @@ private:
             return;
         }
         Color radiance =
-            distant_radiance(context_.distant_lights, -landing.wo, path.pdf, path.depth > 0U, distant_share);
+            distant_radiance(context_.distant_lights, -landing.wo, path.pdf,
+                             load(&paths_.environment_ratio[landing.first]), path.depth > 0U, distant_share);
         if (any(emits)) {
             const Float weight =
                 emission_weight(context_.local_lights, paths_, landing.first, emits) * local_share(emits);
@@ -231,9 +232,10 @@ private:
         if (guide) {
             numbers.steer(*guide, vertex.bsdf, vertex.is_lit);
         }
+        const DistantSampler distant(context_.distant_lights, surface, vertex.transmits, vertex.bsdf.gloss());
         if (numbers.samples_distant) {
             auto [u, weight] = numbers.distant_light;
-            LightSample light = sample_distant_lights(context_.distant_lights, surface, vertex.transmits, u);
+            LightSample light = distant.sample(u);
             if (context_.sun_shadow_map != nullptr) {
                 weight =
                     weight * sun_shadow_roulette(*context_.sun_shadow_map, surface.position, path.depth, u);
@@ -248,7 +250,7 @@ private:
             connect<false>(vertex, light, lights_.to_local);
         }
         if (!vertex.has_state || any(vertex.scatters)) {
-            extend(vertex, numbers, guide);
+            extend(vertex, numbers, guide, distant);
         }
     }
 
@@ -325,7 +327,7 @@ private:
 
     template <class Scatterer>
     RAYKILN_WIDE void extend(const Vertex<Scatterer>& vertex, const VertexNumbers& numbers,
-                             const std::optional<VertexGuide>& guide) {
+                             const std::optional<VertexGuide>& guide, const DistantSampler& distant) {
         const Path& path = vertex.path;
         const BsdfSample next = vertex.bsdf.sample(numbers.direction.u, numbers.lobe());
         Color throughput = path.throughput * next.weight;
@@ -340,6 +342,10 @@ private:
         const Mask survives = vertex.scatters & (numbers.roulette() < survival);
         if (context_.local_lights.samples_emitters()) {
             remember_receivers(paths_, survives, receiver_at(vertex.surface, vertex.transmits));
+        }
+        if (context_.distant_lights.environment_share > 0) {
+            store(Packer(survives)(distant.environment_ratio(next.direction)),
+                  &paths_.environment_ratio[paths_.size]);
         }
         if constexpr (Vertex<Scatterer>::has_state) {
             vertex.state->store_next(

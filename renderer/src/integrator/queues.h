@@ -46,6 +46,8 @@ struct PathQueue {
     Columns3<queue_capacity> throughput{};
     /// The density with which the ray's direction was sampled; infinite if light sampling cannot find it.
     Column<float> pdf{};
+    /// See `DistantSampler`. Kept only if an environment is sampled.
+    Column<float> environment_ratio{};
     /// What roulette multiplies the throughput by. It takes out the albedo of the first surface, and the
     /// scaling by refraction that the way out of the glass will undo.
     Column<float> importance{};

@@ -39,10 +39,12 @@ RAYKILN_WIDE void sample_floor_light(const RenderContext& context, const Footpri
                                      CatcherSamples& samples) {
     const Lambert white{all_three(1), floor.normals};
     const DistantLights& distant = context.distant_lights;
+    const DistantSampler sampler(distant, floor, first_lanes(0));
     const BsdfSample open = white.sample(path.sampler.point(Decision::direction, path.depth), 0);
-    samples.add({floor.position, open.direction, infinity},
-                sum(distant_radiance(distant, open.direction, open.pdf, lands,
-                                     [](Float /*solid_angle*/) HWY_ATTR { return Float(1); })));
+    samples.add(
+        {floor.position, open.direction, infinity},
+        sum(distant_radiance(distant, open.direction, open.pdf, sampler.environment_ratio(open.direction),
+                             lands, [](Float /*solid_angle*/) HWY_ATTR { return Float(1); })));
 
     // One sample of several lights would stand for whichever it has met.
     const std::size_t sources = distant.suns.size() + (distant.environment_share > 0 ? 1 : 0);
@@ -50,7 +52,7 @@ RAYKILN_WIDE void sample_floor_light(const RenderContext& context, const Footpri
     const Vec2 u = path.sampler.point(Decision::sun, path.depth);
     for (std::size_t i = 0; i < count; ++i) {
         const Float stratum = min((u.x + static_cast<float>(i)) / static_cast<float>(count), below_one);
-        const LightSample light = sample_distant_lights(distant, floor, first_lanes(0), {stratum, u.y});
+        const LightSample light = sampler.sample({stratum, u.y});
         const BsdfValue response = white.evaluate(light.direction);
         samples.add(light.shadow_ray, sum(light.weight * response.value) *
                                           mis_weight(light.pdf, response.pdf) / static_cast<float>(count));
@@ -93,10 +95,11 @@ inline HWY_NOINLINE void sample_catcher_lights(const RenderContext& context, con
     sample_floor_light(context, footprint, centre, path,
                        {select(lands, position, centre), {up, up}, lands, 0}, lands, samples);
 
-    const Color behind = context.settings.has_coverage()
-                             ? all_three(context.background_scale)
-                             : distant_radiance(context.distant_lights, direction, path.pdf, path.depth > 0U,
-                                                [](Float /*solid_angle*/) HWY_ATTR { return Float(1); });
+    const Color behind =
+        context.settings.has_coverage()
+            ? all_three(context.background_scale)
+            : distant_radiance(context.distant_lights, direction, path.pdf, 1, path.depth > 0U,
+                               [](Float /*solid_angle*/) HWY_ATTR { return Float(1); });
     // Each sample is divided by its own total. That is slightly biased, but keeps it from 0 to 1.
     const Color lost = path.throughput * behind * (square(nearness) * (3 - 2 * nearness) / samples.total);
     for (std::size_t i = 0; i < samples.count; ++i) {

@@ -172,6 +172,8 @@ struct Scattering {
         return layered != nullptr ? ~in_medium & layered->takes_matte(u_lobe) : ~in_medium;
     }
 
+    RAYKILN_WIDE GlossLobe gloss() const { return layered != nullptr ? layered->gloss() : GlossLobe{}; }
+
     RAYKILN_WIDE BsdfSample sample(const Vec2& u, Float u_lobe) const {
         const BsdfSample next = layered != nullptr ? layered->sample(u, u_lobe) : matte.sample(u, u_lobe);
         if (!any(in_medium)) {

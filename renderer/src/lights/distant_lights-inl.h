@@ -7,9 +7,11 @@
 #define RAYKILN_RENDERER_DISTANT_LIGHTS_INL_H
 #endif
 
+#include <optional>
+
 #include "geometry/surface-inl.h"
 #include "lights/distant_lights.h"
-#include "lights/environment-inl.h"
+#include "lights/environment_sampler-inl.h"
 #include "lights/light_sample-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -54,47 +56,68 @@ RAYKILN_WIDE LightSample sample_suns(const std::vector<Sun>& suns, const Surface
         direction, weight, pdf, {surface.origin_toward(direction), direction, infinity}, 2 * pi * cap_height};
 }
 
-/// Picks the environment or the suns by their shares, of which one may be 0. As with the suns, the density
-/// for `mis_weight` leaves the surface out.
-RAYKILN_WIDE LightSample sample_distant_lights(const DistantLights& lights, const Surface& surface,
-                                               Mask transmits, Vec2 u) {
-    const float share = lights.environment_share;
-    if (share == 0) {
-        return sample_suns(lights.suns, surface, transmits, u);
+/// Picks the environment or the suns by their shares, of which one may be 0.
+class DistantSampler {
+public:
+    /// The surface must outlive it.
+    RAYKILN_WIDE DistantSampler(const DistantLights& lights, const Surface& surface, Mask transmits,
+                                const GlossLobe& gloss = {})
+        : lights_(lights), surface_(surface), transmits_(transmits) {
+        if (lights.environment_share > 0) {
+            environment_.emplace(*lights.environment, surface.normals.shading, transmits, gloss);
+        }
     }
-    const Mask takes_sun = takes_second(share, 1 - share, u.x);
-    const auto [toward, value, pdf_ratio] =
-        sample_environment(*lights.environment, surface.normals.shading, transmits, u);
-    LightSample light{
-        toward,
-        zero_unless(pdf_ratio * value.pdf > 0, value.radiance / (share * pdf_ratio * value.pdf)),
-        share * value.pdf,
-        {surface.origin_toward(toward), toward, infinity},
-        1 / value.pdf};
-    if (any(takes_sun)) {
-        const LightSample sun = sample_suns(lights.suns, surface, transmits, u);
-        const Vec3 direction = select(takes_sun, sun.direction, toward);
-        light = {direction,
-                 select(takes_sun, sun.weight / (1 - share), light.weight),
-                 select(takes_sun, sun.pdf, light.pdf),
-                 {surface.origin_toward(direction), direction, infinity},
-                 select(takes_sun, sun.solid_angle, light.solid_angle)};
-    }
-    return light;
-}
 
-/// What a ray that leaves the scene sees, given the density of its direction. `share` gives the part of a
-/// light's radiance that is the path's to find, from the light's solid angle. For the environment, that is
-/// one over its density.
+    RAYKILN_WIDE LightSample sample(Vec2 u) const {
+        if (!environment_) {
+            return sample_suns(lights_.suns, surface_, transmits_, u);
+        }
+        const float share = lights_.environment_share;
+        const Mask takes_sun = takes_second(share, 1 - share, u.x);
+        const auto [toward, value, pdf_ratio] = environment_->sample(u);
+        const Float pdf = share * pdf_ratio * value.pdf;
+        LightSample light{toward,
+                          zero_unless(pdf > 0, value.radiance / pdf),
+                          pdf,
+                          {surface_.origin_toward(toward), toward, infinity},
+                          1 / value.pdf};
+        if (any(takes_sun)) {
+            const LightSample sun = sample_suns(lights_.suns, surface_, transmits_, u);
+            const Vec3 direction = select(takes_sun, sun.direction, toward);
+            light = {direction,
+                     select(takes_sun, sun.weight / (1 - share), light.weight),
+                     select(takes_sun, sun.pdf, light.pdf),
+                     {surface_.origin_toward(direction), direction, infinity},
+                     select(takes_sun, sun.solid_angle, light.solid_angle)};
+        }
+        return light;
+    }
+
+    /// What `distant_radiance` needs to know of this vertex.
+    RAYKILN_WIDE Float environment_ratio(const Vec3& direction) const {
+        return environment_ ? environment_->pdf_ratio(direction) : 1;
+    }
+
+private:
+    const DistantLights& lights_;
+    const Surface& surface_;
+    Mask transmits_;
+    std::optional<EnvironmentSampler> environment_;
+};
+
+/// What a ray that leaves the scene sees, given the density of its direction and its
+/// `DistantSampler::environment_ratio`. `share` gives the part of a light's radiance that is the path's to
+/// find, from the light's solid angle. For the environment, that is one over its density.
 template <class Share>
 RAYKILN_WIDE Color distant_radiance(const DistantLights& lights, const Vec3& direction, Float pdf,
-                                    Mask scattered, const Share& share) {
+                                    Float environment_ratio, Mask scattered, const Share& share) {
     Color radiance = broadcast(lights.sky);
     if (lights.environment) {
         const EnvironmentValue value = look_up_environment(*lights.environment, direction, any(scattered));
-        radiance =
-            mul_add(value.radiance,
-                    mis_weight(pdf, lights.environment_share * value.pdf) * share(1 / value.pdf), radiance);
+        radiance = mul_add(
+            value.radiance,
+            mis_weight(pdf, lights.environment_share * environment_ratio * value.pdf) * share(1 / value.pdf),
+            radiance);
     }
     for (const Sun& sun : lights.suns) {
         if (sun.cap_height > 0) {

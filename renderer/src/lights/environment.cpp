@@ -17,7 +17,7 @@ namespace raykiln {
 namespace {
 
 /// Cells along each side of the image. The finest are smaller than the sun.
-constexpr std::uint32_t fewest_environment_cells = 32;
+constexpr std::uint32_t fewest_environment_cells = 2U << EnvironmentMap::region_level;
 constexpr std::uint32_t most_environment_cells = 1024;
 
 /// With less of its light than this above its mean, a sky is not worth a shadow ray.
@@ -136,8 +136,7 @@ std::vector<std::vector<EnvironmentMap::Quarters>> stack_levels(std::vector<doub
     return levels;
 }
 
-/// The finest level of a region. Every sampled sky has it.
-constexpr std::uint32_t region_level = std::countr_zero(fewest_environment_cells) - 1;
+constexpr std::uint32_t region_level = EnvironmentMap::region_level;
 
 Environment::Region make_region(const EnvironmentMap& sky, std::uint32_t x, std::uint32_t y,
                                 std::uint32_t level) {
@@ -157,15 +156,20 @@ Environment::Region make_region(const EnvironmentMap& sky, std::uint32_t x, std:
     // Two standard deviations along one axis, and half a cell.
     const float spread = std::sqrt(2 * std::max(1 - mean.length2(), 0.0F)) +
                          std::numbers::pi_v<float> / fewest_environment_cells;
-    return {x,     y,
-            level, static_cast<float>(std::ldexp(flux, -2 * static_cast<int>(sky.levels.size()))),
-            mean,  spread};
+    return {x,
+            y,
+            level,
+            static_cast<float>(std::ldexp(flux, -2 * static_cast<int>(sky.levels.size()))),
+            mean,
+            spread,
+            mean.normalized()};
 }
 
-/// Quarters the region whose light is most spread out, while there is room.
+/// Quarters the region whose light is most spread out, while there is room. The root favours faint
+/// lights, which may be all that gloss reflects.
 std::vector<Environment::Region> divide_into_regions(const EnvironmentMap& sky) {
     const auto blur = [](const Environment::Region& region) {
-        return region.level < region_level ? region.share * region.spread * region.spread : 0;
+        return region.level < region_level ? std::sqrt(region.share) * region.spread * region.spread : 0;
     };
     std::vector<Environment::Region> regions{make_region(sky, 0, 0, 0)};
     for (;;) {
@@ -208,6 +212,12 @@ EnvironmentMap::EnvironmentMap(const EnvironmentLight& light) : image(light.imag
         levels = stack_levels(std::move(cells), side, side * side / above);
         regions = divide_into_regions(*this);
     }
+    for (std::uint32_t i = 0; i < regions.size(); ++i) {
+        const std::uint32_t squares = 1U << (region_level - regions[i].level);
+        for (std::uint32_t row = regions[i].y * squares; row < (regions[i].y + 1) * squares; ++row) {
+            std::fill_n(&region_of_square[(row << region_level) + regions[i].x * squares], squares, i);
+        }
+    }
 }
 
 Environment::Environment(const EnvironmentLight& light, const std::shared_ptr<const EnvironmentMap>& known) {
@@ -223,9 +233,10 @@ Environment::Environment(const EnvironmentLight& light, const std::shared_ptr<co
     const bool is_known = known && known->image == light.image && known->scale == light.scale;
     map = is_known ? known : std::make_shared<const EnvironmentMap>(light);
     regions = map->regions;
+    const auto turned = [&](const V3f& own) { return axes[0] * own.x + axes[1] * own.y + axes[2] * own.z; };
     for (Region& region : regions) {
-        const V3f own = region.mean_direction;
-        region.mean_direction = axes[0] * own.x + axes[1] * own.y + axes[2] * own.z;
+        region.mean_direction = turned(region.mean_direction);
+        region.axis = turned(region.axis);
     }
 }
 

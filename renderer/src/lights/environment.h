@@ -19,7 +19,8 @@ struct EnvironmentMap {
     /// right.
     using Quarters = std::array<float, 4>;
 
-    /// A square of a level, which is weighed as a whole by how a surface faces it. Kernels load four words.
+    /// A square of a level, which is weighed as a whole by what a surface makes of it. Kernels load four
+    /// words.
     struct Region {
         std::uint32_t x = 0;
         std::uint32_t y = 0;
@@ -30,9 +31,13 @@ struct EnvironmentMap {
         V3f mean_direction{0};
         /// About how far a direction of it may be from the mean.
         float spread = 0;
+        /// The mean direction, with a length of 1.
+        V3f axis{0};
     };
 
-    static constexpr std::size_t max_regions = 16;
+    static constexpr std::size_t max_regions = 32;
+    /// The finest level of a region. Every sampled sky has it.
+    static constexpr std::uint32_t region_level = 4;
 
     explicit EnvironmentMap(const EnvironmentLight& light);
 
@@ -52,6 +57,8 @@ struct EnvironmentMap {
     std::vector<std::vector<Quarters>> levels{};
     /// They cover all that the levels sample.
     std::vector<Region> regions{};
+    /// For each square of `region_level`, the number of its region, or 0 if it has none.
+    std::array<std::uint32_t, 1U << 2 * region_level> region_of_square{};
     /// The brightness, summed over solid angle, that is left to the levels to sample.
     double sampled_flux = 0;
     /// Of the densities in solid angle with which they are sampled.

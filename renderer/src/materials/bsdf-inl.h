@@ -36,6 +36,15 @@ struct BsdfSample {
     Float eta;
 };
 
+/// A rough likeness of the gloss of a BSDF, by which lights can be chosen.
+struct GlossLobe {
+    /// Of all the scattering. Where it is 0, the rest means nothing.
+    Float share = 0;
+    Vec3 axis{0, 0, 1};
+    /// Half of the lobe lies within this angle of its axis.
+    Float squared_angle = 1;
+};
+
 /// Like every BSDF, it evaluates a direction below the triangle only in the lanes of `at_terminator`, whose
 /// light reaches a smooth mesh by way of the terminator offset.
 struct Lambert {
@@ -50,6 +59,8 @@ struct Lambert {
 
     /// Whether `sample` takes a lobe that is the same for every viewer.
     RAYKILN_WIDE static Mask takes_matte(Float /*u_lobe*/) { return first_lanes(lanes); }
+
+    RAYKILN_WIDE static GlossLobe gloss() { return {}; }
 
     RAYKILN_WIDE BsdfSample sample(const Vec2& u, Float /*u_lobe*/) const {
         const Vec3 wi = frame_around(normals.shading).to_world(sample_cosine_hemisphere(u));

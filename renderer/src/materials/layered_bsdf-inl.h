@@ -209,6 +209,12 @@ public:
     /// The sum of its lobes' weights.
     RAYKILN_WIDE Float weight() const { return weight_; }
 
+    RAYKILN_WIDE GlossLobe gloss() const {
+        const Vec3& wo = microfacets_.wo;
+        return {select(microfacets_.smooth, 0, gloss_chance_),
+                microfacets_.frame.to_world({-wo.x, -wo.y, wo.z}), 4 * square(microfacets_.ggx.alpha)};
+    }
+
     RAYKILN_WIDE Mask takes_matte(Float u_lobe) const {
         return (u_lobe < matte_chance_) & (u_lobe >= (far_side_ ? matte_chance_ * far_side_->chance : 0));
     }
@@ -498,6 +504,13 @@ public:
     RAYKILN_WIDE Mask takes_matte(Float u_lobe) const {
         const Float u_under = (u_lobe - coat_chance_) / (1 - coat_chance_);
         return ~layered_ | substrate_.takes_matte((u_under - sheen_chance_) / (1 - sheen_chance_));
+    }
+
+    /// That of the substrate. A clearcoat is mostly so smooth that its own samples find its light.
+    RAYKILN_WIDE GlossLobe gloss() const {
+        GlossLobe lobe = substrate_.gloss();
+        lobe.share = select(layered_, lobe.share * (1 - sheen_chance_), 0);
+        return lobe;
     }
 
     RAYKILN_WIDE const Substrate& substrate() const { return substrate_; }
