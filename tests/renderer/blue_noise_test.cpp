@@ -43,7 +43,7 @@ TEST_CASE("The errors of neighbouring pixels cancel in a soft shadow", "[samplin
 TEST_CASE("The errors of neighbouring pixels cancel on a half-transparent face", "[sampling]") {
     Material veil = matte(Rgb(0));
     veil.alpha_mode = AlphaMode::blend;
-    veil.opacity.factor = 0.37F;
+    veil.opacity.factor = 0.3F;
     CHECK(block_noise_share(in_white_sky(ground(10), veil, spot_camera({0, 1, 3})), GENERATE(1U, 4U, 16U)) <
           0.5);
 }

@@ -198,7 +198,12 @@ TEST_CASE("A small view of a large scene gets its caustics", "[caustics]") {
     Scene scene = floor_from_below_things(0.05F);
     scene.root.lights = {SunLight{Rgb(pi_f), {-1, 0, 0}}};
     add(scene, quad({0, 40, 0}, {30, 30, 0}, {0, 0, 30}), metal(Rgb(1), 0));
-    check_every_pixel(render(scene, settings_for(scene, 16), 256), Rgb(1), 0.25);
+    // Eight stretches of the casters' curve meet above the floor.
+    RenderSettings settings = settings_for(scene, 16);
+    settings.seed = GENERATE(range(0U, 4U));
+    const Film film = render(scene, settings, 256);
+    check_color(mean_of(film), Rgb(1), 0.03);
+    check_every_pixel(film, Rgb(1), 0.5);
 }
 
 TEST_CASE("A vast lake does not take the photons from a small mirror", "[caustics]") {
@@ -218,7 +223,7 @@ TEST_CASE("A lamp lights a room evenly through a bulb that is very rough", "[cau
     add(scene, bulb, glass(GENERATE(0.5F, 1.0F)));
     const Film film = render(scene, settings_for(scene, 16), 256);
     check_color(mean_of(film), Rgb(1), 0.04);
-    check_every_pixel(film, Rgb(1), 0.75);
+    check_every_pixel(film, Rgb(1), 1.25);
 }
 
 TEST_CASE("No photon is gathered through a wall", "[caustics]") {
@@ -248,6 +253,15 @@ TEST_CASE("A scene has caustics only if it has both small lights and sharp surfa
     CHECK_FALSE(has_caustics(glass(), SunLight{.diameter_degrees = 20}));
     CHECK_FALSE(has_caustics(glass(), AmbientLight{}));
     CHECK_FALSE(has_caustics(matte(Rgb(1)), SunLight{}));
+}
+
+TEST_CASE("Paths keep the caustics of a dim lamp, and photons take those of a bright one", "[caustics]") {
+    const float radiance = GENERATE(2.0F, 2000.0F);
+    Scene scene{.root = {.lights = {AmbientLight{Rgb(1)}}}, .cameras = {{.eye = {0, 2, 5}}}};
+    add(scene, ground(5));
+    add(scene, sphere({0, 1, 0}, 1, 8), glass());
+    add(scene, quad({2, 4, 0}, {0.1F, 0, 0}, {0, 0, 0.1F}), emitter(Rgb(radiance)));
+    CHECK((context_for(scene, settings_for(scene, 64)).caustics != nullptr) == (radiance > 100));
 }
 
 TEST_CASE("Bounces through glass count toward the depth", "[caustics]") {

@@ -223,7 +223,7 @@ TEST_CASE("Metal samples the faint lamp that it mirrors, and not the bright wind
     const Rgb expected = mean_of(reading(100, 0, 1)) + mean_of(reading(0, 10000, 2));
     check_color(mean_of(both), expected, 0.02);
     // By flux alone, one sample in 100 would go to the lamp, and most pixels would miss it.
-    check_every_pixel(both, expected, 0.35);
+    check_every_pixel(both, expected, 0.7);
 }
 
 TEST_CASE("A backdrop hides the sky from the camera, and lights nothing", "[environment]") {

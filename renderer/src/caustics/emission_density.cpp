@@ -18,33 +18,11 @@ constexpr double kept_share = 0.05;
 constexpr std::array<std::pair<std::size_t, double>, 4> blur_steps{
     {{0, 0.35}, {1, 0.25}, {4, 0.15}, {16, 0.1}}};
 
-}  // namespace
-
-EmissionDensity::EmissionDensity(std::size_t bins) : edges_(bins + 1) {
-    for (std::size_t i = 0; i <= bins; ++i) {
-        edges_[i] = static_cast<double>(i) / static_cast<double>(bins);
-    }
-}
-
-EmissionDensity::Sample EmissionDensity::sample(double u) const {
-    const double place = u * static_cast<double>(bins());
-    const std::size_t bin = std::min(static_cast<std::size_t>(place), bins() - 1);
-    const double width = edges_[bin + 1] - edges_[bin];
-    return {std::min(edges_[bin] + width * (place - static_cast<double>(bin)), 1 - 0x1p-53),
-            width * static_cast<double>(bins())};
-}
-
-void EmissionDensity::learn(std::span<const double> squares) {
-    const std::size_t count = bins();
-    const double total = std::transform_reduce(squares.begin(), squares.end(), 0.0, std::plus(),
-                                               [](double square) { return std::sqrt(square); });
-    if (!(total > 0 && std::isfinite(total))) {
-        return;
-    }
-    std::vector<double> masses(count);
+/// The share of the new density that each bin gets, apart from the uniform one.
+std::vector<double> bin_masses(std::span<const double> squares, double total) {
+    const std::size_t count = squares.size();
+    std::vector<double> masses(count, kept_share / static_cast<double>(count));
     for (std::size_t bin = 0; bin < count; ++bin) {
-        masses[bin] +=
-            uniform_share * (edges_[bin + 1] - edges_[bin]) + kept_share / static_cast<double>(count);
         for (const auto& [reach, share] : blur_steps) {
             const std::size_t first = bin - std::min(bin, reach);
             const std::size_t end = std::min(bin + reach + 1, count);
@@ -53,18 +31,50 @@ void EmissionDensity::learn(std::span<const double> squares) {
             }
         }
     }
-    std::vector<double> edges{0};
-    double below = 0;
-    for (std::size_t bin = 0; edges.size() < count;) {
-        const double wanted = static_cast<double>(edges.size()) / static_cast<double>(count);
-        if (below + masses[bin] < wanted && bin + 1 < count) {
-            below += masses[bin++];
-        } else {
-            edges.push_back(std::lerp(edges_[bin], edges_[bin + 1], (wanted - below) / masses[bin]));
-        }
+    return masses;
+}
+
+}  // namespace
+
+double sum_of_roots(std::span<const double> squares) {
+    return std::transform_reduce(squares.begin(), squares.end(), 0.0, std::plus(),
+                                 [](double square) { return std::sqrt(square); });
+}
+
+EmissionDensity::Sample EmissionDensity::sample(double u) const {
+    const auto end = std::ranges::upper_bound(knots_.begin() + 1, knots_.end() - 1, u, {}, &Knot::u);
+    const Knot& start = end[-1];
+    const double weight = (end->place - start.place) / (end->u - start.u);
+    return {std::min(start.place + weight * (u - start.u), 1 - 0x1p-53), weight};
+}
+
+void EmissionDensity::learn(std::span<const double> squares) {
+    const double total = sum_of_roots(squares);
+    if (!(total > 0 && std::isfinite(total))) {
+        return;
     }
-    edges.push_back(1);
-    edges_ = std::move(edges);
+    const std::vector<double> masses = bin_masses(squares, total);
+    const auto count = static_cast<double>(masses.size());
+    std::vector<Knot> knots{{0, 0}};
+    Knot last{0, 0};
+    auto next = knots_.begin() + 1;
+    for (std::size_t bin = 0; bin < masses.size(); ++bin) {
+        const auto add = [&](const Knot& old) {
+            const double mass =
+                masses[bin] * (old.u - last.u) * count + uniform_share * (old.place - last.place);
+            if (const double u = knots.back().u + mass; u > knots.back().u && old.place > last.place) {
+                knots.push_back({u, old.place});
+                last = old;
+            }
+        };
+        const double end = static_cast<double>(bin + 1) / count;
+        for (; next->u < end; ++next) {
+            add(*next);
+        }
+        add({end, sample(end).place});
+    }
+    knots.back() = {1, 1};
+    knots_ = std::move(knots);
 }
 
 }  // namespace raykiln

@@ -1,32 +1,38 @@
 #pragma once
 
-#include <cstddef>
 #include <span>
 #include <vector>
 
 namespace raykiln {
 
-/// A density over [0, 1) that learns where its samples count, as bins of equal probability (Lepage 1978, "A
-/// new algorithm for adaptive multidimensional integration"). It is nowhere below a tenth.
+[[nodiscard]] double sum_of_roots(std::span<const double> squares);
+
+/// A density over [0, 1) that is learnt in rounds, after Lepage 1978, "A new algorithm for adaptive
+/// multidimensional integration". Unlike his, it keeps the edges of earlier rounds. A new grid of equally
+/// likely bins would merge the ends of two narrow peaks with the gap between them, and so lose their light.
+/// It is nowhere below a tenth.
 class EmissionDensity {
 public:
     struct Sample {
         double place = 0;
         /// One over the density.
-        double weight = 0;
+        double weight = 1;
     };
 
-    /// It starts uniform.
-    explicit EmissionDensity(std::size_t bins = 1);
-
-    [[nodiscard]] std::size_t bins() const { return edges_.size() - 1; }
+    /// `u` is in [0, 1].
     [[nodiscard]] Sample sample(double u) const;
 
-    /// Moves toward the density of least variance, given the sum of the squared values in each bin.
+    /// Takes the sum of the squared values that samples have had in each of some equal *bins* of `u`.
     void learn(std::span<const double> squares);
 
 private:
-    std::vector<double> edges_;
+    struct Knot {
+        double u = 0;
+        double place = 0;
+    };
+
+    /// The density is even between them.
+    std::vector<Knot> knots_{{0, 0}, {1, 1}};
 };
 
 }  // namespace raykiln

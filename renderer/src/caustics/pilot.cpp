@@ -6,6 +6,7 @@
 #include <cmath>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "caustics/importance.h"
 #include "caustics/photon_sets.h"
@@ -19,7 +20,12 @@ namespace {
 constexpr std::uint32_t trial_rounds = 3;
 constexpr std::uint32_t learning_rounds = 5;
 
+/// There are more while each lands so many times as many photons as the one before.
+constexpr double closing_in_gain = 1.25;
+constexpr std::uint32_t most_learning_rounds = 10;
+
 constexpr std::uint32_t enough_landings = 16;
+constexpr double weight_of_misses = 0.5;
 
 constexpr std::uint32_t photons_per_bin = 32;
 constexpr double fewest_pilot_photons = 1U << 13U;
@@ -31,15 +37,12 @@ constexpr double most_missed = 0.15;
 /// Where walks bring the light, a little may still be left to the photons that the pilot has not met.
 constexpr double least_unwalked = 0.05;
 
-/// Paths keep the light that they can reach at all, if it is less than this share of the image.
-constexpr double negligible_caustics = 1e-4;
+/// Paths keep the light of small lamps, unless it would add this share to their noise. Photons and their
+/// gathering take up to a third more time.
+constexpr double tolerated_noise_share = 0.25;
 
-/// Where all casters are glossy, paths keep the light of small lamps too, unless it would add this share to
-/// their noise. Gathering takes about a third more time.
-constexpr double glossy_noise_share = 0.25;
-
-/// There, lamps that are small only by this scale go to the caustics too, if they would add this share. With
-/// glass that does not pay.
+/// Where all casters are glossy, lamps that are small only by this scale go to the caustics too, if they
+/// would add this share. With glass that does not pay.
 constexpr float wide_lamp_scale = 0.1F;
 constexpr double wide_noise_share = 0.5;
 
@@ -69,7 +72,7 @@ struct Round {
     double unwalked_squares = 0;
     /// What the emission density is to follow.
     std::vector<double> bin_squares{};
-    /// The same for the photons that leave the scene, which are all there is to go by if too few land.
+    /// The same for the photons that leave the scene.
     std::vector<double> miss_squares = bin_squares;
     std::uint32_t landed = 0;
     std::map<std::uint32_t, Tally> refractors{};
@@ -101,21 +104,44 @@ Round run_round(const RenderContext& context, const ViewImportance& importance, 
     return round;
 }
 
-/// The variance that the caustics of small lights, and of wide lamps, would add to a sample if paths had to
-/// find them. It compares with `LitPart::noise`.
-struct PathNoise {
-    double small = 0;
-    double wide = 0;
-};
+/// The landings of a round, and before the last its misses too. The light of a small view may come from
+/// several stretches of the casters' curve, of which the first landings show only some.
+std::vector<double> squares_to_follow(const Round& round, bool is_last) {
+    if (round.landed < enough_landings) {
+        return round.miss_squares;
+    }
+    std::vector<double> squares = round.bin_squares;
+    if (const double missed = sum_of_roots(round.miss_squares); missed > 0 && !is_last) {
+        const double scale = weight_of_misses * sum_of_roots(squares) / missed;
+        std::ranges::transform(squares, round.miss_squares, squares.begin(),
+                               [&](double landed, double miss) { return landed + miss * scale * scale; });
+    }
+    return squares;
+}
 
-PathNoise probe_path_noise(const RenderContext& context, const ViewImportance& importance, double pixels) {
+/// The variance that caustics would add to a sample if paths had to find them, given the sum of their light
+/// times its glare. It compares with `LitPart::noise`.
+double path_noise(double glare, const LitPart& lit, double pixels) {
     constexpr double usual_albedo = 0.5;
+    return glare > 0 ? usual_albedo * glare / (pixels * lit.share * lit.brightness * lit.brightness) : 0;
+}
+
+/// Whether paths can find caustics that add `light` to the image, and with little noise even if all of it
+/// comes from the brightest lamp.
+bool paths_suffice(const CausticSources& sources, double light, const LitPart& lit, double pixels) {
+    return !sources.has_distant && !sources.has_unreachable_local &&
+           path_noise(light * sources.brightest_lamp, lit, pixels) <= tolerated_noise_share * lit.noise;
+}
+
+/// For a view whose casters are all glossy, the `Caustics::lamp_scale` at which photons pay, if there is one.
+/// Most such views have none, so it is judged from a few photons.
+std::optional<float> lamp_scale_for_gloss(const RenderContext& context, const ViewImportance& importance,
+                                          double pixels) {
     const PhotonSet set{.seed = hash(context.settings.seed),
                         .count = static_cast<std::uint32_t>(fewest_pilot_photons),
                         .measures_glare = true};
-    const LitPart& lit = importance.lit_part();
-    const double scale = usual_albedo / (set.count * pixels * lit.share * lit.brightness * lit.brightness);
-    PathNoise noise;
+    double small_glare = 0;
+    double wide_glare = 0;
     trace_photons(context, set, [&](std::span<const Deposit> deposits) {
         for (const Deposit& deposit : deposits) {
             const double value =
@@ -123,21 +149,15 @@ PathNoise probe_path_noise(const RenderContext& context, const ViewImportance& i
             // The middle of the range over which the two methods share a light.
             const bool is_wide = !deposit.is_distant &&
                                  deposit.photon.solid_angle > 0.75F * small_solid_angle * wide_lamp_scale;
-            (is_wide ? noise.wide : noise.small) += value > 0 ? value * deposit.glare * scale : 0;
+            (is_wide ? wide_glare : small_glare) += value > 0 ? value * deposit.glare / set.count : 0;
         }
     });
-    return noise;
-}
-
-/// For a view whose casters are all glossy, the `Caustics::lamp_scale` at which photons pay, if there is one.
-std::optional<float> lamp_scale_for_gloss(const RenderContext& context, const ViewImportance& importance,
-                                          double pixels) {
-    const auto [small, wide] = probe_path_noise(context, importance, pixels);
-    const double noise = importance.lit_part().noise;
-    if (!(wide <= wide_noise_share * noise)) {
+    const LitPart& lit = importance.lit_part();
+    if (path_noise(wide_glare, lit, pixels) > wide_noise_share * lit.noise) {
         return wide_lamp_scale;
     }
-    return small <= glossy_noise_share * noise ? std::nullopt : std::optional(1.0F);
+    return path_noise(small_glare, lit, pixels) > tolerated_noise_share * lit.noise ? std::optional(1.0F)
+                                                                                    : std::nullopt;
 }
 
 /// The number that gives the least error for the time, if a photon costs as much as a sample: each method
@@ -177,8 +197,7 @@ void plan_caustics(RenderContext& context) {
     const ViewImportance importance(context);
     caustics.patch_shares = sources.patch_shares_near(importance.seen_points());
     for (const Detail detail : details) {
-        caustics.plans[detail] = {.density = EmissionDensity(count / photons_per_bin),
-                                  .radii = importance.radii(detail)};
+        caustics.plans[detail].radii = importance.radii(detail);
     }
     if (!sources.has_specular) {
         const std::optional<float> scale = lamp_scale_for_gloss(context, importance, pixels);
@@ -188,35 +207,44 @@ void plan_caustics(RenderContext& context) {
         }
         caustics.lamp_scale = *scale;
     }
-    const auto learn = [&](Detail detail, std::uint32_t number) {
+    // Also sets how many photons the render will take.
+    const auto run = [&](Detail detail, std::uint32_t number) {
         const PhotonSet set{detail, hash(hash(context.settings.seed + detail) + number), count,
                             importance.seen_point()};
         Round round = run_round(context, importance, set, number < trial_rounds);
-        PhotonPlan& plan = caustics.plans[detail];
-        plan.photons_per_sample = sources.has_specular
-                                      ? photons_per_sample(round, set, importance.brightness(), pixels)
-                                      : glossy_photons_per_sample(round, set, importance.lit_part(), pixels);
-        plan.density.learn(round.landed >= enough_landings ? round.bin_squares : round.miss_squares);
+        caustics.plans[detail].photons_per_sample =
+            sources.has_specular ? photons_per_sample(round, set, importance.brightness(), pixels)
+                                 : glossy_photons_per_sample(round, set, importance.lit_part(), pixels);
         return round;
     };
 
     std::array<Round, details.size()> trials;
+    std::array<double, details.size()> most_light{};
     for (const Detail detail : details) {
         for (std::uint32_t number = 1; number <= trial_rounds; ++number) {
-            trials[detail] = learn(detail, number);
+            const Round& round = trials[detail] = run(detail, number);
+            caustics.plans[detail].density.learn(
+                squares_to_follow(round, detail == coarse_detail && number == trial_rounds));
+            most_light[detail] = std::max(most_light[detail], round.all);
         }
     }
-    if (!sources.has_distant && !sources.has_unreachable_local &&
-        trials[fine_detail].all + trials[coarse_detail].all <=
-            negligible_caustics * pixels * importance.brightness()) {
+    if (paths_suffice(sources, most_light[fine_detail] + most_light[coarse_detail], importance.lit_part(),
+                      pixels)) {
         context.caustics.reset();
         return;
     }
     for (const auto& [refractor, tally] : trials[fine_detail].refractors) {
         caustics.is_calm[refractor] = tally.missed <= most_missed * tally.all ? 1 : 0;
     }
-    for (std::uint32_t number = trial_rounds + 1; number <= learning_rounds; ++number) {
-        learn(fine_detail, number);
+    std::uint32_t landed = trials[fine_detail].landed;
+    for (std::uint32_t number = trial_rounds + 1;; ++number) {
+        const Round round = run(fine_detail, number);
+        const bool closes_in = round.landed > closing_in_gain * std::exchange(landed, round.landed);
+        const bool is_last = number >= (closes_in ? most_learning_rounds : learning_rounds);
+        caustics.plans[fine_detail].density.learn(squares_to_follow(round, is_last));
+        if (is_last) {
+            return;
+        }
     }
 }
 

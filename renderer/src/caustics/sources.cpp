@@ -11,6 +11,7 @@
 #include "caustics/small_lights.h"
 #include "geometry/contact.h"
 #include "geometry/morton.h"
+#include "lights/brightness.h"
 
 namespace raykiln {
 namespace {
@@ -77,6 +78,9 @@ void CausticSources::measure_lamps(const LocalLights& lights) {
     const auto least = std::ranges::min_element(lights.lamp_areas);
     has_local = lights.are_sampled() && LightSize{*least, 0}.is_small_at(farthest);
     has_unreachable_local = has_local && *least == 0;
+    for (const LocalLight& light : lights.lights) {
+        brightest_lamp = std::max(brightest_lamp, light.area > 0 ? brightness(light.strength) : 0);
+    }
 }
 
 CausticSources::MeshCasters CausticSources::find_mesh_casters(const Mesh& mesh,
