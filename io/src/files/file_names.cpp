@@ -1,17 +1,16 @@
 #include "files/file_names.h"
 
-#include <iconv.h>
 #include <utf8proc.h>
 
 #include <algorithm>
 #include <array>
-#include <cstdint>
 #include <cstdlib>
 #include <memory>
 #include <new>
 #include <optional>
 
 #include "text/lower_case.h"
+#include "text/text_encoding.h"
 
 namespace raykiln::io {
 namespace {
@@ -38,37 +37,6 @@ std::optional<std::string> fold_utf8(std::string_view name) {
     }
     return std::string(reinterpret_cast<const char*>(letters), size);
 }
-
-class CodePage {
-public:
-    explicit CodePage(const char* name) : converter_(iconv_open("UTF-8", name)) {}
-    CodePage(const CodePage&) = delete;
-    CodePage& operator=(const CodePage&) = delete;
-    ~CodePage() {
-        if (is_installed()) {
-            iconv_close(converter_);
-        }
-    }
-
-    /// Nothing if the bytes are not text in this code page.
-    [[nodiscard]] std::optional<std::string> to_utf8(std::string bytes) const {
-        std::string text(4 * bytes.size(), '\0');
-        char* in = bytes.data();
-        char* out = text.data();
-        std::size_t in_left = bytes.size();
-        std::size_t out_left = text.size();
-        if (!is_installed() || iconv(converter_, &in, &in_left, &out, &out_left) == SIZE_MAX) {
-            return std::nullopt;
-        }
-        text.resize(text.size() - out_left);
-        return text;
-    }
-
-private:
-    [[nodiscard]] bool is_installed() const { return reinterpret_cast<std::intptr_t>(converter_) != -1; }
-
-    iconv_t converter_;
-};
 
 }  // namespace
 
@@ -118,20 +86,22 @@ std::vector<std::string> folded_readings(std::string_view name) {
     if (is_ascii_name(name)) {
         return readings;
     }
-    const auto add_reading = [&](const CodePage& code_page) {
-        if (const std::optional<std::string> text = code_page.to_utf8(std::string(name))) {
-            readings.push_back(folded_name(*text));
+    const auto add_reading = [&](const TextEncoding& code_page) {
+        std::string_view rest = name;
+        if (const std::string text = code_page.take_text(rest); rest.empty()) {
+            readings.push_back(folded_name(text));
         }
     };
     // A short name in this one is often valid UTF-8 by chance.
-    thread_local const CodePage simplified_chinese("CP936");
+    thread_local const TextEncoding simplified_chinese("CP936");
     add_reading(simplified_chinese);
     if (!fold_utf8(name)) {
         // Windows writes text in its ANSI code page, and the names in a zip archive in its OEM one: here
         // Western, Central European and Cyrillic. Chinese, Japanese and Korean use one for both.
-        thread_local const std::array others{CodePage("CP1252"), CodePage("CP850"),  CodePage("CP1250"),
-                                             CodePage("CP852"),  CodePage("CP1251"), CodePage("CP866"),
-                                             CodePage("CP950"),  CodePage("CP932"),  CodePage("CP949")};
+        thread_local const std::array others{
+            TextEncoding("CP1252"), TextEncoding("CP850"),  TextEncoding("CP1250"),
+            TextEncoding("CP852"),  TextEncoding("CP1251"), TextEncoding("CP866"),
+            TextEncoding("CP950"),  TextEncoding("CP932"),  TextEncoding("CP949")};
         std::ranges::for_each(others, add_reading);
     }
     return readings;
