@@ -222,5 +222,36 @@ TEST_CASE("A texture that an archive lacks is kept from outputs where it lies be
     CHECK((red_of(outcome) == 'w' && !folder.is_kept(outcome, "wood.ppm")));
 }
 
+TEST_CASE("Tiles that an archive lacks are kept from outputs where they lie beside it", "[archives]") {
+    const SceneFolder folder;
+    for (const char* name : {"skin.1001.ppm", "skin.1002.ppm", "skin.1013.ppm", "textures/SKIN.1004.ppm",
+                             "chair/skin.1005.ppm", "skin.u2_v3.ppm", "other.1003.ppm"}) {
+        folder.put(name, image_with_red('p'));
+    }
+    // The faces lie in the tiles 1001 and 1002, and the archive holds the first.
+    const auto open_chair = [&](const std::string& library) {
+        folder.put("a.zip",
+                   zipped({{"chair/m.obj", obj_with_library("m.mtl") + "vt 1.5 0.5\nf 1/2 3/2 2/2\n"},
+                           {"chair/m.mtl", library},
+                           {"chair/skin.1001.ppm", image_with_red('w')}}));
+        return folder.open("a.zip");
+    };
+    for (const std::string& library :
+         {library_with_image("skin.<UDIM>.ppm"), library_with_image("C:\\work\\skin.<UDIM>.ppm"),
+          library_with_image("skin.1001.ppm")}) {
+        CAPTURE(library);
+        const Outcome outcome = open_chair(library);
+        CHECK(red_of(outcome) == 'w');
+        for (const char* name :
+             {"skin.1002.ppm", "skin.1013.ppm", "textures/SKIN.1004.ppm", "chair/skin.1005.ppm"}) {
+            CAPTURE(name);
+            CHECK(folder.is_kept(outcome, name));
+        }
+        CHECK(!folder.is_kept(outcome, "skin.1001.ppm"));
+        CHECK(!folder.is_kept(outcome, "other.1003.ppm"));
+    }
+    CHECK(folder.is_kept(open_chair(library_with_image("skin.<UVTILE>.ppm")), "skin.u2_v3.ppm"));
+}
+
 }  // namespace
 }  // namespace raykiln::test

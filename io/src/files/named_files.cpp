@@ -133,6 +133,16 @@ std::vector<std::string> NamedFiles::names_beside(const std::string& name) {
     return {names.begin(), names.end()};
 }
 
+std::vector<std::string> NamedFiles::names_beside_archive(const std::filesystem::path& folder,
+                                                          const std::string& name) {
+    std::set<std::string> names;
+    for (const std::string& place : places_beside_archive(folder, name)) {
+        const std::vector<std::string> entries = report_.files().names_beside_archive(place);
+        names.insert(entries.begin(), entries.end());
+    }
+    return {names.begin(), names.end()};
+}
+
 std::optional<NamedFiles::Match> NamedFiles::search(const std::string& name, FileUse use) {
     if (!can_name_a_file(name)) {
         return std::nullopt;
@@ -198,6 +208,24 @@ std::optional<NamedFiles::Match> NamedFiles::search_all(std::span<const std::str
     return best;
 }
 
+std::vector<std::string> NamedFiles::places_beside_archive(const std::filesystem::path& folder,
+                                                           const std::string& name) const {
+    const ZipTree* const archive = report_.files().archive();
+    // Bytes without a path lie in no folder.
+    if (archive == nullptr || archive->root().empty() || !can_name_a_file(name)) {
+        return {};
+    }
+    const std::filesystem::path start = folders_.front().lexically_relative(archive->root()) / folder;
+    std::vector<std::string> tails = likely_places(name);
+    tails.push_back(with_forward_slashes(name));
+    std::vector<std::string> places;
+    for (const std::string& tail : tails) {
+        places.push_back(tail);
+        places.push_back((start / tail).lexically_normal());
+    }
+    return places;
+}
+
 /// What an archive lacks may lie beside it, as the only copy. A name that the archive holds guards nothing,
 /// so that `chair.zip` with a texture `chair.png` can be rendered to that name again and again.
 void NamedFiles::note_beside_archive(const std::filesystem::path& folder, const std::string& name) {
@@ -206,12 +234,8 @@ void NamedFiles::note_beside_archive(const std::filesystem::path& folder, const 
     if (archive == nullptr || !archive->only_file_called(with_forward_slashes(name)).empty()) {
         return;
     }
-    const std::filesystem::path start = folders_.front().lexically_relative(archive->root()) / folder;
-    std::vector<std::string> places = likely_places(name);
-    places.push_back(with_forward_slashes(name));
-    for (const std::string& place : places) {
+    for (const std::string& place : places_beside_archive(folder, name)) {
         files.record_beside_archive(place);
-        files.record_beside_archive((start / place).lexically_normal().native());
     }
 }
 

@@ -46,6 +46,11 @@ public:
     /// The names of the entries of the folders in which `find` would look for `name`, in order.
     [[nodiscard]] std::vector<std::string> names_beside(const std::string& name);
 
+    /// The same for the folders beside the scene's archive in which `locate` keeps a missing `name` from
+    /// outputs. Nothing for a scene on the disk.
+    [[nodiscard]] std::vector<std::string> names_beside_archive(const std::filesystem::path& folder,
+                                                                const std::string& name);
+
 private:
     struct Match {
         /// From the scene's folder.
@@ -61,6 +66,9 @@ private:
                                                             const std::string& name, FileUse use);
     [[nodiscard]] std::optional<Match> search_all(std::span<const std::string> names, FileUse use);
 
+    /// From the archive's folder.
+    [[nodiscard]] std::vector<std::string> places_beside_archive(const std::filesystem::path& folder,
+                                                                 const std::string& name) const;
     void note_beside_archive(const std::filesystem::path& folder, const std::string& name);
 
     [[nodiscard]] static bool is_readable(const std::optional<Match>& match);

@@ -32,15 +32,23 @@ Access SceneFiles::request(const std::filesystem::path& real_path, FileUse use) 
 }
 
 void SceneFiles::record_beside_archive(std::string_view name) {
-    assert(archive_);
-    if (archive_->root().empty()) {
-        return;  // Bytes without a path lie in no folder.
-    }
+    assert(archive_ && !archive_->root().empty());
     for (const std::filesystem::path& path : disk_.matches(folder_of(archive_->root()), name)) {
         if (disk_.is_file(path)) {
             record(path);
         }
     }
+}
+
+std::vector<std::string> SceneFiles::names_beside_archive(std::string_view name) {
+    assert(archive_ && !archive_->root().empty());
+    std::vector<std::string> names;
+    for (const std::filesystem::path& folder : disk_.folders_holding(folder_of(archive_->root()), name)) {
+        for (const std::string& entry : disk_.names_in(folder)) {
+            names.emplace_back(without_gzip_extension(entry));
+        }
+    }
+    return names;
 }
 
 bool SceneFiles::holds_lfs_pointer(const std::filesystem::path& file) {

@@ -6,6 +6,7 @@
 #include <set>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "files/access.h"
 #include "files/disk_tree.h"
@@ -36,6 +37,8 @@ public:
     void record(const std::filesystem::path& path) { recorded_.insert(path); }
     /// For all that `name`, with forward slashes, can mean from the folder of the archive. Nothing is read.
     void record_beside_archive(std::string_view name);
+    /// The names of the entries of the folders in which that looks for `name`.
+    [[nodiscard]] std::vector<std::string> names_beside_archive(std::string_view name);
     [[nodiscard]] const std::set<std::filesystem::path>& recorded() const { return recorded_; }
 
 private:

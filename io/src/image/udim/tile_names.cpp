@@ -78,10 +78,10 @@ std::optional<Tile> udim_tile(const NumberInName& number) {
     return is_udim ? std::optional(Tile{index % udim_columns, index / udim_columns}) : std::nullopt;
 }
 
-/// Adds the tiles that the numbers in the names beside `place` could stand for. Whether a name fits the rest
-/// of a pattern is left to `NamedFiles`, which knows the ways to spell it.
-void add_possible_tiles(NamedFiles& files, const std::string& place, std::set<Tile>& tiles) {
-    for (const std::string& entry : files.names_beside(place)) {
+/// Adds the tiles that the numbers in the names of a folder's entries could stand for. Whether a name fits
+/// the rest of a pattern is left to `NamedFiles`, which knows the ways to spell it.
+void add_possible_tiles(const std::vector<std::string>& entries, std::set<Tile>& tiles) {
+    for (const std::string& entry : entries) {
         const std::vector<NumberInName> numbers = numbers_in_file_name(entry);
         for (std::size_t i = 0; i < numbers.size(); ++i) {
             if (const std::optional<Tile> tile = udim_tile(numbers[i])) {
@@ -125,9 +125,21 @@ std::optional<NumberedTile> as_numbered_tile(const std::string& name) {
     return best;
 }
 
-std::map<Tile, std::string> find_tiles(NamedFiles& files, const std::string& pattern) {
+void note_tiles_beside_archive(NamedFiles& files, const std::filesystem::path& folder,
+                               const std::string& pattern) {
     std::set<Tile> possible;
-    add_possible_tiles(files, pattern, possible);
+    add_possible_tiles(files.names_beside_archive(folder, pattern), possible);
+    for (const Tile& tile : possible) {
+        if (const std::optional<std::string> name = tile_name(pattern, tile)) {
+            static_cast<void>(files.locate(folder, *name));
+        }
+    }
+}
+
+std::map<Tile, std::string> find_tiles(NamedFiles& files, const std::string& pattern) {
+    note_tiles_beside_archive(files, {}, pattern);
+    std::set<Tile> possible;
+    add_possible_tiles(files.names_beside(pattern), possible);
     std::map<Tile, std::string> tiles;
     for (const Tile& tile : possible) {
         if (const std::optional<std::string> name = tile_name(pattern, tile); name && files.find(*name)) {
@@ -142,10 +154,11 @@ std::string locate_texture(NamedFiles& files, const std::filesystem::path& folde
     if (!is_tile_pattern(name) || files.find(located)) {
         return located;
     }
+    note_tiles_beside_archive(files, folder, name);
     std::set<Tile> possible;
     // Beside an absolute path lie also the files of each folder where its last parts are looked for.
     for (const std::string& place : {(folder / name).string(), name, "/" + (folder / name).string()}) {
-        add_possible_tiles(files, place, possible);
+        add_possible_tiles(files.names_beside(place), possible);
     }
     std::optional<std::string> pattern;
     for (const Tile& tile : possible) {

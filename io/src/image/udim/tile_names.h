@@ -32,6 +32,11 @@ struct NumberedTile {
 /// What a name such as `skin.1001.png` would mean, if it is that of a tile.
 [[nodiscard]] std::optional<NumberedTile> as_numbered_tile(const std::string& name);
 
+/// Keeps outputs from the tiles that the scene's archive lacks, and that lie beside it. `folder` is as for
+/// `NamedFiles::locate`. The functions below do this too.
+void note_tiles_beside_archive(NamedFiles& files, const std::filesystem::path& folder,
+                               const std::string& pattern);
+
 /// The tiles that can be read, with their names.
 [[nodiscard]] std::map<Tile, std::string> find_tiles(NamedFiles& files, const std::string& pattern);
 

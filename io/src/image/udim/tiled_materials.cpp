@@ -180,6 +180,9 @@ private:
             for (const Candidate& candidate : candidates[material]) {
                 if (is_laid_out_for_tiles(candidate.named, candidate.usage, files_)) {
                     add_tiled_map(material, candidate.role, candidate.named.pattern);
+                } else if (candidate.usage.of_tile.size() > 1) {
+                    // All the other tiles may have been left out of an archive.
+                    note_tiles_beside_archive(files_, {}, candidate.named.pattern);
                 }
             }
         }
