@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "image/material_maps.h"
 #include "image/texture_files.h"
 #include "io/scene_bytes.h"
 #include "support/catch.h"
@@ -43,6 +44,26 @@ TEST_CASE("A texture is found however it is spelled, and decoded once", "[textur
     CHECK(std::get<std::vector<std::uint8_t>>(image_texture(outcome, 0).image->texels) == texels);
     CHECK(image_texture(outcome, 0).srgb);
     CHECK(!image_texture(outcome, 1).srgb);
+}
+
+TEST_CASE("Embedded images of one name stay apart, and one that is used twice is decoded once", "[texture]") {
+    const std::string first = "P5 1 1 255\na";
+    const std::string second = "P5 1 1 255\nb";
+    std::vector<io::MappedMaterial> materials;
+    for (const std::string* bytes : {&first, &second, &first}) {
+        materials.emplace_back().maps[io::MapRole::color].source = {"Image.png", *bytes};
+    }
+    Warnings warnings;
+    io::Report report("a.fbx", warnings);
+    Scene scene;
+    io::add_mapped_materials(materials, scene, report);
+    const auto image = [&](std::size_t material) {
+        return std::get<ImageTexture>(scene.textures.at(scene.materials.at(material).base_color.texture))
+            .image;
+    };
+    CHECK(std::get<std::vector<std::uint8_t>>(image(0)->texels).at(0) == 'a');
+    CHECK(std::get<std::vector<std::uint8_t>>(image(1)->texels).at(0) == 'b');
+    CHECK(image(2) == image(0));
 }
 
 TEST_CASE("A texture keeps its bit depth, and loses values that are no colour", "[texture]") {

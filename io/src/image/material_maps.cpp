@@ -144,23 +144,19 @@ private:
 /// Gives each map its image, which stays null if there is none to be had.
 void load_map_images(std::vector<TileMaterial>& materials, Report& report) {
     std::vector<TextureSource> sources;
-    std::map<std::string, std::size_t> source_of_name;
-    std::vector<std::pair<MaterialMap*, std::size_t>> waiting;
+    std::vector<MaterialMap*> waiting;
     for (TileMaterial& material : materials) {
         for (auto& [role, map] : material.mapped.maps) {
             const bool lacks_tile = material.has_tile.contains(role) && !material.has_tile[role];
             if (!map.image && !lacks_tile) {
-                const auto [entry, is_new] = source_of_name.try_emplace(map.source.name, sources.size());
-                if (is_new) {
-                    sources.push_back(map.source);
-                }
-                waiting.emplace_back(&map, entry->second);
+                sources.push_back(map.source);
+                waiting.push_back(&map);
             }
         }
     }
     const std::vector<std::shared_ptr<const Image>> images = TextureFiles(report).load_all(sources);
-    for (const auto& [map, source] : waiting) {
-        map->image = images[source];
+    for (std::size_t i = 0; i < waiting.size(); ++i) {
+        waiting[i]->image = images[i];
     }
 }
 
