@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <utility>
+
 #include "text/syntax_errors.h"
 
 namespace raykiln::io::quake {
@@ -60,9 +61,6 @@ Variant supported_variant(std::string_view file, const Report& report) {
     }
     if (const std::string_view game = foreign_game(file); !game.empty()) {
         refuse_game(game, report);
-    }
-    if (file.starts_with("version https://git-lfs")) {
-        report.fail_at(0, "this is a Git LFS pointer, not the map itself; fetch that with git lfs pull");
     }
     report.fail_at(
         0, with_encoding_advice("not a Quake, Half-Life, ViewBSP or MindRender file: it starts with " +

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <map>
 #include <set>
 
+#include "files/file_names.h"
 #include "formats/quake/files/bytes.h"
 #include "formats/quake/parse/miptex.h"
 #include "text/lower_case.h"
@@ -61,9 +61,8 @@ std::vector<std::string> listed_wads(const Entity& worldspawn) {
     std::vector<std::string> paths;
     std::string_view rest = worldspawn.text(worldspawn.spelling({"wad", "_wad"}));
     while (!rest.empty() && paths.size() <= listed_wad_limit.most) {
-        std::string item(
-            without_outer_blanks(take_word(rest, [](char c) { return c == ';' || c == '\r' || c == '\n'; })));
-        std::replace(item.begin(), item.end(), '\\', '/');
+        const std::string item = with_forward_slashes(
+            without_outer_blanks(take_word(rest, [](char c) { return c == ';' || is_line_end(c); })));
         if (!item.empty()) {
             paths.push_back(lower_case(item).ends_with(".wad") ? item : item + ".wad");
         }
