@@ -170,8 +170,8 @@ private:
     /// In bands, so that a file that holds less than it declares fails before much memory is touched.
     template <class Texel>
     std::vector<Texel> read_texels(int channels, SampleType type) {
-        constexpr int band_of_scanlines =
-            256;  // A whole number of blocks, in each of OpenEXR's compressions.
+        // A whole number of blocks, in each of OpenEXR's compressions.
+        constexpr int band_of_scanlines = 256;
         const ImageHeader& header = reader_->header();
         const ImageRegion& window = header.data_window;
         const int band = header.tile_size.y > 0 ? header.tile_size.y : band_of_scanlines;

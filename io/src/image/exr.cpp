@@ -192,8 +192,8 @@ void write_exr(const Rendering& rendering, const std::filesystem::path& path) {
                      header);
     if (is_stored_in_tiles(rendering)) {
         header.tile_size = V2i(Shard::tile_side);
-        header.attributes["compression"] =
-            "rle";  // Starting zlib for each tile would take longer than using it.
+        // Starting zlib for each tile would take longer than using it.
+        header.attributes["compression"] = "rle";
         store_pixel_hash(Hashed::pixels_of_shard,
                          hash_exr_channels(channels_of(rendering), window, tiles_of(rendering.shard, window)),
                          header);

@@ -51,8 +51,8 @@ public:
           delivered_(transfer.sources) {
         for (const LightTransfer::Point& point : transfer.points) {
             mean_area_ += point.area / static_cast<double>(transfer.points.size());
-            for (const LightTransfer::Contribution& instance : point.direct) {
-                delivered_[instance.source] += double{point.area} * instance.level;
+            for (const LightTransfer::Contribution& part : point.direct) {
+                delivered_[part.source] += double{point.area} * part.level;
             }
         }
     }
@@ -61,8 +61,8 @@ public:
 
     [[nodiscard]] double direct_level(const LightTransfer::Point& point) const {
         double level = 0;
-        for (const LightTransfer::Contribution& instance : point.direct) {
-            level += gains_[instance.source] * instance.level;
+        for (const LightTransfer::Contribution& part : point.direct) {
+            level += gains_[part.source] * part.level;
         }
         return level;
     }
@@ -83,10 +83,9 @@ private:
         std::vector<double> shares(gains_.size());
         for (const LightTransfer::Point& point : transfer_.points) {
             const double level = direct_level(point) + point.bounced + least_level_;
-            for (const LightTransfer::Contribution& instance : point.direct) {
-                shares[instance.source] +=
-                    level > 0 ? gains_[instance.source] * instance.level / level * point.baked * point.area
-                              : 0;
+            for (const LightTransfer::Contribution& part : point.direct) {
+                shares[part.source] +=
+                    level > 0 ? gains_[part.source] * part.level / level * point.baked * point.area : 0;
             }
         }
         const double prior = prior_level * mean_area_;

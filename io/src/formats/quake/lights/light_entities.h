@@ -29,8 +29,8 @@ struct QuakeScales {
 /// Quake's minimum light.
 [[nodiscard]] Rgb worldspawn_least_level(const Entity& worldspawn);
 
-/// A point or a spot. An entity that is a sun or a dome adds to `daylight` instead, and one that gives no
-/// light or takes light away is nothing, the latter with a warning.
+/// A point or a spot. An entity that is a sun or a dome adds to `daylight` instead, and one that takes light
+/// away is nothing, with a warning.
 [[nodiscard]] std::optional<Light> quake_light(const Entity& entity, const Entities& entities,
                                                const QuakeScales& scales, Daylight& daylight, Report& report);
 [[nodiscard]] std::optional<Light> half_life_light(const Entity& entity, const Entities& entities,
