@@ -96,6 +96,12 @@ TEST_CASE("The writer of version 0 folds in what it can, and warns of the rest",
     CHECK(std::get<ImageTexture>(copy.textures.at(1)).path == "wood.png");
 }
 
+TEST_CASE("Version 0 warns once of a material that loses only its name", "[bmt]") {
+    Warnings warnings;
+    as_bmt({.materials = {{.name = "oak"}}}, warnings);
+    CHECK((warnings.lines().size() == 1 && mentions(joined(warnings), "left out the name")));
+}
+
 TEST_CASE("Version 0 keeps the view of a camera whose focus it cannot hold", "[bmt]") {
     const Camera camera{.eye = V3f(1e4F), .look_at = {0, 5000, 0}, .focus_distance = GENERATE(1e-9F, 1e-3F)};
     const TempFolder folder;

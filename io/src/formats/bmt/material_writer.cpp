@@ -28,8 +28,9 @@ public:
         : textures_(textures), report_(report) {}
 
     std::string encode(const Material& m) {
-        const Material held{m.base_color, m.metallic,       m.roughness, m.emission,
-                            m.specular,   m.specular_color, m.ior,       m.transmission};
+        Material held{m.base_color, m.metallic,       m.roughness, m.emission,
+                      m.specular,   m.specular_color, m.ior,       m.transmission};
+        held.name = m.name;  // Names have a warning of their own.
         if (!are_alike({.materials = {m}}, {.materials = {held}})) {
             report_.warn("left out parts of a material that version 0 cannot hold");
         }
