@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string_view>
 
+#include "image/texels.h"
 #include "raykiln/scene/internal/limits.h"
 #include "raykiln/scene/material.h"
 
@@ -65,8 +66,7 @@ inline constexpr char texture_letter = std::is_same_v<T, float> ? 'F' : 'C';
 /// Whether an image that gives values of type `T` is sRGB-encoded.
 template <class T>
 [[nodiscard]] bool is_srgb(const Image* image) {
-    return std::is_same_v<T, Rgb> && image != nullptr &&
-           !std::holds_alternative<std::vector<float>>(image->texels);
+    return std::is_same_v<T, Rgb> && image != nullptr && !holds_floats(*image);
 }
 
 /// Visits the elements that a file holds, in its order: three rows, for column vectors. Imath's are for rows.

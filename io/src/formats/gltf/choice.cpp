@@ -2,8 +2,10 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
+#include <optional>
 #include <string>
+
+#include "text/text_lines.h"
 
 namespace raykiln::io::gltf {
 
@@ -18,13 +20,12 @@ std::size_t choose(const JsonValue& list, std::string_view wanted, std::string_v
         }
         names += i < most_listed && !name.empty() ? fmt::format("; {} is {}", i, quote(name)) : "";
     }
-    std::size_t number = 0;
-    const auto [end, error] = std::from_chars(wanted.data(), wanted.data() + wanted.size(), number);
-    if (error != std::errc{} || end != wanted.data() + wanted.size() || number >= list.size()) {
+    const std::optional<std::size_t> number = word_as<std::size_t>(wanted);
+    if (!number || *number >= list.size()) {
         report.fail(
             fmt::format("there is no {} {}: the file has {}{}", kind, quote(wanted), list.size(), names));
     }
-    return number;
+    return *number;
 }
 
 }  // namespace raykiln::io::gltf
