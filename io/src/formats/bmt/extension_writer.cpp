@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <unordered_map>
+#include <utility>
 
 #include "formats/bmt/byte_writer.h"
 #include "formats/bmt/fields.h"

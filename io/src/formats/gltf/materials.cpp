@@ -8,6 +8,7 @@
 #include <limits>
 #include <numbers>
 #include <span>
+#include <utility>
 #include <variant>
 
 #include "conventions/scattering_albedo.h"
