@@ -66,10 +66,6 @@ Camera read_camera(const Document& document, int node, const M44d& world_from_no
     return camera;
 }
 
-LightUnits read_light_units(const Document& document) {
-    return find_light_units(document.json()["asset/generator"], document.json()[lights_path]);
-}
-
 Light read_light(const Document& document, int light, const M44d& world_from_node, const LightUnits& units) {
     const JsonValue source = document.json()[lights_path].element(light);
     const V3d color = source["color"].vector(V3d(1)) * source["intensity"].number(1);

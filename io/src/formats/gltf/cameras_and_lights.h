@@ -13,8 +13,6 @@ namespace raykiln::io::gltf {
 [[nodiscard]] Camera read_camera(const Document& document, int node, const M44d& world_from_node,
                                  const Box3d& subject, Report& report);
 
-[[nodiscard]] LightUnits read_light_units(const Document& document);
-
 [[nodiscard]] Light read_light(const Document& document, int light, const M44d& world_from_node,
                                const LightUnits& units);
 

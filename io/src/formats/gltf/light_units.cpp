@@ -47,8 +47,9 @@ bool is_unitless_export(const JsonValue& lights) {
 
 }  // namespace
 
-LightUnits find_light_units(const JsonValue& generator, const JsonValue& lights) {
-    const std::optional<BlenderVersion> version = exporter_version(generator);
+LightUnits read_light_units(const Document& document) {
+    const JsonValue lights = document.json()[lights_path];
+    const std::optional<BlenderVersion> version = exporter_version(document.json()["asset/generator"]);
     if (!version) {
         return {};
     }

@@ -2,7 +2,7 @@
 
 // glTF's lights are in candela and lux, but Blender's exporter leaves emission on Blender's own scale.
 
-#include "text/json.h"
+#include "formats/gltf/document.h"
 
 namespace raykiln::io::gltf {
 
@@ -13,7 +13,6 @@ struct LightUnits {
     double point = 1;
 };
 
-/// `lights` is the list of KHR_lights_punctual, and `generator` that of the file's asset.
-[[nodiscard]] LightUnits find_light_units(const JsonValue& generator, const JsonValue& lights);
+[[nodiscard]] LightUnits read_light_units(const Document& document);
 
 }  // namespace raykiln::io::gltf

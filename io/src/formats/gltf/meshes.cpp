@@ -43,23 +43,15 @@ std::uint32_t Meshes::add_group(int mesh, const std::vector<double>& weights, co
     const std::vector<Primitive>& primitives = document_.model().meshes[mesh].primitives;
     for (int i = 0; i < std::ssize(primitives); ++i) {
         budget_.spend(bytes_of_empty_primitive, "meshes", mesh);
-        if (has_positions(mesh, i)) {
+        if (primitives[i].attributes.contains("POSITION")) {
             group.meshes.push_back(static_cast<std::uint32_t>(jobs_.size()));
             jobs_.push_back({mesh, i, &materials_.use(primitives[i].material), &weights, skin, is_animated});
             budget_.spend(unpacked_size(document_, jobs_.back()), "meshes", mesh);
+        } else {
+            report_.warn("skipped a primitive without positions");
         }
     }
     return static_cast<std::uint32_t>(scene_.groups.size() - 1);
-}
-
-/// Warns if not.
-bool Meshes::has_positions(int mesh, int primitive) {
-    const Primitive& source = document_.model().meshes[mesh].primitives[primitive];
-    if (!source.attributes.contains("POSITION")) {
-        report_.warn("skipped a primitive without positions");
-        return false;
-    }
-    return true;
 }
 
 /// In parallel, but with the messages in the order of the file.

@@ -43,7 +43,6 @@ private:
     [[nodiscard]] const Skin* skin_of(int node);
     [[nodiscard]] std::uint32_t add_group(int mesh, const std::vector<double>& weights, const Skin* skin,
                                           bool is_animated);
-    [[nodiscard]] bool has_positions(int mesh, int primitive);
     void draw_points_and_lines(std::vector<UnpackedPrimitive>& primitives);
     void round_skinned_positions(std::vector<UnpackedPrimitive>& primitives);
 

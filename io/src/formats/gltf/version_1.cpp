@@ -59,7 +59,6 @@ void for_each_at(nlohmann::json& value, std::string_view path, const Visit& visi
     }
 }
 
-/// `object` is one.
 void move_member(nlohmann::json& object, const char* from, const char* to) {
     if (const auto found = object.find(from); found != object.end()) {
         object.emplace(to, std::move(*found));
