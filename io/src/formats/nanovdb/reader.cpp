@@ -220,8 +220,7 @@ StoredGrid read_stored_grid(ByteReader& in) {
     in.take(class_and_boxes);
     const auto name_size = in.read<std::uint32_t>();
     in.take(counts_and_version);
-    stored.name = in.take(name_size);
-    stored.name = until_nul(stored.name);
+    stored.name = until_nul(in.take(name_size));
     return stored;
 }
 

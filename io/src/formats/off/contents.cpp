@@ -52,16 +52,14 @@ public:
 
     void skip_edge_count() { static_cast<void>(take_word(line_)); }
 
-    /// At least `least` numbers, and whatever else is on the line of the last.
+    /// All the numbers of one line, which must have `least` or more.
     void read_vertex(std::size_t least, std::size_t /*most*/, NumberRun& run) {
+        if (is_at_end()) {
+            fail("the file ends before its last vertex");
+        }
         read_face_color(run);
-        while (run.values.size() < least) {
-            if (!run.values.empty() || line().empty()) {
-                fail(run.values.empty()
-                         ? "the file ends before its last vertex"
-                         : fmt::format("a vertex has {} numbers in place of {}", run.values.size(), least));
-            }
-            read_face_color(run);
+        if (run.values.size() < least) {
+            fail(fmt::format("a vertex has {} numbers in place of {}", run.values.size(), least));
         }
     }
 

@@ -131,12 +131,8 @@ std::vector<Pose> read_poses(const std::filesystem::path& path, Warnings& warnin
     if (frames.size() == 0 || frames.size() > max_frames) {
         frames.fail(fmt::format("there must be from 1 to the limit of {} frames", max_frames));
     }
-    return frames.list([&](const io::JsonValue& frame) {
-        if (!frame) {
-            frames.fail("a frame is null");
-        }
-        return io::FrameReader(file, frame, report).read(size);
-    });
+    return frames.list(
+        [&](const io::JsonValue& frame) { return io::FrameReader(file, frame, report).read(size); });
 }
 
 }  // namespace raykiln
