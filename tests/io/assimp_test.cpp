@@ -210,6 +210,27 @@ TEST_CASE("A Collada polygon may have holes, wound either way", "[assimp]") {
     CHECK((!surface_at(scene, {11.5, 1.5, 0}) && !surface_at(scene, {14.5, 1.5, 0})));
 }
 
+TEST_CASE("A Collada polygon may have over a thousand holes", "[assimp]") {
+    constexpr int side = 40;
+    std::string points = "0 0 0 81 0 0 81 81 0 0 81 0";
+    std::string holes;
+    int count = 4;
+    for (int i = 0; i < side * side; ++i) {
+        holes += "<h>";
+        for (const V2i& corner : {V2i(1, 1), V2i(2, 1), V2i(2, 2), V2i(1, 2)}) {
+            const V2i point = V2i(i % side, i / side) * 2 + corner;
+            points += " " + std::to_string(point.x) + " " + std::to_string(point.y) + " 0";
+            holes += std::to_string(count++) + " ";
+        }
+        holes += "</h>";
+    }
+    std::string text = with_all(plain_collada(), R"(9">0 0 0 2 0 0 0 3 0)", R"(19212">)" + points);
+    text = with_all(with_all(text, R"(count="3" stride)", R"(count="6404" stride)"), "triangles", "polygons");
+    const Scene scene =
+        read_cleanly(with_all(text, "<p>0 1 2</p>", "<ph><p>0 1 2 3</p>" + holes + "</ph>"), "a.dae");
+    CHECK(placed_area(scene) == Approx(2 * (81 * 81 - side * side)));
+}
+
 TEST_CASE("A skin takes the pose of its own skeleton", "[assimp]") {
     const auto source = [](const std::string& id, const std::string& array, int count, int stride,
                            const std::string& values) {

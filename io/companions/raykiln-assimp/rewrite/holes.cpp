@@ -1,7 +1,10 @@
 #include "rewrite/holes.h"
 
 #include <algorithm>
+#include <cmath>
 #include <limits>
+#include <optional>
+#include <utility>
 
 namespace raykiln::io::assimp {
 namespace {
@@ -43,43 +46,83 @@ bool looks_at(const Ring& outline, std::size_t corner, const V3d& target, const 
                                                     : is_left_of_first || is_left_of_second;
 }
 
+constexpr double unlimited = std::numeric_limits<double>::infinity();
+
+struct Hole {
+    Ring ring{};
+    /// The squared distance from its corners to the outline's, which none of its bridges can beat.
+    double gap = unlimited;
+
+    void note_new_corners(const Ring& of_outline) {
+        for (const RingCorner& own : ring) {
+            for (const RingCorner& other : of_outline) {
+                gap = std::min(gap, (own.position - other.position).length2());
+            }
+        }
+    }
+};
+
+struct Bridge {
+    std::size_t hole = 0;
+    /// Corners of the outline and of the hole.
+    std::size_t from = 0;
+    std::size_t to = 0;
+};
+
+/// From the outline to any hole. It crosses nothing, and its squared length is less than `limit`.
+std::optional<Bridge> shortest_bridge(const Ring& outline, const std::vector<Hole>& holes, const V3d& normal,
+                                      double limit) {
+    std::optional<Bridge> shortest;
+    for (std::size_t hole = 0; hole < holes.size(); ++hole) {
+        for (std::size_t to = 0; to < holes[hole].ring.size() && holes[hole].gap < limit; ++to) {
+            for (std::size_t from = 0; from < outline.size(); ++from) {
+                const V3d& a = outline[from].position;
+                const V3d& b = holes[hole].ring[to].position;
+                const auto is_crossed = [&](const Ring& ring) { return crosses_ring(a, b, ring, normal); };
+                if ((b - a).length2() < limit && looks_at(outline, from, b, normal) && !is_crossed(outline) &&
+                    std::ranges::none_of(holes, is_crossed, &Hole::ring)) {
+                    limit = (b - a).length2();
+                    shortest = {hole, from, to};
+                }
+            }
+        }
+    }
+    return shortest;
+}
+
+/// The nearest corners nearly always see each other, which spares the search through all pairs.
+Bridge next_bridge(const Ring& outline, const std::vector<Hole>& holes, const V3d& normal) {
+    const double least = std::ranges::min_element(holes, {}, &Hole::gap)->gap;
+    const std::optional<Bridge> nearest =
+        shortest_bridge(outline, holes, normal, std::nextafter(least, unlimited));
+    return nearest ? *nearest : shortest_bridge(outline, holes, normal, unlimited).value_or(Bridge());
+}
+
 }  // namespace
 
 Ring joined_with_holes(Ring outline, std::vector<Ring> holes) {
     const V3d normal = area_vector_of(outline);
-    while (!holes.empty()) {
-        // The shortest bridge that crosses nothing, from the outline to any hole.
-        double shortest = std::numeric_limits<double>::infinity();
-        auto hole = holes.begin();
-        std::ptrdiff_t from = 0;
-        std::ptrdiff_t to = 0;
-        for (auto other = holes.begin(); other != holes.end(); ++other) {
-            for (std::size_t j = 0; j < other->size(); ++j) {
-                for (std::size_t i = 0; i < outline.size(); ++i) {
-                    const V3d& a = outline[i].position;
-                    const V3d& b = (*other)[j].position;
-                    const auto is_crossed = [&](const Ring& ring) {
-                        return crosses_ring(a, b, ring, normal);
-                    };
-                    if ((b - a).length2() < shortest && looks_at(outline, i, b, normal) &&
-                        !is_crossed(outline) && std::ranges::none_of(holes, is_crossed)) {
-                        shortest = (b - a).length2();
-                        hole = other;
-                        from = static_cast<std::ptrdiff_t>(i);
-                        to = static_cast<std::ptrdiff_t>(j);
-                    }
-                }
-            }
+    std::vector<Hole> left;
+    left.reserve(holes.size());
+    for (Ring& ring : holes) {
+        left.emplace_back(Hole{std::move(ring)}).note_new_corners(outline);
+    }
+    while (!left.empty()) {
+        const Bridge bridge = next_bridge(outline, left, normal);
+        const auto hole = left.begin() + static_cast<std::ptrdiff_t>(bridge.hole);
+        const auto from = outline.begin() + static_cast<std::ptrdiff_t>(bridge.from);
+        Ring detour = std::move(hole->ring);
+        left.erase(hole);
+        for (Hole& other : left) {
+            other.note_new_corners(detour);
         }
-        Ring detour = *hole;
-        std::rotate(detour.begin(), detour.begin() + to, detour.end());
+        std::ranges::rotate(detour, detour.begin() + static_cast<std::ptrdiff_t>(bridge.to));
         detour.push_back(detour.front());
         if (area_vector_of(detour).dot(normal) > 0) {
             std::ranges::reverse(detour);
         }
-        detour.push_back(*(outline.begin() + from));
-        outline.insert(outline.begin() + from + 1, detour.begin(), detour.end());
-        holes.erase(hole);
+        detour.push_back(*from);
+        outline.insert(from + 1, detour.begin(), detour.end());
     }
     return outline;
 }
