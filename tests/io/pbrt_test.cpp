@@ -270,6 +270,20 @@ TEST_CASE("In pbrt's version 3 a name may be defined again, and a shape may chan
     CHECK((color(0) == Rgb(1, 0, 0) && color(1) == Rgb(0.5F, 0, 0) && color(2) == Rgb(0, 0, 1)));
 }
 
+TEST_CASE("In pbrt's version 3 a medium or an object may be defined again", "[pbrt]") {
+    const auto defined = [](const std::string& scale) {
+        return R"( MakeNamedMedium "m" "string type" "homogeneous" "color sigma_a" [1 1 1] "float scale" )" +
+               scale + R"( MediumInterface "m" "" ObjectBegin "o")" + triangle +
+               R"(ObjectEnd ObjectInstance "o")";
+    };
+    const Outcome outcome = try_reading(
+        R"(Film "image" WorldBegin Material "none")" + defined("2") + defined("3") + " WorldEnd", "a.pbrt");
+    require_clean(outcome);
+    const Scene& scene = outcome.scene;
+    CHECK((scene.media.at(0).absorption == Rgb(2) && scene.media.at(1).absorption == Rgb(3)));
+    CHECK(scene.root.placements.at(1).name == "o");
+}
+
 /// NanoVDB's own library wrote the file. Voxel (x, y, z) holds x + 10 y + 100 (z + 1), for x from -3 to 9, y
 /// from 2 to 5 and z from -1 to 1. Voxels are half a unit wide, and that of index 0 lies at (10, 20, 30).
 TEST_CASE("A NanoVDB grid keeps its values and its place, and damage is an error", "[pbrt]") {

@@ -54,7 +54,7 @@ struct SourceFile {
 /// Its names point into the main file's bytes, and into `files`.
 struct Description {
     std::map<std::filesystem::path, SourceFile> files{};
-    /// Stand for the names that version 3 has defined again.
+    /// Stand for the names that version 3 has defined again. Each is the name, a line end and a number.
     std::deque<std::string> aliases{};
     /// Of all the files, each counted once.
     std::uint64_t bytes = 0;

@@ -364,11 +364,12 @@ private:
     }
 
     void medium_interface(const Token& directive, Tokens& tokens) {
+        const auto take_medium = [&] {
+            return Reference{current_name(scene_.media, tokens.take_string()), directive.place};
+        };
         Look& look = state_.look;
-        look.inside = {tokens.take_string(), directive.place};
-        look.outside = tokens.peek().kind == Token::Kind::string
-                           ? Reference{tokens.take_string(), directive.place}
-                           : look.inside;
+        look.inside = take_medium();
+        look.outside = tokens.peek().kind == Token::Kind::string ? take_medium() : look.inside;
     }
 
     void material(const Token& directive, Tokens& tokens) {

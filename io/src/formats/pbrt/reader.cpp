@@ -26,8 +26,9 @@ void add_instances(const Description& description, Shapes& shapes, Report& repor
         scene.groups.push_back(std::move(group));
     }
     for (const Instance& instance : description.instances) {
-        add_placement(scene.root, groups[instance.object.name], instance.transform,
-                      unescaped(instance.object.name), report);
+        const std::string_view name = instance.object.name;
+        add_placement(scene.root, groups[name], instance.transform,
+                      unescaped(name.substr(0, name.find('\n'))), report);
     }
 }
 
