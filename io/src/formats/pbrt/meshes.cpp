@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "byte_reader.h"
 #include "files/input_file.h"
@@ -13,6 +14,7 @@
 #include "mesh/local_origin.h"
 #include "mesh/loop_subdivision.h"
 #include "mesh/triangulate.h"
+#include "raykiln/scene/internal/limits.h"
 
 namespace raykiln::io::pbrt {
 namespace {
