@@ -119,7 +119,7 @@ Imath::Box2d screen_of(const Entity& entity, const V2i& size) {
 }
 
 /// The tangent of half the field of view.
-double slope_of(const Description& description) {
+double slope_of(const Description& description, const V2d& size) {
     const Entity& entity = description.camera;
     if (entity.type != "realistic") {
         const double half = entity.number("halffov", 0, 0, max_fov_degrees / 2);
@@ -127,7 +127,6 @@ double slope_of(const Description& description) {
                         radians_in_degree);
     }
     constexpr double usual_focal_millimetres = 50;
-    const V2d size(description.film.number("xresolution", 1280), description.film.number("yresolution", 720));
     return description.film.number("diagonal", 35) * std::min(size.x, size.y) / size.length() /
            (2 * usual_focal_millimetres);
 }
@@ -141,7 +140,8 @@ void set_lens(const Description& description, const V2i& size, Axes& axes, Camer
         camera.ortho_height = static_cast<float>(spans.y);
     } else {
         camera.fov_degrees = static_cast<float>(
-            2 * std::atan(slope_of(description) * spans.y / 2 / axes.forward.length()) / radians_in_degree);
+            2 * std::atan(slope_of(description, V2d(size)) * spans.y / 2 / axes.forward.length()) /
+            radians_in_degree);
     }
     const double pixel_aspect = spans.x / size.x / (spans.y / size.y);
     camera.pixel_aspect = std::abs(pixel_aspect - 1) < matrix_rounding ? 1 : static_cast<float>(pixel_aspect);

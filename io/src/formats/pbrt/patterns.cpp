@@ -6,10 +6,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "conventions/srgb.h"
 #include "formats/pbrt/spectra.h"
 #include "image/texels.h"
 #include "raykiln/scene/internal/limits.h"
-#include "raykiln/scene/internal/srgb.h"
 #include "raykiln/scene/internal/texture_lookup.h"
 
 namespace raykiln::io::pbrt {
@@ -66,8 +66,6 @@ std::shared_ptr<const Image> image_of(std::span<const Rgb> values, const V2i& si
     });
     return std::make_shared<const Image>(Image{size.x, size.y, channels, std::move(texels)});
 }
-
-std::uint8_t byte_of(float share) { return static_cast<std::uint8_t>(std::lround(share * 255)); }
 
 /// Bytes are shaded fastest, and so they are used unless a source had more.
 void store_texels(std::span<const Rgb> values, const V2i& size, bool needs_floats, Pattern& pattern) {

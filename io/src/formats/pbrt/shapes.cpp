@@ -59,6 +59,23 @@ double pixel_size(const Scene& scene, double distance) {
            static_cast<double>(scene.defaults.size.value_or(V2i(1)).y);
 }
 
+/// Those within objects too.
+std::vector<const Shape*> shapes_of_type(const Description& description, std::string_view type) {
+    std::vector<const Shape*> found;
+    const auto search = [&](const std::deque<Shape>& shapes) {
+        for (const Shape& shape : shapes) {
+            if (shape.entity.type == type) {
+                found.push_back(&shape);
+            }
+        }
+    };
+    search(description.shapes);
+    for (const auto& [name, shapes] : description.objects) {
+        search(shapes);
+    }
+    return found;
+}
+
 }  // namespace
 
 Shapes::Shapes(const Description& description, Materials& materials, Report& report, Scene& scene)
@@ -66,36 +83,20 @@ Shapes::Shapes(const Description& description, Materials& materials, Report& rep
     budget_.add_input(description.bytes);
     load_ply_files(description);
     std::set<std::tuple<const Entity*, std::string_view, const Entity*>> looks;
-    const auto count_looks = [&](const std::deque<Shape>& shapes) {
-        for (const auto& [entity, look] : shapes) {
-            if (entity.type == "sphere") {
-                looks.emplace(look.material, look.named_material.value_or(Reference()).name, look.area_light);
-            }
-        }
-    };
-    count_looks(description.shapes);
-    for (const auto& [name, shapes] : description.objects) {
-        count_looks(shapes);
+    for (const Shape* shape : shapes_of_type(description, "sphere")) {
+        const Look& look = shape->look;
+        looks.emplace(look.material, look.named_material.value_or(Reference()).name, look.area_light);
     }
     sphere_meshes_ = looks.size();
 }
 
 void Shapes::load_ply_files(const Description& description) {
-    const auto count_uses = [&](const std::deque<Shape>& shapes) {
-        for (const Shape& shape : shapes) {
-            if (shape.entity.type != "plymesh") {
-                continue;
-            }
-            const auto [entry, is_new] = ply_of_name_.try_emplace(shape.entity.text("filename"));
-            if (is_new) {
-                entry->second = &ply_files_[find_required(files_, entry->first, shape.entity.place)];
-            }
-            ++entry->second->uses;
+    for (const Shape* shape : shapes_of_type(description, "plymesh")) {
+        const auto [entry, is_new] = ply_of_name_.try_emplace(shape->entity.text("filename"));
+        if (is_new) {
+            entry->second = &ply_files_[find_required(files_, entry->first, shape->entity.place)];
         }
-    };
-    count_uses(description.shapes);
-    for (const auto& [name, shapes] : description.objects) {
-        count_uses(shapes);
+        ++entry->second->uses;
     }
     for (auto& [path, file] : ply_files_) {
         Report own = report_.about(path);

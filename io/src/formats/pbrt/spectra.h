@@ -17,7 +17,6 @@ namespace raykiln::io::pbrt {
 enum class SpectrumUse { surface, light };
 
 [[nodiscard]] inline float mean_of(const Rgb& color) { return (color.x + color.y + color.z) / 3; }
-[[nodiscard]] inline float max_of(const Rgb& color) { return std::max({color.x, color.y, color.z}); }
 [[nodiscard]] inline float luminance_of(const Rgb& color) { return color.dot({0.2126F, 0.7152F, 0.0722F}); }
 
 [[nodiscard]] inline Rgb clamped(const Rgb& color, float least, float most) {

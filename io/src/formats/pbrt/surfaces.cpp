@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "conventions/phong.h"
 #include "conventions/scattering_albedo.h"
 #include "formats/pbrt/coats.h"
 #include "formats/pbrt/measured_media.h"
@@ -281,8 +282,8 @@ private:
         // Each side's colour is raised by as much as its share lowers it.
         const auto shared = [&](const Pattern& own, const Pattern& other, bool is_color) {
             return textures_.baker().combine({own, other}, entity_.place, [=](std::span<const Rgb> values) {
-                const float side = max_of(clamped(values[0], 0, 1));
-                const float both = side + max_of(clamped(values[1], 0, 1));
+                const float side = largest_component(clamped(values[0], 0, 1));
+                const float both = side + largest_component(clamped(values[1], 0, 1));
                 if (!(side > 0)) {
                     return Rgb(0);
                 }
@@ -444,7 +445,7 @@ private:
 Textured<Rgb> TextureBinder::color(const Pattern& pattern, float most) const {
     const bool has_room = pattern.projection == nullptr || surface_.projection == nullptr ||
                           pattern.projection == surface_.projection;
-    if (pattern.texture && max_of(pattern.factor) > most) {
+    if (pattern.texture && largest_component(pattern.factor) > most) {
         return color(
             baker_.map(pattern, "clamped", place_, [=](const Rgb& value) { return clamped(value, 0, most); }),
             most);
