@@ -50,6 +50,15 @@ TEST_CASE("X3D's solids are closed, and have their volumes", "[x3d]") {
     }
 }
 
+TEST_CASE("An X3D node that is not visible, or an empty grid, adds nothing", "[x3d]") {
+    const std::string nodes =
+        GENERATE(as<std::string>(), "<Shape visible='false'><Sphere radius='5'/></Shape>",
+                 "<Group visible='false'><Shape><Sphere radius='5'/></Shape></Group>",
+                 "<Shape><ElevationGrid/></Shape>");
+    CAPTURE(nodes);
+    check_placed_bounds(read_cleanly(x3d_file(nodes + "<Shape><Box/></Shape>"), "a.x3d"), V3d(-1), V3d(1));
+}
+
 TEST_CASE("X3D finds its images and inlined scenes, and keeps far coordinates", "[x3d]") {
     const TempFolder folder;
     std::filesystem::create_directory(folder / "parts");

@@ -87,14 +87,17 @@ Faces faces_in_order(const Node& node, std::size_t point_count) {
 Faces elevation_grid(const Node& node) {
     const std::vector<double> heights = node.numbers("height");
     const double stated_columns = node.number("xDimension", 0);
-    if (!(stated_columns >= 1) ||
-        stated_columns * node.number("zDimension", 0) != static_cast<double>(heights.size()) ||
-        stated_columns > static_cast<double>(heights.size())) {
+    const double stated_rows = node.number("zDimension", 0);
+    if (heights.empty() && stated_columns * stated_rows == 0) {
+        return {};
+    }
+    if (!(stated_columns >= 1 && stated_rows >= 1) ||
+        stated_columns * stated_rows != static_cast<double>(heights.size())) {
         node.fail("the number of a grid's heights is not the product of its dimensions");
     }
     const auto columns = static_cast<std::size_t>(stated_columns);
     const V3d spacing(node.number("xSpacing", 1), 1, node.number("zSpacing", 1));
-    const V3d last(stated_columns - 1, node.number("zDimension", 0) - 1, 1);
+    const V3d last(stated_columns - 1, stated_rows - 1, 1);
     Faces faces;
     for (std::size_t i = 0; i < heights.size(); ++i) {
         const std::size_t row = i / columns;

@@ -184,6 +184,9 @@ private:
     }
 
     Built build(const Node& node, const M44d& world_from_parent, int depth) {
+        if (!node.flag("visible", true)) {
+            return {};
+        }
         if (is_grouping(node.type)) {
             const M44d matrix = parent_from_group(node);
             return {add_group(group_of(node, matrix * world_from_parent, depth)), matrix};
@@ -290,7 +293,6 @@ private:
     std::map<std::tuple<const Node*, std::string, std::uint32_t, const Node*>, Built> shapes_;
     std::vector<ImportedCamera> cameras_;
     std::vector<ImportedLight> lights_;
-    /// An emissive colour lights nothing in these formats.
     Scene scene_;
 };
 
