@@ -10,15 +10,15 @@
 namespace raykiln::io::x3d {
 namespace {
 
+float as_share(double value) { return value > 0 ? static_cast<float>(std::min(value, 1.0)) : 0; }
+
 float share_in(const Node& node, std::string_view field, double fallback) {
-    const double value = node.number(field, fallback);
-    return value > 0 ? static_cast<float>(std::min(value, 1.0)) : 0;
+    return as_share(node.number(field, fallback));
 }
 
 Rgb color_in(const Node& node, std::string_view field, double fallback) {
     const V3d value = node.vector(field, V3d(fallback));
-    const auto share = [](double v) { return v > 0 ? static_cast<float>(std::min(v, 1.0)) : 0; };
-    return {share(value.x), share(value.y), share(value.z)};
+    return {as_share(value.x), as_share(value.y), as_share(value.z)};
 }
 
 Material material_of_node(const Node& node) {
