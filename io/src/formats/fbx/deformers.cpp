@@ -61,8 +61,8 @@ void add_channel(const Object& channel, std::span<V3d> points, Document& documen
         return;
     }
     const std::vector<double> full = document.array<double>(channel["FullWeights"]);
-    if (document.blender() ||
-        full.size() != shapes.size()) {  // Blender keeps the weights of a vertex group there.
+    // Blender keeps the weights of a vertex group there.
+    if (document.blender() || full.size() != shapes.size()) {
         add_shape(*shapes.back()->record, percent / 100, full, points, document);
         return;
     }

@@ -37,6 +37,7 @@ struct Object {
     std::vector<Connection> connections{};
 
     [[nodiscard]] std::string_view type() const { return record->name; }
+    [[nodiscard]] bool is_texture() const { return type() == "Texture" || type() == "LayeredTexture"; }
     [[nodiscard]] const Record& operator[](std::string_view child_name) const {
         return (*record)[child_name];
     }

@@ -16,7 +16,7 @@ public:
     ShaderReader(const Object& source, Report& report)
         : source_(source), properties_(source.properties), report_(report) {
         for (const auto& [object, property] : source.connections) {
-            if (!property.empty() && (object->type() == "Texture" || object->type() == "LayeredTexture")) {
+            if (!property.empty() && object->is_texture()) {
                 unused_textures_.try_emplace(property, object);
             }
         }

@@ -22,16 +22,12 @@ std::vector<std::string_view> file_names_of(const Object& object) {
     return names;
 }
 
-bool is_texture(const Object& object) {
-    return object.type() == "Texture" || object.type() == "LayeredTexture";
-}
-
 M33f read_image_from_uv(const Properties& texture, bool is_blender, Report& report) {
     const V3d offset = texture.vector("Translation", V3d(0));
     V3d scale = texture.vector("Scaling", V3d(1));
     double radians = texture.vector("Rotation", V3d(0)).z * std::numbers::pi / 180;
-    if (is_blender) {  // It writes the inverses of its Mapping node's scale and rotation, the latter in
-                       // radians.
+    if (is_blender) {
+        // It writes the inverses of its Mapping node's scale and rotation, the latter in radians.
         scale = {1 / scale.x, 1 / scale.y, 1};
         radians = -texture.vector("Rotation", V3d(0)).z;
     }
@@ -87,7 +83,7 @@ const Object* Textures::first_with_image(const Object& texture) {
         if (!document_.attached(*current, "Video").empty() || !file_names_of(*current).empty()) {
             return current;
         }
-        const auto leads_on = [](const Connection& connection) { return is_texture(*connection.source); };
+        const auto leads_on = [](const Connection& connection) { return connection.source->is_texture(); };
         const auto next = std::ranges::find_if(current->connections, leads_on);
         if (next == current->connections.end()) {
             break;
