@@ -50,11 +50,11 @@ TEST_CASE("X3D's solids are closed, and have their volumes", "[x3d]") {
     }
 }
 
-TEST_CASE("An X3D node that is not visible, or an empty grid, adds nothing", "[x3d]") {
+TEST_CASE("An X3D node that is not visible or not loaded, or an empty grid, adds nothing", "[x3d]") {
     const std::string nodes =
         GENERATE(as<std::string>(), "<Shape visible='false'><Sphere radius='5'/></Shape>",
                  "<Group visible='false'><Shape><Sphere radius='5'/></Shape></Group>",
-                 "<Shape><ElevationGrid/></Shape>");
+                 "<Inline load='false' url='none.x3d'/>", "<Shape><ElevationGrid/></Shape>");
     CAPTURE(nodes);
     check_placed_bounds(read_cleanly(x3d_file(nodes + "<Shape><Box/></Shape>"), "a.x3d"), V3d(-1), V3d(1));
 }
@@ -75,6 +75,32 @@ TEST_CASE("X3D finds its images and inlined scenes, and keeps far coordinates", 
     write_file(folder / "loop.x3d", x3d_file("<Inline url='loop.x3d'/>"));
     CHECK(mentions(try_reading(file_contents(folder / "loop.x3d"), folder / "loop.x3d").error,
                    "includes itself"));
+}
+
+TEST_CASE("X3D's angles are in the unit that the file states", "[x3d]") {
+    const std::string text = R"(#X3D V3.3 utf8
+        UNIT angle degrees 0.017453292519943295
+        Viewpoint { fieldOfView 30 } Viewpoint {}
+        Transform { rotation 0 0 1 90 children Shape { geometry Box { size 2 4 6 } } })";
+    const Scene scene = read_cleanly(text, "a.x3dv");
+    check_placed_bounds(scene, {-2, -1, -3}, {2, 1, 3});
+    CHECK((scene.cameras.at(0).fov_degrees == Approx(30) && scene.cameras.at(1).fov_degrees == Approx(45)));
+    check_faults(text, "a.x3dv", &Outcome::error, {{"0.017", "-0.017", "line 2: the factor of a unit"}});
+    check_faults(text, "a.x3dv", &Outcome::warnings, {{"UNIT", "UNIT size a 2 UNIT", "'size'"}});
+}
+
+TEST_CASE("An inlined X3D scene is scaled to the unit of the one that names it", "[x3d]") {
+    const auto file_in = [](const std::string& metres, const std::string& nodes) {
+        return with_all(
+            x3d_file(nodes), "<Scene>",
+            "<head><unit category='length' name='a' conversionFactor='" + metres + "'/></head><Scene>");
+    };
+    const TempFolder folder;
+    write_file(folder / "box.x3d", file_in("2", "<Shape><Box size='2 2 2'/></Shape>"));
+    write_file(folder / "metres.x3d",
+               x3d_file("<Transform translation='5 0 0'><Inline url='box.x3d'/></Transform>"));
+    const std::string text = file_in("0.5", "<Inline url='box.x3d'/><Inline url='metres.x3d'/>");
+    check_placed_bounds(read_cleanly(text, folder / "a.x3d"), V3d(-4), {14, 4, 4});
 }
 
 TEST_CASE("A damaged VRML or X3D file is refused with its line", "[x3d]") {

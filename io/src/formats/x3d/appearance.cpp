@@ -124,7 +124,7 @@ Appearances::Look Appearances::read(const Node* appearance, bool has_colors) {
 void transform_uvs(Mesh& mesh, const Node& texture_transform) {
     const V3d centre = texture_transform.vector("center", V3d(0), 2);
     const M44d matrix = M44d().setTranslation(texture_transform.vector("translation", V3d(0), 2) + centre) *
-                        M44d().setAxisAngle(V3d(0, 0, 1), texture_transform.number("rotation", 0)) *
+                        M44d().setAxisAngle(V3d(0, 0, 1), texture_transform.angle("rotation", 0)) *
                         M44d().setScale(texture_transform.vector("scale", V3d(1), 2)) *
                         M44d().setTranslation(-centre);
     for (V2f& uv : mesh.uvs) {

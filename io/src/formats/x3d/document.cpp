@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cmath>
 #include <type_traits>
 
 #include "text/lower_case.h"
@@ -79,7 +80,8 @@ std::vector<M44d> Node::rotations(std::string_view field) const {
     std::vector<M44d> list;
     for (std::size_t i = 0; i < v.size(); i += 4) {
         const V3d axis(v[i], v[i + 1], v[i + 2]);
-        list.push_back(axis == V3d(0) ? M44d() : M44d().setAxisAngle(axis, v[i + 3]));
+        list.push_back(axis == V3d(0) ? M44d()
+                                      : M44d().setAxisAngle(axis, v[i + 3] * document->radians_per_unit));
     }
     return list;
 }
@@ -109,6 +111,11 @@ double Node::number(std::string_view field, double fallback) const {
     return values.empty() ? fallback : values.front();
 }
 
+double Node::angle(std::string_view field, double fallback) const {
+    const std::vector<double> values = numbers(field);
+    return values.empty() ? fallback : values.front() * document->radians_per_unit;
+}
+
 V3d Node::vector(std::string_view field, const V3d& fallback, std::size_t size) const {
     const std::vector<V3d> values = vectors(field, size);
     return values.empty() ? fallback : values.front();
@@ -123,6 +130,20 @@ bool Node::flag(std::string_view field, bool fallback) const {
     std::string_view text = text_of_field(*this, field);
     const std::string word = lower_case(std::string(take_value(text)));
     return word.empty() ? fallback : word == "true" || word == "1";
+}
+
+void Document::set_unit(std::string_view category, std::string_view factor, std::size_t line) {
+    const double value = word_as_mesh_value(take_value(factor)).value_or(0);
+    if (!std::isnormal(value) || value < 0) {
+        report.fail_on_line(line, "the factor of a unit is not a positive number");
+    }
+    if (category == "angle") {
+        radians_per_unit = value;
+    } else if (category == "length") {
+        metres_per_unit = value;
+    } else if (!is_one_of(category, {"force", "mass"})) {
+        report.warn_on_line(line, "ignored a unit of the category " + quote(category));
+    }
 }
 
 Node& Document::start_node(std::string_view type, std::string_view name, std::size_t line, int depth) {

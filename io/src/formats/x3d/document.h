@@ -43,6 +43,8 @@ struct Node {
     [[nodiscard]] std::vector<std::int32_t> integers(std::string_view field) const;
     [[nodiscard]] std::vector<std::string> strings(std::string_view field) const;
     [[nodiscard]] double number(std::string_view field, double fallback) const;
+    /// In radians, as `fallback` is.
+    [[nodiscard]] double angle(std::string_view field, double fallback) const;
     [[nodiscard]] V3d vector(std::string_view field, const V3d& fallback, std::size_t size = 3) const;
     [[nodiscard]] bool flag(std::string_view field, bool fallback) const;
     /// From axes and angles.
@@ -59,7 +61,11 @@ struct Document {
     std::deque<Node> nodes{};
     /// The latest finished node of each name.
     std::map<std::string, const Node*, std::less<>> defined{};
+    double radians_per_unit = 1;
+    double metres_per_unit = 1;
 
+    /// For a UNIT statement. Fails unless the factor is a positive number.
+    void set_unit(std::string_view category, std::string_view factor, std::size_t line);
     /// Fails if it is deeper than the limit.
     Node& start_node(std::string_view type, std::string_view name, std::size_t line, int depth);
     void finish_node(const Node& node);

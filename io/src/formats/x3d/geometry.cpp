@@ -162,7 +162,7 @@ std::optional<GeometryReader::Result> GeometryReader::read_faces(const Node& geo
     const bool is_smooth_by_default =
         geometry.type.find("Triangle") != std::string::npos && lists[1].is_per_vertex;
     const double crease_degrees =
-        lists[1].values.empty() ? geometry.number("creaseAngle", 0) * 180 / std::numbers::pi : 0;
+        lists[1].values.empty() ? geometry.angle("creaseAngle", 0) * 180 / std::numbers::pi : 0;
     Result result{mesh_of_faces(geometry, *faces, lists, !(crease_degrees > 0), report_), points.origin};
     repair_mesh(result.mesh, report_);
     if (crease_degrees > 0) {

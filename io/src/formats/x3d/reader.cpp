@@ -76,7 +76,7 @@ ImportedCamera camera_of_viewpoint(const Node& node, const M44d& world_from_pare
                                    world_from_parent;
     // The angle is that of the picture's shorter side.
     const double aspect = Camera().aspect;
-    const double half_height = std::tan(node.number("fieldOfView", std::numbers::pi / 4) / 2);
+    const double half_height = std::tan(node.angle("fieldOfView", std::numbers::pi / 4) / 2);
     const std::vector<std::string> description = node.strings("description");
     const double far_depth = node.number("farDistance", -1);  // Which stands for no plane.
     const ClipPlanes planes{node.number("nearDistance", 0),
@@ -97,8 +97,8 @@ ImportedLight light_of_node(const Node& node, const M44d& world_from_parent) {
         world_pose(node.vector("location", V3d(0)), node.vector("direction", {0, 0, -1}), world_from_parent),
         V3f(node.vector("color", V3d(1)) * node.number("intensity", 1)),
         node.vector("attenuation", {1, 0, 0}),
-        2 * node.number("beamWidth", std::numbers::pi / 2),
-        2 * node.number("cutOffAngle", std::numbers::pi / 4),
+        2 * node.angle("beamWidth", std::numbers::pi / 2),
+        2 * node.angle("cutOffAngle", std::numbers::pi / 4),
         node.name};
 }
 
@@ -124,6 +124,16 @@ private:
         /// None if the node has nothing to show.
         std::optional<std::uint32_t> group{};
         M44d parent_from_group{};
+    };
+
+    struct Inlined {
+        std::optional<std::uint32_t> group{};
+        double metres_per_unit = 1;
+
+        /// In the unit of the file that holds the `Inline`.
+        [[nodiscard]] Built placed_by(const Node& node) const {
+            return {group, M44d().setScale(metres_per_unit / node.document->metres_per_unit)};
+        }
     };
 
     [[nodiscard]] Box3d bounds() const {
@@ -195,7 +205,7 @@ private:
             return build_shape(node);
         }
         if (node.type == "Inline") {
-            return build_inline(node, world_from_parent, depth);
+            return node.flag("load", true) ? build_inline(node, world_from_parent, depth) : Built();
         }
         if (node.type == "Viewpoint") {
             cameras_.push_back(camera_of_viewpoint(node, world_from_parent));
@@ -224,19 +234,21 @@ private:
             if (!entry->second) {
                 node.fail("the scene " + quote(name) + " includes itself");
             }
-            return *entry->second;
+            return entry->second->placed_by(node);
         }
         const Report report = report_.about(*path);
         const std::string bytes = read_whole_file(report);
-        Built built;
+        Inlined inlined;
         if (recognises(bytes)) {
-            built = build(parse(bytes, report, std::filesystem::path(name).parent_path()), world_from_parent,
-                          depth);
+            const Node& root = parse(bytes, report, std::filesystem::path(name).parent_path());
+            inlined.metres_per_unit = root.document->metres_per_unit;
+            inlined.group =
+                build(root, inlined.placed_by(node).parent_from_group * world_from_parent, depth).group;
         } else {
             report_.warn("left out the scene " + quote(name) + ", which is neither X3D nor VRML");
         }
-        inlined_[*path] = built;
-        return built;
+        inlined_[*path] = inlined;
+        return inlined.placed_by(node);
     }
 
     Built build_shape(const Node& shape) {
@@ -288,7 +300,7 @@ private:
     std::string absence_;
     std::map<const Node*, Built> built_;
     /// None while the file is being read.
-    std::map<std::filesystem::path, std::optional<Built>> inlined_;
+    std::map<std::filesystem::path, std::optional<Inlined>> inlined_;
     /// By geometry, material and texture transform.
     std::map<std::tuple<const Node*, std::string, std::uint32_t, const Node*>, Built> shapes_;
     std::vector<ImportedCamera> cameras_;

@@ -21,7 +21,9 @@ public:
     void parse() {
         Node& root = document_.start_node("Group", "", 1, 0);
         while (!token_.empty()) {
-            if (!skip_declaration()) {
+            if (token_ == "UNIT") {
+                parse_unit();
+            } else if (!skip_declaration()) {
                 add_child(root, "children", 1);
             }
         }
@@ -102,14 +104,22 @@ private:
 
     /// False if the token starts none.
     bool skip_declaration() {
-        const int items = is_one_of(token_, {"PROTO", "EXTERNPROTO", "ROUTE", "UNIT"}) ? 4
-                          : token_ == "META"                                           ? 3
-                          : is_one_of(token_, {"PROFILE", "COMPONENT"})                ? 2
-                                                                                       : 0;
+        const int items = is_one_of(token_, {"PROTO", "EXTERNPROTO", "ROUTE"}) ? 4
+                          : token_ == "META"                                   ? 3
+                          : is_one_of(token_, {"PROFILE", "COMPONENT"})        ? 2
+                                                                               : 0;
         for (int i = 0; i < items; ++i) {
             skip_item();
         }
         return items > 0;
+    }
+
+    void parse_unit() {
+        const std::size_t line = line_;
+        take();
+        const std::string_view category = take_name("the category of a unit");
+        take_name("the name of a unit");
+        document_.set_unit(category, take(), line);
     }
 
     void add_child(Node& parent, std::string_view field, int depth) {

@@ -17,6 +17,11 @@ public:
         if (const std::optional<std::string> damage = xml_damage(result)) {
             document_.report.fail_on_line(line_at(result.offset), *damage);
         }
+        for (const pugi::xml_node unit : xml.child("X3D").child("head").children("unit")) {
+            document_.set_unit(unit.attribute("category").value(),
+                               unit.attribute("conversionFactor").as_string("1"),
+                               line_at(unit.offset_debug()));
+        }
         add_children(xml.child("X3D").child("Scene"), document_.start_node("Group", "", 1, 0), 1);
     }
 
