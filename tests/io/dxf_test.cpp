@@ -46,6 +46,29 @@ TEST_CASE("A DXF survey keeps its precision, as text and binary", "[dxf]") {
     }
 }
 
+TEST_CASE("A thickness extrudes DXF's lines, polylines and solids", "[dxf]") {
+    const auto file_of = [](const std::string& entity) {
+        return with_all("0 SECTION 2 ENTITIES 0 " + entity + " 0 ENDSEC ", " ", "\n");
+    };
+    const auto check = [&](const std::string& entity, double area, const V3d& least, const V3d& most) {
+        CAPTURE(entity);
+        const Scene scene = read_cleanly(file_of(entity), "a.dxf");
+        CHECK(placed_area(scene) == Approx(area));
+        check_placed_bounds(scene, least, most);
+    };
+    const std::string light = "LWPOLYLINE 39 2 38 1 70 1 10 0 20 0 10 3 20 0 10 3 20 4";
+    check("LINE 39 2 10 1 11 4 230 -1", 6, {1, 0, -2}, {4, 0, 0});
+    check("SOLID 39 -2 11 3 22 4 13 3 23 4", 52, {0, 0, -2}, {3, 4, 0});
+    check("TRACE 39 2 11 3 22 4", 36, V3d(0), {3, 4, 2});
+    check(light, 24, {0, 0, 1}, {3, 4, 3});
+    check("POLYLINE 39 2 30 1 230 -1 0 VERTEX 10 0 0 VERTEX 10 3 0 VERTEX 10 3 20 4 0 SEQEND", 14,
+          {-3, 0, -3}, {0, 4, -1});
+    check_faults(file_of(light), "a.dxf", &Outcome::warnings,
+                 {{"20\n4", "20\n4\n42\n1", "without its arcs and widths"},
+                  {"38\n1", "43\n1", "without its arcs and widths"},
+                  {"LWPOLYLINE", "CIRCLE\n39\n1\n0\nLWPOLYLINE", "that has a thickness"}});
+}
+
 TEST_CASE("What a DXF file cannot show is named, and damage is refused", "[dxf]") {
     const std::string text = seed_file("dxf-text.dxf");
     check_faults(text, "a.dxf", &Outcome::warnings,

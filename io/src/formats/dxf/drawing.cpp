@@ -28,14 +28,41 @@ M44d world_from_object(const Records& entity) {
     return {x.x, x.y, x.z, 0, y.x, y.y, y.z, 0, z.x, z.y, z.z, 0, 0, 0, 0, 1};
 }
 
+/// From an entity to its top, by its thickness.
+V3d rise_of(const Records& entity) { return entity.point(210, {0, 0, 1}).normalized() * entity.number(39); }
+
+/// Of a polyline or its vertex.
+bool has_arc_or_width(const Records& entity) {
+    return std::ranges::any_of(entity.values(), [&](const CodedValue& value) {
+        return value.code >= 40 && value.code <= 43 && entity.number_of(value) != 0;
+    });
+}
+
 /// A POLYLINE entity, whose VERTEX entities follow it.
 struct OpenPolyline {
-    enum Flag { closed_in_m = 1, is_smoothed = 4, is_grid = 16, closed_in_n = 32, is_polyface = 64 };
+    enum Flag {
+        closed_in_m = 1,
+        is_smoothed = 4,
+        is_3d = 8,
+        is_grid = 16,
+        closed_in_n = 32,
+        is_polyface = 64
+    };
     std::int32_t flags = 0;
     std::int64_t m = 0;
     std::int64_t n = 0;
     Style style{};
     std::uint32_t first_point = 0;
+};
+
+/// A polyline in a plane, with a thickness that makes a wall of it.
+struct Wall {
+    M44d world_from_plane{};
+    V3d rise{0};
+    bool is_closed = false;
+    Style style{};
+    std::uint32_t first_point = 0;
+    bool has_arc_or_width = false;
 };
 
 class DrawingReader {
@@ -47,6 +74,7 @@ public:
             const std::string_view type = record_.type();
             if (type != "VERTEX") {
                 close_polyline();
+                close_wall();
             }
             if (type == "SECTION") {
                 section_ = record_.text(2);
@@ -94,7 +122,14 @@ private:
         if (type == "3DFACE") {
             add_quad({10, 11, 12, 13}, M44d());
         } else if (type == "SOLID" || type == "TRACE") {
-            add_quad({10, 11, 13, 12}, world_from_object(record_));
+            read_solid();
+        } else if (type == "LINE" && record_.number(39) != 0) {
+            block_->points.insert(block_->points.end(), {record_.point(10), record_.point(11)});
+            extrude(point_count() - 2, rise_of(record_), false, style());
+        } else if (type == "LWPOLYLINE" && record_.number(39) != 0) {
+            read_light_polyline();
+        } else if (is_one_of(type, {"ARC", "CIRCLE", "TEXT", "SHAPE"}) && record_.number(39) != 0) {
+            ++block_->omissions["left out an arc, circle or text that has a thickness"];
         } else if (type == "POLYLINE") {
             open_polyline();
         } else if (type == "VERTEX") {
@@ -148,10 +183,69 @@ private:
         add_face(std::to_array<std::int64_t>({0, 1, 2, 3}), first, style());
     }
 
+    /// Copies the points from `first` on, and joins each edge between them to its copy.
+    void extrude(std::uint32_t first, const V3d& rise, bool is_closed, const Style& style) {
+        std::vector<V3d>& points = block_->points;
+        const std::int64_t count = point_count() - first;
+        const std::size_t faces = block_->faces.size();
+        for (std::int64_t i = 0; i < count; ++i) {
+            points.push_back(points[first + i] + rise);
+        }
+        for (std::int64_t i = 0; i < count - (is_closed ? 0 : 1); ++i) {
+            if (const std::int64_t next = (i + 1) % count; points[first + i] != points[first + next]) {
+                add_face(std::array{i, next, count + next, count + i}, first, style);
+            }
+        }
+        if (block_->faces.size() == faces) {
+            ++block_->omissions[flat_omission];
+        }
+    }
+
+    void read_solid() {
+        const std::uint32_t first = point_count();
+        add_quad({10, 11, 13, 12}, world_from_object(record_));
+        if (record_.number(39) != 0) {
+            extrude(first, rise_of(record_), true, style());
+            add_face(std::to_array<std::int64_t>({4, 5, 6, 7}), first, style());
+        }
+    }
+
+    Wall& open_wall(double elevation) {
+        return wall_.emplace(Wall{M44d().setTranslation(V3d(0, 0, elevation)) * world_from_object(record_),
+                                  rise_of(record_), (record_.integer(70) & OpenPolyline::closed_in_m) != 0,
+                                  style(), point_count(), has_arc_or_width(record_)});
+    }
+
+    void close_wall() {
+        if (const std::optional<Wall> wall = std::exchange(wall_, {})) {
+            extrude(wall->first_point, wall->rise, wall->is_closed, wall->style);
+            if (wall->has_arc_or_width) {
+                ++block_->omissions["showed a polyline that has a thickness without its arcs and widths"];
+            }
+        }
+    }
+
+    void read_light_polyline() {
+        const Wall& wall = open_wall(record_.number(38));
+        double x = 0;
+        for (const CodedValue& value : record_.values()) {
+            if (value.code == 10) {
+                x = record_.number_of(value);
+            } else if (value.code == 20) {
+                block_->points.push_back(V3d(x, record_.number_of(value), 0) * wall.world_from_plane);
+            }
+        }
+        close_wall();
+    }
+
     void open_polyline() {
         const std::int32_t flags = record_.integer(70);
         if ((flags & (OpenPolyline::is_grid | OpenPolyline::is_polyface)) == 0) {
-            ++block_->omissions[flat_omission];
+            if ((flags & OpenPolyline::is_3d) == 0 && record_.number(39) != 0) {
+                open_wall(record_.number(30));
+            } else {
+                ++block_->omissions[flat_omission];
+            }
             return;
         }
         const int counts = (flags & OpenPolyline::is_smoothed) != 0 ? 73 : 71;
@@ -162,6 +256,11 @@ private:
         constexpr std::int32_t is_control_point = 16;
         constexpr std::int32_t has_position = 64;
         const std::int32_t flags = record_.integer(70);
+        if (wall_ && (flags & is_control_point) == 0) {
+            block_->points.push_back(V3d(record_.number(10), record_.number(20), 0) *
+                                     wall_->world_from_plane);
+            wall_->has_arc_or_width = wall_->has_arc_or_width || has_arc_or_width(record_);
+        }
         if (!polyline_ || (flags & is_control_point) != 0) {
             return;
         }
@@ -251,6 +350,7 @@ private:
     /// Where entities go. Null outside of the model space and the blocks.
     Block* block_ = nullptr;
     std::optional<OpenPolyline> polyline_;
+    std::optional<Wall> wall_;
 };
 
 }  // namespace
