@@ -37,6 +37,13 @@ Rgb color_at(const Scene& scene, const V2f& uv) {
     return color.factor * rgb_of(look_up(scene.textures.at(color.texture), uv));
 }
 
+TEST_CASE("A pbrt height field without heights is refused", "[pbrt]") {
+    const std::string text = "WorldBegin\n" + triangle + R"(Shape "heightfield" "float Pz" [0 0 0 1])";
+    CHECK(placed_bounds(try_reading(text, "a.pbrt").scene).max == V3d(1));
+    CHECK(read_world(triangle + R"(Shape "heightfield")").error.find("needs the heights") !=
+          std::string::npos);
+}
+
 TEST_CASE(
     "pbrt's transforms act from the last one written, and an instance takes its shapes' whole transform",
     "[pbrt]") {

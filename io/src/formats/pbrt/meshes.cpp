@@ -125,6 +125,9 @@ LocalMesh read_height_field(const Entity& shape) {
     const std::uint32_t columns = shape.integer("nu", 2, 2, max_image_side);
     const std::uint32_t rows = shape.integer("nv", 2, 2, max_image_side);
     const std::span<const double> heights = shape.tuple("Pz", std::size_t{columns} * rows);
+    if (heights.empty()) {
+        shape.place.fail("a heightfield needs the heights \"Pz\"");
+    }
     Mesh mesh;
     for (std::uint32_t i = 0; i < heights.size(); ++i) {
         const Imath::Vec2<std::uint32_t> cell(i % columns, i / columns);
