@@ -1,7 +1,7 @@
 #include <algorithm>
 #include <random>
 
-#include "io/text_files.h"
+#include "io/surface_probe.h"
 #include "raykiln/scene/placement.h"
 #include "support/catch.h"
 
@@ -101,6 +101,29 @@ TEST_CASE("PLY vertices and faces keep their colours and textures", "[ply]") {
     CHECK(mesh.uvs.at(mesh.triangles.at(1)[1]) == V2f(3, 4));
     CHECK(std::get<ImageTexture>(scan.textures.at(scan.materials.at(mesh.materials.at(1)).base_color.texture))
               .path == "b c.png");
+}
+
+TEST_CASE("A PLY face with the texture number -1 has its colours and no texture", "[ply]") {
+    const TempFolder folder;
+    write_file(folder / "a.tga", targa_file(1, {{255, 0, 0, 255}}));
+    const std::string textures =
+        GENERATE("comment TextureFile a.tga\n", "comment TextureFile a.tga\ncomment TextureFile a.tga\n");
+    const Scene scene = read_cleanly(
+        "ply\nformat ascii 1.0\n" + textures +
+            "element vertex 4\nproperty float x\nproperty float y\nproperty float z\nproperty uchar red\n"
+            "property uchar green\nproperty uchar blue\nelement face 2\nproperty list uchar int "
+            "vertex_indices\n"
+            "property list uchar float texcoord\nproperty int texnumber\nend_header\n"
+            "0 0 0 0 255 0\n1 0 0 0 255 0\n1 1 0 0 255 0\n0 1 0 0 255 0\n"
+            "3 0 1 2 6 0 0 1 0 1 1 0\n3 2 3 0 6 0 0 0 0 0 0 -1\n",
+        folder / "a.ply");
+    const Mesh& mesh = scene.meshes.at(0);
+    const auto color_of = [&](std::size_t face) {
+        return scene.materials.at(mesh.materials.at(face)).base_color;
+    };
+    CHECK((color_of(0).texture < scene.textures.size() && mesh.colors.at(mesh.triangles[0][0]) == Rgba(1)));
+    CHECK((color_of(1).texture == Material().base_color.texture && color_of(1).factor == Rgb(1)));
+    CHECK(mesh.colors.at(mesh.triangles[1][0]) == Rgba(0, 1, 0, 1));
 }
 
 TEST_CASE("PLY triangle strips keep their winding", "[ply]") {

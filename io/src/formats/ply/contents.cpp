@@ -161,11 +161,20 @@ void read_corner_uvs(Body& body, const Property& list, std::vector<V2f>& uvs) {
     }
 }
 
+/// MeshLab gives -1 to a face without a texture.
+std::uint32_t read_texture_number(Body& body, const Property& property, std::size_t texture_count) {
+    const double number = body.number(*property.type);
+    if (number == -1) {
+        return static_cast<std::uint32_t>(texture_count);
+    }
+    return texture_count > 1 ? body.as_whole_number(number, "texture number", texture_count - 1) : 0;
+}
+
 Faces read_faces(Body& body, const Element& element, std::uint64_t vertex_count, std::size_t texture_count,
                  Report& report) {
     const Property* const corners = &corner_list(element, report);
     const Property* const uvs = find_property(element, "texcoord", true);
-    const Property* const texture = texture_count > 1 ? find_property(element, "texnumber", false) : nullptr;
+    const Property* const texture = texture_count > 0 ? find_property(element, "texnumber", false) : nullptr;
     Faces faces;
     ColorColumns colors(element);
     Row row(element.properties.size());
@@ -176,8 +185,7 @@ Faces read_faces(Body& body, const Element& element, std::uint64_t vertex_count,
             } else if (property == uvs) {
                 read_corner_uvs(body, *property, faces.corner_uvs);
             } else if (property == texture) {
-                faces.textures.push_back(
-                    body.whole_number(*property->type, "texture number", texture_count - 1));
+                faces.textures.push_back(read_texture_number(body, *property, texture_count));
             } else {
                 read_or_skip(body, *property, row[i]);
             }

@@ -18,7 +18,7 @@ struct Faces {
     std::vector<V2f> corner_uvs{};
     /// One a face, or none.
     std::vector<Rgba> colors{};
-    /// For each face an index into `Contents::texture_files`, or none.
+    /// For each face an index into `Contents::texture_files`, or their count if it has no texture. Or none.
     std::vector<std::uint32_t> textures{};
 };
 

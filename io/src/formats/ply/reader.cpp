@@ -61,11 +61,27 @@ Mesh mesh_of(Mesh mesh, Faces faces, bool are_lines, Report& report) {
     return mesh;
 }
 
+/// Whitens all vertices but those of the faces with that material.
+void keep_colors_of(std::uint32_t material, Mesh& mesh) {
+    std::vector<Rgba> colors(mesh.colors.size(), Rgba(1));
+    for (std::size_t i = 0; i < mesh.triangles.size() && !colors.empty(); ++i) {
+        for (const std::uint32_t vertex : mesh.triangles[i]) {
+            if (mesh.materials[i] == material) {
+                colors[vertex] = mesh.colors[vertex];
+            }
+        }
+    }
+    mesh.colors = std::move(colors);
+}
+
 /// A scan's texture and its vertex colours show the same thing, so they must not multiply.
 void add_scan_materials(std::span<const std::string_view> texture_files, Scene& scene, Report& report) {
     Mesh& mesh = scene.meshes.front();
     NamedFiles files(report);
-    std::vector<MappedMaterial> materials(std::max<std::size_t>(texture_files.size(), 1));
+    const auto untextured = static_cast<std::uint32_t>(texture_files.size());
+    const bool has_untextured = std::ranges::find(mesh.materials, untextured) != mesh.materials.end();
+    std::vector<MappedMaterial> materials(
+        std::max<std::size_t>(texture_files.size() + (has_untextured ? 1 : 0), 1));
     std::vector<std::string> names;
     for (const std::string_view name : texture_files) {
         if (mesh.uvs.empty()) {
@@ -74,12 +90,15 @@ void add_scan_materials(std::span<const std::string_view> texture_files, Scene& 
             names.push_back(locate_texture(files, {}, std::string(name)));
         }
     }
-    if (std::any_of(names.begin(), names.end(),
-                    [&](const std::string& name) { return has_texture(files, name); })) {
+    const bool is_textured =
+        std::ranges::any_of(names, [&](const std::string& name) { return has_texture(files, name); });
+    if (is_textured && has_untextured) {
+        keep_colors_of(untextured, mesh);
+    } else if (is_textured) {
         mesh.colors.clear();
     }
     for (std::size_t i = 0; i < names.size(); ++i) {
-        if (mesh.colors.empty()) {
+        if (is_textured || mesh.colors.empty()) {
             materials[i].maps[MapRole::color].source.name = names[i];
         } else {
             report.warn(fmt::format("the texture {} is {}, so the vertex colours are shown", quote(names[i]),
