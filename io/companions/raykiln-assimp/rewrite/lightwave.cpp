@@ -2,26 +2,17 @@
 // LWOB, has no layers. So such a file is rewritten as LWO2.
 
 #include <algorithm>
-#include <array>
 #include <bit>
 #include <cmath>
 #include <cstdint>
 #include <numbers>
 
+#include "big_endian.h"
 #include "byte_reader.h"
 #include "source.h"
 
 namespace raykiln::io::assimp {
 namespace {
-
-template <class T>
-std::string big_endian(T value) {
-    auto bytes = std::bit_cast<std::array<char, sizeof(T)>>(value);
-    if (std::endian::native != std::endian::big) {
-        std::ranges::reverse(bytes);
-    }
-    return {bytes.begin(), bytes.end()};
-}
 
 std::string u2(unsigned value) { return big_endian(static_cast<std::uint16_t>(value)); }
 

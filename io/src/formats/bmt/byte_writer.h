@@ -1,9 +1,8 @@
 #pragma once
 
-#include <algorithm>
-#include <array>
-#include <bit>
 #include <string>
+
+#include "big_endian.h"
 
 namespace raykiln::io::bmt {
 
@@ -15,11 +14,7 @@ void put(std::string& bytes, const T& value, const More&... more) {
             put(bytes, value[i]);
         }
     } else {
-        auto raw = std::bit_cast<std::array<char, sizeof(T)>>(value);
-        if (std::endian::native != std::endian::big) {
-            std::reverse(raw.begin(), raw.end());
-        }
-        bytes.append(raw.data(), raw.size());
+        bytes += big_endian(value);
     }
     (put(bytes, more), ...);
 }
