@@ -210,6 +210,22 @@ TEST_CASE("A Collada polygon may have holes, wound either way", "[assimp]") {
     CHECK((!surface_at(scene, {11.5, 1.5, 0}) && !surface_at(scene, {14.5, 1.5, 0})));
 }
 
+TEST_CASE("A hole may touch an edge of a tilted Collada polygon", "[assimp]") {
+    // With one corner, and with two. They are rounded to the outside.
+    const auto [points, hole_area] = GENERATE(table<std::string, double>(
+        {{"0 0 0 -8.129341 -3.861840 0 -6.506728 -7.277512 1.303958 1.622614 -3.415672 1.303958 "
+          "-1.575916 -0.748638 0 -4.986723 -3.930881 0.486494 -0.183242 -2.643730 0.796324",
+          5.7626},
+         {"0 0 0 -8.991232 -0.397171 0 -9.139019 2.948462 -2.187442 -0.147787 3.345633 -2.187442 "
+          "-6.206362 -0.274154 0 -7.098048 -0.313543 0 -2.003606 1.940731 -1.324171",
+          1.08062}}));
+    std::string text = with_all(plain_collada(), R"(9">0 0 0 2 0 0 0 3 0)", R"(21">)" + points);
+    text = with_all(with_all(text, R"(count="3" stride)", R"(count="7" stride)"), "triangles", "polygons");
+    const Scene scene =
+        read_cleanly(with_all(text, "<p>0 1 2</p>", "<ph><p>0 1 2 3</p><h>4 5 6</h></ph>"), "a.dae");
+    CHECK(placed_area(scene) == Approx(2 * (36 - hole_area)));
+}
+
 TEST_CASE("A Collada polygon may have over a thousand holes", "[assimp]") {
     constexpr int side = 40;
     std::string points = "0 0 0 81 0 0 81 81 0 0 81 0";

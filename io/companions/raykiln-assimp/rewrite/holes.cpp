@@ -46,6 +46,27 @@ bool looks_at(const Ring& outline, std::size_t corner, const V3d& target, const 
                                                     : is_left_of_first || is_left_of_second;
 }
 
+/// Between a corner's neighbours. It gives a direction to a bridge without length.
+V3d inward_of(const Ring& ring, std::size_t corner) {
+    return (ring[(corner + ring.size() - 1) % ring.size()].position +
+            ring[(corner + 1) % ring.size()].position) /
+           2;
+}
+
+/// Rounding may put a corner that touches an edge beyond it, so the edge is led through that corner.
+void share_if_touching(Ring& outline, const RingCorner& corner) {
+    constexpr double tolerance = 1e-5;  // Of the edge's length.
+    for (std::size_t i = 0; i < outline.size(); ++i) {
+        const V3d edge = outline[(i + 1) % outline.size()].position - outline[i].position;
+        const V3d offset = corner.position - outline[i].position;
+        const double along = offset.dot(edge);
+        if (along > 0 && along < edge.length2() && offset.cross(edge).length() < tolerance * edge.length2()) {
+            outline.insert(outline.begin() + static_cast<std::ptrdiff_t>(i + 1), corner);
+            return;
+        }
+    }
+}
+
 constexpr double unlimited = std::numeric_limits<double>::infinity();
 
 struct Hole {
@@ -79,8 +100,9 @@ std::optional<Bridge> shortest_bridge(const Ring& outline, const std::vector<Hol
                 const V3d& a = outline[from].position;
                 const V3d& b = holes[hole].ring[to].position;
                 const auto is_crossed = [&](const Ring& ring) { return crosses_ring(a, b, ring, normal); };
-                if ((b - a).length2() < limit && looks_at(outline, from, b, normal) && !is_crossed(outline) &&
-                    std::ranges::none_of(holes, is_crossed, &Hole::ring)) {
+                if ((b - a).length2() < limit &&
+                    looks_at(outline, from, a == b ? inward_of(holes[hole].ring, to) : b, normal) &&
+                    !is_crossed(outline) && std::ranges::none_of(holes, is_crossed, &Hole::ring)) {
                     limit = (b - a).length2();
                     shortest = {hole, from, to};
                 }
@@ -102,6 +124,11 @@ Bridge next_bridge(const Ring& outline, const std::vector<Hole>& holes, const V3
 
 Ring joined_with_holes(Ring outline, std::vector<Ring> holes) {
     const V3d normal = area_vector_of(outline);
+    for (const Ring& ring : holes) {
+        for (const RingCorner& corner : ring) {
+            share_if_touching(outline, corner);
+        }
+    }
     std::vector<Hole> left;
     left.reserve(holes.size());
     for (Ring& ring : holes) {
