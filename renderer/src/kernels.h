@@ -25,7 +25,7 @@ struct Kernels {
     void (*start_paths)(const RenderContext&, const SampleQueue&, PathQueue&);
 
     /// Shades the hits of the paths from `first` on: queues the light that they found and their shadow rays,
-    /// gives them their next rays, and removes those that end. The others keep their order.
+    /// gives them their next rays, and removes those that end.
     void (*shade_paths)(const RenderContext&, PathQueue&, std::size_t first, LightQueues&);
 
     /// Chooses the point of each beam at which lights are sampled.

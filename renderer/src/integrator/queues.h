@@ -34,7 +34,7 @@ struct SampleQueue {
     Column<std::uint32_t> index{};
 };
 
-/// The paths under way, oldest first.
+/// The paths under way. `PathSorter` must move all that they carry.
 struct PathQueue {
     std::size_t size = 0;
     /// Directions have unit length.

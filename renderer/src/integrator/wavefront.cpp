@@ -17,6 +17,7 @@
 #include "film/aov_recorder.h"
 #include "film/feature_recorder.h"
 #include "film/tiles.h"
+#include "integrator/path_sorter.h"
 #include "integrator/path_tracer.h"
 #include "integrator/subpixel_sampler.h"
 
@@ -37,6 +38,7 @@ public:
           tiles_(tiles),
           film_(film),
           tracer_(context, {.photons = photons}, values_, {.guide = guide}),
+          sorter_(context),
           subpixel_(context),
           aovs_(context, film),
           features_(context, film, max_open_waves * wave_size) {}
@@ -116,6 +118,9 @@ private:
             aovs_.record(samples_);
             features_.start_wave(samples_);
         }
+        if (kind == RayKind::scattered) {
+            sorter_.sort(paths);
+        }
         features_.record_hits(paths, first);
         const std::span<const Contribution> unlit = tracer_.shade(first, kind);
         if (kind == RayKind::camera) {
@@ -123,11 +128,19 @@ private:
         }
     }
 
-    /// Paths keep their order, so the first belongs to the oldest wave that is still under way.
-    void finish_waves() {
+    /// Of the oldest wave that still has a path, or else of the next to start.
+    std::size_t first_unfinished_wave() {
         const PathQueue& paths = tracer_.paths();
-        while (waves_finished_ < waves_started_ &&
-               (paths.size == 0 || paths.slot[0] / wave_size != waves_finished_ % max_open_waves)) {
+        const auto oldest = static_cast<std::uint32_t>(first_slot(waves_finished_));
+        auto least = static_cast<std::uint32_t>((waves_started_ - waves_finished_) * wave_size);
+        for (const std::uint32_t slot : std::span(paths.slot).first(paths.size)) {
+            least = std::min(least, (slot - oldest) % std::uint32_t{max_open_waves * wave_size});
+        }
+        return waves_finished_ + least / wave_size;
+    }
+
+    void finish_waves() {
+        for (const std::size_t end = first_unfinished_wave(); waves_finished_ < end;) {
             const std::size_t first = first_slot(waves_finished_);
             std::size_t count = 0;
             for (const SampleRun& run : wave_runs_[waves_finished_ % max_open_waves]) {
@@ -159,6 +172,7 @@ private:
     Film& film_;
     std::array<SampleValue, max_open_waves * wave_size> values_;
     PathTracer tracer_;
+    PathSorter sorter_;
     SubpixelSampler subpixel_;
     AovRecorder aovs_;
     FeatureRecorder features_;
