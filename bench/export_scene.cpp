@@ -142,7 +142,7 @@ private:
         if (environment == nullptr) {
             throw Error("point and spot lights are not exported");
         }
-        const bool is_srgb = !std::holds_alternative<std::vector<float>>(environment->image->texels);
+        const bool is_srgb = !holds_floats(*environment->image);
         return {{"type", "environment"},
                 {"image", describe(ImageTexture{.image = environment->image, .srgb = is_srgb},
                                    environment->scale, false)},

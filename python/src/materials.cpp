@@ -135,8 +135,7 @@ void set_texture(EditedScene& edited, const Indices& indices, const std::string&
                 if (image) {
                     texture.path = path.string();
                     texture.image = image;
-                    texture.srgb = ParameterType<Value>::floats == 3 &&
-                                   !std::holds_alternative<std::vector<float>>(image->texels);
+                    texture.srgb = ParameterType<Value>::floats == 3 && !holds_floats(*image);
                     texture.channel =
                         name == "opacity" && image->channels % 2 == 0 ? Channel::alpha : Channel::red;
                     number = static_cast<std::uint32_t>(scene.textures.size());

@@ -99,6 +99,11 @@ TEST_CASE("Adaptive sampling loses no rare light, at any noise level", "[adaptiv
     check_color(mean_of(render(rarely_met_wall(share), flat_view({64, 64}, noise), 1024)), Rgb(1), 0.02);
 }
 
+TEST_CASE("Light that a tile's pilot meets about once is not brightened", "[adaptive]") {
+    // With blue noise, a pixel that met it would have calm neighbours, and stop early.
+    check_color(mean_of(render(rarely_met_wall(1.0F / 2048), flat_view({192, 192}, 1), 256)), Rgb(1), 0.07);
+}
+
 TEST_CASE("Where light is rarer than the pilot is long, the noise level still holds", "[adaptive]") {
     // A sample's variance is 99, so a standard error of 0.2 takes about 2,500.
     const Film film = render(rarely_met_wall(0.01F), flat_view({8, 8}, 0.2F), max_samples);
@@ -115,8 +120,10 @@ TEST_CASE("Light that most tiles miss in their pilots is not lost either", "[ada
 TEST_CASE("Pixels that another rule has stopped early catch up", "[adaptive]") {
     const Scene scene = lamplit_room();
     RenderSettings settings = settings_for(scene, 16);
-    Film film = render(scene, settings, 16);
     settings.noise = 0.1F;
+    const Film pilots = render(scene, settings, 16);
+    Film film(pilots.window());
+    std::ranges::copy(pilots.pixels(), &film.at(0, 0));
     Warnings warnings;
     Renderer(scene, settings, warnings).add_samples(film, 100, 200);
     CHECK((film == render(scene, settings, 200)));

@@ -48,4 +48,13 @@ TEST_CASE("The errors of neighbouring pixels cancel on a half-transparent face",
           0.5);
 }
 
+TEST_CASE("Two choices of a path do not make neighbouring pixels err alike", "[sampling]") {
+    Material veil = matte(Rgb(0));
+    veil.alpha_mode = AlphaMode::blend;
+    veil.opacity.factor = 0.5F;
+    Scene scene = in_white_sky(quad({0, 0, 0}, {10, 0, 0}, {0, 0, 10}), veil, spot_camera({0, 3, 1}));
+    add(scene, quad({0, 1, 0}, {10, 0, 0}, {0, 0, 10}), veil);
+    CHECK(block_noise_share(scene, 1) < 0.9);
+}
+
 }  // namespace raykiln::test::blue_noise

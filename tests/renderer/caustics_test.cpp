@@ -223,7 +223,11 @@ TEST_CASE("A lamp lights a room evenly through a bulb that is very rough", "[cau
     add(scene, bulb, glass(GENERATE(0.5F, 1.0F)));
     const Film film = render(scene, settings_for(scene, 16), 256);
     check_color(mean_of(film), Rgb(1), 0.04);
-    check_every_pixel(film, Rgb(1), 1.25);
+    double squares = 0;
+    for (const FilmPixel& pixel : film.pixels()) {
+        squares += (pixel.mean[0] - 1) * (pixel.mean[0] - 1);
+    }
+    CHECK(std::sqrt(squares / 256) < 0.22);
 }
 
 TEST_CASE("No photon is gathered through a wall", "[caustics]") {

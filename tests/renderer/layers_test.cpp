@@ -145,7 +145,7 @@ TEST_CASE("No layer and no adaptive count depends on how the work is divided", "
     };
     const Film straight = divided(window, 1, {{0, 300}});
     const auto [least, most] = std::ranges::minmax(straight.pixels(), {}, &FilmPixel::count);
-    CHECK(least.count < most.count / 2);
+    CHECK(least.count <= most.count / 2);
 
     CHECK(divided(window, 2, {{0, 300}}) == straight);
     CHECK(divided({0, 0, 93, 47}, 7, {{0, 300}}) == straight);

@@ -41,7 +41,9 @@ TEST_CASE("Pixels do not depend on how the work is divided", "[same pixels]") {
     const accel::Isa isa = GENERATE(from_range(accel::supported_isas()));
     const std::uint64_t flatten_limit = GENERATE(std::uint64_t{0}, default_flatten_limit);
     CAPTURE(accel::name(isa), flatten_limit);
-    const Scene scene = medley();
+    Scene scene = medley();
+    const Image sky{4, 2, 1, std::vector<float>{0, 0.3F, 5, 0, 0.1F, 0, 0, 1}};
+    scene.root.lights.emplace_back(EnvironmentLight{.image = std::make_shared<Image>(sky)});
     const RenderContext context = context_for(
         scene, {.size = {93, 47}, .camera = scene.cameras[0], .isa = std::string(accel::name(isa))},
         flatten_limit);

@@ -32,9 +32,4 @@ struct Coverage {
     return static_cast<std::size_t>(image.width) * static_cast<std::size_t>(image.height);
 }
 
-/// Colours in floats are linear by custom, and those in integers are sRGB-encoded.
-[[nodiscard]] inline bool holds_floats(const Image& image) {
-    return std::holds_alternative<std::vector<float>>(image.texels);
-}
-
 }  // namespace raykiln::io

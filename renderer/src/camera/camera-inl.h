@@ -55,10 +55,14 @@ RAYKILN_WIDE Segment camera_ray(const Projection& projection, const Vec2& place,
 
 inline void start_paths(const RenderContext& context, const SampleQueue& samples, PathQueue& paths) {
     const V2f first_centre = V2f(0.5F) - context.projection.half_size;
+    // Adaptive sampling is unbiased only if the errors of neighbours are independent, so there each pixel has
+    // a block to itself.
+    const int spacing = context.settings.noise ? sampler_block_levels : 0;
     for (std::size_t i = 0; i < samples.size; i += lanes) {
         const UInt x = load(&samples.x[i]);
         const UInt y = load(&samples.y[i]);
-        const Sampler sampler = start_sample(context.settings.seed, x, y, load(&samples.index[i]));
+        const Sampler sampler =
+            start_sample(context.settings.seed, x << spacing, y << spacing, load(&samples.index[i]));
         const Vec2 offset = sample_filter(context.settings.filter, sampler.point(Decision::pixel, 0U));
         const Vec2 place{to_float(x) + first_centre.x + offset.x, to_float(y) + first_centre.y + offset.y};
         const UInt slot = lane_numbers() + (samples.first_slot + static_cast<std::uint32_t>(i));

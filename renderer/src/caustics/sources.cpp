@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 #include <numbers>
 #include <utility>
 
@@ -52,6 +53,21 @@ double face_area(const Corners<V3f>& corners) {
     return (V3d(corners[1]) - V3d(corners[0])).cross(V3d(corners[2]) - V3d(corners[0])).length() / 2;
 }
 
+/// Only bytes and words are sure to stay below 1.
+double brightest_emission(const Scene& scene) {
+    double brightest = 0;
+    for (const Material& material : scene.materials) {
+        const auto& [factor, texture] = material.emission;
+        const auto* file =
+            texture != no_texture ? std::get_if<ImageTexture>(&scene.textures[texture]) : nullptr;
+        const bool is_bounded =
+            texture == no_texture || (file != nullptr && !(file->image && holds_floats(*file->image)));
+        brightest =
+            std::max(brightest, is_bounded ? brightness(factor) : std::numeric_limits<double>::infinity());
+    }
+    return brightest;
+}
+
 }  // namespace
 
 bool has_small_lights(const DistantLights& lights) {
@@ -67,6 +83,7 @@ CausticSources::CausticSources(const Scene& scene, const Geometry& geometry, con
         return;
     }
     measure_lamps(lights);
+    brightest_lamp = brightest_emission(scene);
     if (has_distant || has_local) {
         find_casters(find_sharpness(scene));
     }
@@ -78,9 +95,6 @@ void CausticSources::measure_lamps(const LocalLights& lights) {
     const auto least = std::ranges::min_element(lights.lamp_areas);
     has_local = lights.are_sampled() && LightSize{*least, 0}.is_small_at(farthest);
     has_unreachable_local = has_local && *least == 0;
-    for (const LocalLight& light : lights.lights) {
-        brightest_lamp = std::max(brightest_lamp, light.area > 0 ? brightness(light.strength) : 0);
-    }
 }
 
 CausticSources::MeshCasters CausticSources::find_mesh_casters(const Mesh& mesh,

@@ -46,7 +46,7 @@ public:
     bool has_local = false;
     /// Whether any light is a point or a direction, or is hidden from the paths.
     bool has_unreachable_local = false;
-    /// The greatest radiance of the others.
+    /// No emitter has more radiance.
     double brightest_lamp = 0;
     /// Whether any caster is more than glossy.
     bool has_specular = false;

@@ -27,7 +27,7 @@ std::vector<Rgb> decode_environment(const EnvironmentLight& light, std::size_t& 
     const Image& image = *light.image;
     const Texture texture = ImageTexture{.path = light.path,
                                          .image = light.image,
-                                         .srgb = !std::holds_alternative<std::vector<float>>(image.texels),
+                                         .srgb = !holds_floats(image),
                                          .filter = TextureFilter::nearest};
     const auto width = static_cast<std::size_t>(image.width);
     std::vector<Rgb> texels(width * image.height + 1, Rgb(0));

@@ -13,10 +13,14 @@
 HWY_BEFORE_NAMESPACE();
 namespace raykiln::HWY_NAMESPACE {
 
-/// The balance heuristic (Veach 1997, section 9.2), as a ratio, so that `pdf_used` may be infinite. It leaves
-/// up to a tenth less error than the power heuristic, in rooms and under environments.
+/// The balance heuristic (Veach 1997, section 9.2) while the densities are alike, which leaves up to a tenth
+/// less error than his power heuristic. Beyond that it falls off like the latter, so that a ray which chances
+/// on a small lamp adds no speck. `pdf_used` may be infinite.
 RAYKILN_WIDE Float mis_weight(Float pdf_used, Float pdf_other) {
-    return select(pdf_used < infinity, 1 / (1 + pdf_other / pdf_used), 1);
+    constexpr float alike = 4;
+    const Float ratio = pdf_other / pdf_used;
+    return select(pdf_used < infinity, 1 / (1 + ratio * max(ratio * (1 / alike), 1) * min(ratio * alike, 1)),
+                  1);
 }
 
 /// Applies `RenderSettings::clamp` to light that reaches the camera after `scatterings`, keeping its hue.

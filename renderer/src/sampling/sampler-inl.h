@@ -76,13 +76,19 @@ struct Sampler {
     }
 };
 
+/// A block of pixels that share a seed is 2 to this power wide.
+inline constexpr int sampler_block_levels = 4;
+
 /// Indices from 2^24 on, which are those of trial paths, get seeds of their own.
 RAYKILN_WIDE Sampler start_sample(std::uint32_t seed, UInt x, UInt y, UInt index) {
+    // The hash of 0 is 0, so the seeds that are derived from a seed of 0 would all be the same.
+    constexpr std::uint32_t not_zero = 0x85EBCA6B;
     // Diagonal neighbours follow each other on the curve, so that neither axis is favoured.
     UInt spread = (x & 15U) | (((x ^ y) & 15U) << 8);
     spread = (spread | (spread << 2)) & 0x3333U;
     spread = (spread | (spread << 1)) & 0x5555U;
-    return {hash(hash(hash(seed) + (y >> 4)) + (x >> 4) + (index & 0xFF000000U)),
+    return {hash(hash(hash(seed) + not_zero + (y >> sampler_block_levels)) + (x >> sampler_block_levels) +
+                 (index & 0xFF000000U)),
             reverse_bits(((spread | (spread >> 7)) << 24) | (index & 0xFFFFFFU))};
 }
 

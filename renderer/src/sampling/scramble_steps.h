@@ -41,9 +41,15 @@
 }
 
 /// A sample's index in Sobol's sequence. The seed shuffles the pixels of the block, and the samples of each
-/// pixel, which keeps the dimensions of one seed independent of those of another.
+/// pixel, lest the points of one seed pair up with those of another.
 [[gnu::always_inline]] inline Bits shuffled_index(Bits reversed_index, Bits seed) {
-    const Bits first = scramble_reversed(place_in_block(reversed_index), seed);
-    return reverse_bits(scramble_reversed(reversed_index, seed) ^ first) ^
-           first_index_at(place_in_block(first));
+    const Bits mixed = scramble_reversed(place_in_block(reversed_index), seed);
+    // The scramble only swaps halves. Two shears let any two quadrants be a half.
+    Bits place = place_in_block(mixed);
+    place = place ^ ((place >> 1) & (seed >> 8) & 0x55U);
+    place = place ^ ((place << 1) & (seed >> 24) & 0xAAU);
+    // Sample 0 stays first.
+    const Bits own = hash(mixed);
+    const Bits number = scramble_reversed(reversed_index & 0xFFFFFF00U, own) ^ scramble_reversed(0U, own);
+    return reverse_bits(number) ^ first_index_at(place);
 }

@@ -20,6 +20,11 @@ struct Image {
     std::variant<std::vector<std::uint8_t>, std::vector<std::uint16_t>, std::vector<float>> texels{};
 };
 
+/// Colours in floats are linear by custom, and those in integers are sRGB-encoded.
+[[nodiscard]] inline bool holds_floats(const Image& image) {
+    return std::holds_alternative<std::vector<float>>(image.texels);
+}
+
 /// `even` where floor(u * squares.x) + floor(v * squares.y) is even.
 struct CheckerTexture {
     Rgb even{0};
