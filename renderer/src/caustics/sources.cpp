@@ -54,7 +54,7 @@ double face_area(const Corners<V3f>& corners) {
 }
 
 /// Only bytes and words are sure to stay below 1.
-double brightest_emission(const Scene& scene) {
+double emission_bound(const Scene& scene) {
     double brightest = 0;
     for (const Material& material : scene.materials) {
         const auto& [factor, texture] = material.emission;
@@ -62,8 +62,10 @@ double brightest_emission(const Scene& scene) {
             texture != no_texture ? std::get_if<ImageTexture>(&scene.textures[texture]) : nullptr;
         const bool is_bounded =
             texture == no_texture || (file != nullptr && !(file->image && holds_floats(*file->image)));
-        brightest =
-            std::max(brightest, is_bounded ? brightness(factor) : std::numeric_limits<double>::infinity());
+        if (!is_bounded) {
+            return std::numeric_limits<double>::max();
+        }
+        brightest = std::max(brightest, brightness(factor));
     }
     return brightest;
 }
@@ -83,7 +85,7 @@ CausticSources::CausticSources(const Scene& scene, const Geometry& geometry, con
         return;
     }
     measure_lamps(lights);
-    brightest_lamp = brightest_emission(scene);
+    brightest_lamp = emission_bound(scene);
     if (has_distant || has_local) {
         find_casters(find_sharpness(scene));
     }

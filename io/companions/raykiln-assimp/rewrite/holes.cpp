@@ -143,7 +143,7 @@ Ring joined_with_holes(Ring outline, std::vector<Ring> holes) {
         for (Hole& other : left) {
             other.note_new_corners(detour);
         }
-        std::ranges::rotate(detour, detour.begin() + static_cast<std::ptrdiff_t>(bridge.to));
+        std::rotate(detour.begin(), detour.begin() + static_cast<std::ptrdiff_t>(bridge.to), detour.end());
         detour.push_back(detour.front());
         if (area_vector_of(detour).dot(normal) > 0) {
             std::ranges::reverse(detour);
