@@ -56,7 +56,8 @@ struct TruncatedExponential {
           mass(-Float(hn::Expm1(FloatTag(), max(-rate * length, -80).raw))) {}
 
     RAYKILN_WIDE Float sample(Float u) const { return -Float(hn::Log1p(FloatTag(), (-u * mass).raw)) / rate; }
-    RAYKILN_WIDE Float pdf(Float t) const { return rate * exp(-rate * t) / mass; }
+    /// A lane without a length makes a NaN, which `exp` must not convert to an integer.
+    RAYKILN_WIDE Float pdf(Float t) const { return rate * exp(max(-rate * t, -128)) / mass; }
 };
 
 /// Gives the points their distances and their throughput. The two ways of choosing are weighed by the balance
